@@ -1,0 +1,92 @@
+import { MAX_LEGS } from '../model/plan.js';
+import { FORMATS, type OptionName, type Options } from '../model/settings.js';
+import { GREEN_VERDICTS } from '../model/verdict.js';
+import { boolean, duration, listOfChoices, oneOf, shard, switchOr, type ValueParser, wholeNumber, words } from './values.js';
+
+export type CommandName = 'test' | 'select' | 'plan' | 'merge' | 'init';
+
+export interface OptionSpec<Value> {
+  group: 'Triage' | 'Selection' | 'Legs' | 'Output' | 'Other';
+  commands: readonly CommandName[];
+  parse: ValueParser<Value>;
+  default: Value;
+  /** The default as the help and the docs show it. */
+  shownDefault?: string;
+  /** Names the value in the help. A plain switch has none. */
+  placeholder?: string;
+  /** What the flag means without "=". An option that has this never takes the next word. */
+  bare?: string;
+  /** Relative to the working directory, or to the configuration file that sets it. */
+  isPath?: boolean;
+  meaning: string;
+}
+
+const ISSUE_TITLE = 'gotriage: flaky or already-failing tests';
+
+const off = { parse: boolean, default: false, bare: 'true' };
+const text = (placeholder: string) => ({ parse: words, default: null, placeholder }) as const;
+const file = { ...text('FILE'), isPath: true };
+
+const triage = { group: 'Triage', commands: ['test'] } as const;
+const selection = { group: 'Selection', commands: ['test', 'select', 'plan'] } as const;
+const output = { group: 'Output', commands: ['test', 'merge'] } as const;
+
+/** The one definition of each option: its flag, variable and key, its help and its row in the docs. */
+export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
+  'rerun-failed': { ...triage, parse: wholeNumber(0, 1000), default: 2, shownDefault: '2', bare: '2', placeholder: 'N', meaning: 're-runs of a failing test; 0 is none' },
+  'rerun-failed-max-failures': { ...triage, parse: wholeNumber(0, 1_000_000), default: 10, shownDefault: '10', placeholder: 'N', meaning: 'above N failing top-level tests nothing is re-run or compared; 0 is no limit' },
+  'rerun-failed-abort-on-data-race': { ...triage, ...off, default: true, shownDefault: 'true', placeholder: 'BOOL', meaning: 'a data race stops all re-runs' },
+  'rerun-panics': { ...triage, ...off, meaning: 'triage a panic inside a test, then run the tests that it cut off' },
+  base: { ...selection, group: 'Triage', ...text('REF'), shownDefault: 'detected', meaning: 'the commit to compare with; a branch means its merge base with HEAD' },
+  'no-base': { ...selection, group: 'Triage', ...off, meaning: 'compare with no base, so that what keeps failing is red' },
+  'base-setup': { ...triage, ...text('COMMAND'), meaning: 'shell command to run once at the root of the base, such as a code generator' },
+  'fail-on': { ...triage, commands: ['test', 'merge'], parse: listOfChoices(GREEN_VERDICTS), default: [], placeholder: 'LIST', meaning: `green verdicts to treat as red: ${GREEN_VERDICTS.join(', ')}` },
+  plain: { ...triage, ...off, meaning: 'run tests as plain go test does, without the side effects of -json' },
+  thorough: { ...triage, ...off, meaning: 'also check failure rates, test order and the tests that the change adds' },
+  'thorough-budget': { ...triage, parse: duration, default: 120, shownDefault: '2m', placeholder: 'DURATION', meaning: 'the time that --thorough may add' },
+  touched: { ...selection, parse: switchOr('affected', oneOf(['affected', 'direct'] as const)), default: false, bare: 'affected', placeholder: 'affected|direct', meaning: 'test only what the change reaches; direct stops at the changed directories. On by default in select and plan' },
+  why: { ...selection, commands: ['select'], ...off, meaning: 'show the changed file and the import chain behind each package' },
+  'since-green': { ...selection, ...off, meaning: "select from a pull request's last green head when it has only merged its base branch" },
+  'gate-job': { ...selection, parse: words, default: 'gotriage', shownDefault: 'gotriage', placeholder: 'NAME', meaning: 'the job whose success makes a head green' },
+  legs: { group: 'Legs', commands: ['plan'], parse: wholeNumber(1, MAX_LEGS), default: 1, shownDefault: '1', placeholder: 'N', meaning: 'legs for the packages that no named leg takes' },
+  timings: { group: 'Legs', commands: ['plan', 'test'], ...file, placeholder: 'GLOB', meaning: 'earlier JSON reports whose times balance the legs or shards' },
+  plan: { group: 'Legs', commands: ['test', 'merge'], ...file, meaning: 'a plan from gotriage plan' },
+  leg: { group: 'Legs', commands: ['test'], ...text('NAME'), meaning: 'the leg of --plan to run' },
+  shard: { group: 'Legs', commands: ['test'], parse: shard, default: null, placeholder: 'I/N', meaning: 'run part I of N with no plan file; I counts from 1' },
+  format: { ...output, commands: ['test'], parse: oneOf(FORMATS), default: 'go', shownDefault: 'go', placeholder: FORMATS.join('|'), meaning: 'how tests show as they run' },
+  report: { ...output, ...file, meaning: 'write the JSON report' },
+  junitfile: { ...output, ...file, meaning: 'write JUnit XML that agrees with the verdict' },
+  jsonfile: { ...output, commands: ['test'], ...file, meaning: "write the head's raw go test -json events" },
+  htmlfile: { ...output, ...file, meaning: 'write a self-contained web page' },
+  markdownfile: { ...output, ...file, meaning: 'write a summary fit for a pull request' },
+  'flakiness-output-dir': { ...output, ...file, placeholder: 'DIR', meaning: 'write a Flakiness.io report' },
+  'flakiness-upload': { ...output, ...off, meaning: 'upload the Flakiness.io report' },
+  annotations: { ...output, ...off, default: true, shownDefault: 'true', placeholder: 'BOOL', meaning: 'on GitHub Actions, annotate the findings and write the step summary' },
+  issue: { ...output, parse: switchOr(ISSUE_TITLE, words), default: false, bare: 'true', placeholder: 'TITLE', meaning: `record findings on a standing GitHub issue, "${ISSUE_TITLE}"` },
+  stdin: { group: 'Other', commands: ['test'], ...off, meaning: 'read a go test -json stream instead of running tests' },
+  package: { group: 'Other', commands: ['init'], ...text('SPEC'), meaning: 'where the generated files get gotriage from: a version, tarball or git URL' },
+  config: { group: 'Other', commands: ['test', 'select', 'plan', 'merge'], ...file, shownDefault: 'the nearest .gotriage.yml', meaning: 'the configuration file' },
+};
+
+export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
+
+export function isOptionName(name: string): name is OptionName {
+  return Object.hasOwn(OPTIONS, name);
+}
+
+export function variableOf(name: OptionName): string {
+  return `GOTRIAGE_${name.toUpperCase().replaceAll('-', '_')}`;
+}
+
+export function usageOf(name: OptionName): string {
+  const { placeholder, bare } = OPTIONS[name];
+  if (!placeholder) return `--${name}`;
+  return bare ? `--${name}[=${placeholder}]` : `--${name}=${placeholder}`;
+}
+
+/** One option's text, and where it came from, for error messages and relative paths. */
+export interface GivenOption {
+  name: OptionName;
+  text: string;
+  origin: string;
+}

@@ -1,0 +1,96 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { UserError } from '../model/errors.js';
+import { suggest } from '../model/suggest.js';
+import { firstLine, shorten } from '../model/text.js';
+
+export interface Entry {
+  key: string;
+  /** The key's node, for the line of an error. */
+  at: unknown;
+  value: unknown;
+}
+
+const HINTS: Record<string, string> = {
+  TAB_AS_INDENT: 'indent with spaces, not tabs',
+  DUPLICATE_KEY: 'this key is set twice',
+  MULTIPLE_DOCS: 'the file holds more than one YAML document',
+};
+
+/** Walks a YAML document, and turns whatever is wrong in it into an error with a line. */
+export class YamlReader {
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  constructor(text: string, private readonly label: string) {
+    // The failsafe schema keeps every scalar as text, so a commit id such as 1234e56 does not become a number.
+    this.document = parseDocument(text, { schema: 'failsafe', lineCounter: this.lines, prettyErrors: false });
+    const [error] = this.document.errors;
+    if (error) throw new UserError(`${this.placeOf(error.pos[0])}: ${HINTS[error.code] ?? firstLine(error.message)}`);
+  }
+
+  get root(): unknown {
+    return this.document.contents;
+  }
+
+  where(node: unknown): string {
+    return this.placeOf(isNode(node) ? (node.range?.[0] ?? 0) : 0);
+  }
+
+  fail(node: unknown, message: string): never {
+    throw new UserError(`${this.where(node)}: ${message}`);
+  }
+
+  isEmpty(node: unknown): boolean {
+    return node === null || (isScalar(node) && node.type === 'PLAIN' && /^(|~|null)$/i.test(String(node.value ?? '')));
+  }
+
+  isText(node: unknown): boolean {
+    return isScalar(this.resolve(node));
+  }
+
+  /** Null unless the node is a list. */
+  items(node: unknown): unknown[] | null {
+    const list = this.resolve(node);
+    return isSeq(list) ? list.items : null;
+  }
+
+  entries(node: unknown, what: string): Entry[] {
+    const map = this.resolve(node);
+    if (this.isEmpty(map)) return [];
+    if (!isMap(map)) this.fail(node, `${what} must be lines of "key: value", with a space after the colon`);
+    return map.items.map(({ key, value }) => ({ key: this.text(key, 'a key'), at: key, value }));
+  }
+
+  /** The entries of a mapping with fixed keys, in any letter case. Those without a value are left out. */
+  fields<Key extends string>(node: unknown, what: string, known: readonly Key[]): (Entry & { key: Key })[] {
+    const seen = new Set<string>();
+    return this.entries(node, what).flatMap((entry) => {
+      const key = known.find((name) => name === entry.key.toLowerCase());
+      const near = suggest(entry.key.replace(/^-+/, '').replace(/(?<=[a-z])[A-Z]/g, '-$&'), known);
+      if (!key) this.fail(entry.at, `unknown key "${shorten(entry.key, 80)}"${near ? `; did you mean "${near}"?` : ''}`);
+      if (seen.has(key)) this.fail(entry.at, 'this key is set twice');
+      seen.add(key);
+      return this.isEmpty(entry.value) ? [] : [{ ...entry, key }];
+    });
+  }
+
+  text(node: unknown, what: string): string {
+    const scalar = this.resolve(node);
+    return isScalar(scalar) ? String(scalar.value ?? '').trim() : this.fail(node, `${what} must be a single value`);
+  }
+
+  /** A list, or one value that stands for a list of one. */
+  texts(node: unknown, what: string): string[] {
+    if (this.isEmpty(node)) return [];
+    return (this.items(node) ?? [node]).map((item) => this.text(item, `each item of ${what}`)).filter(Boolean);
+  }
+
+  private resolve(node: unknown): unknown {
+    if (!isAlias(node)) return node;
+    return node.resolve(this.document) ?? this.fail(node, `put quotes around "*${shorten(node.source, 80)}": YAML reads a leading * as an alias`);
+  }
+
+  private placeOf(offset: number): string {
+    return `${this.label}:${this.lines.linePos(offset).line}`;
+  }
+}

@@ -1,0 +1,51 @@
+import { git, type Repository, splitOnNul, tryGit } from './repository.js';
+
+/** Paths from the repository root. A rename counts as both its ends. */
+export interface Changes {
+  /** Committed, staged and unstaged alike. */
+  tracked: string[];
+  untracked: string[];
+}
+
+const DIFF_OPTIONS = ['--no-renames', '--no-ext-diff', '--no-textconv', '--no-relative', '--ignore-submodules=untracked', '-z'];
+
+export async function changesSince(repository: Repository, sha: string): Promise<Changes> {
+  const [stats, untracked] = await Promise.all([
+    // Unlike --name-only, this compares content, so a file that was only touched does not count.
+    git(repository, 'diff', '--numstat', ...DIFF_OPTIONS, sha, '--'),
+    git(repository, 'ls-files', '--others', '--exclude-standard', '-z'),
+  ]);
+  return {
+    tracked: splitOnNul(stats).map((row) => row.replace(/^\S+\t\S+\t/, '')),
+    untracked: splitOnNul(untracked).map((file) => file.replace(/\/$/, '')),
+  };
+}
+
+export async function changesBetween(repository: Repository, from: string, to: string): Promise<string[]> {
+  return splitOnNul(await git(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
+}
+
+export interface Inventory {
+  files: string[];
+  links: string[];
+}
+
+/** The tracked files and those that git does not ignore. */
+export async function listFiles(repository: Pick<Repository, 'root' | 'signal'>): Promise<Inventory> {
+  const rows = splitOnNul(await git(repository, 'ls-files', '--stage', '--others', '--exclude-standard', '-z'));
+  const pathOf = (row: string): string => row.replace(/^\d{6} \w+ \d\t/, '');
+  return { files: rows.map(pathOf), links: rows.filter((row) => row.startsWith('120000 ')).map(pathOf) };
+}
+
+/** The ignored files at these pathspecs. */
+export async function listIgnored(repository: Repository, pathspecs: string[]): Promise<string[]> {
+  return splitOnNul(await git(repository, 'ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...pathspecs));
+}
+
+export function contentAt(repository: Repository, sha: string, file: string): Promise<string | null> {
+  return tryGit(repository, 'cat-file', 'blob', `${sha}:${file}`);
+}
+
+export async function isIgnored(repository: Repository, file: string): Promise<boolean> {
+  return (await tryGit(repository, 'check-ignore', '--', file)) !== null;
+}

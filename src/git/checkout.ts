@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { isFullSha } from '../model/base-hint.js';
+import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent, realPath } from '../system/files.js';
+import { removeTree } from '../system/private-folders.js';
+
+// What can be learnt from git's files alone, so that a green run starts no git.
+
+export function findRoot(dir: string): string | null {
+  return foldersUpFrom(dir).find((folder) => exists(path.join(folder, '.git'))) ?? null;
+}
+
+/** Null before the first commit, and where refs are not plain files. */
+export function readHead(root: string): string | null {
+  const linked = /^gitdir: (.*)/.exec(readIfPresent(path.join(root, '.git')) ?? '')?.[1];
+  const gitDir = path.resolve(root, linked ?? '.git');
+  const commonDir = path.resolve(gitDir, readIfPresent(path.join(gitDir, 'commondir'))?.trim() ?? '.');
+  const head = readIfPresent(path.join(gitDir, 'HEAD'))?.trim() ?? '';
+  const ref = /^ref: (.*)/.exec(head)?.[1];
+  const packed = (): string | undefined =>
+    readIfPresent(path.join(commonDir, 'packed-refs'))?.split('\n').find((line) => line.endsWith(` ${ref}`))?.split(' ')[0];
+  const sha = ref ? (readIfPresent(path.join(commonDir, ref))?.trim() ?? packed()) : head;
+  return isFullSha(sha) ? sha : null;
+}
+
+/** Forgets the worktrees inside a folder. `git worktree prune` would also drop the user's own unmounted ones. */
+export function unregisterWorktrees(folder: string, commonDir: string): void {
+  if (commonDir === '') return;
+  const registry = path.join(commonDir, 'worktrees');
+  for (const name of listFolder(registry)) {
+    const location = readIfPresent(path.join(registry, name, 'gitdir'))?.trim();
+    if (location && pathInside(folder, realPath(path.resolve(registry, name, location)))) removeTree(path.join(registry, name));
+  }
+}
+
+/** A hook exports these, and they would point every git that a test runs at the user's repository. */
+export const REPOSITORY_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX', 'GIT_OBJECT_DIRECTORY'];

@@ -1,0 +1,49 @@
+import path from 'node:path';
+import { readIfPresent } from '../system/files.js';
+import { withDeadline } from '../system/lifetime.js';
+import { git, type Repository, tryGit } from './repository.js';
+
+const FETCH_DEADLINE_MS = 60_000;
+
+export async function commitOf(repository: Repository, ref: string): Promise<string | null> {
+  return tryGit(repository, 'rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`);
+}
+
+/** From the commit itself, since a shallow clone hides its parents from every other command. */
+export async function parentsOf(repository: Repository, sha: string): Promise<string[]> {
+  const [header = ''] = (await git(repository, 'cat-file', 'commit', sha)).split('\n\n', 1);
+  return [...header.matchAll(/^parent (\w+)$/gm)].map(([, parent = '']) => parent);
+}
+
+export async function mergeBaseOf(repository: Repository, left: string, right: string): Promise<string | null> {
+  return tryGit(repository, 'merge-base', left, right);
+}
+
+/** The commits at which a shallow clone's history is cut; none in a full clone. */
+export function shallowBoundary({ commonDir }: Repository): string[] {
+  return (readIfPresent(path.join(commonDir, 'shallow')) ?? '').split('\n').filter(Boolean);
+}
+
+export function isShallow(repository: Repository): boolean {
+  return shallowBoundary(repository).length > 0;
+}
+
+export async function remoteOf(repository: Repository): Promise<string> {
+  const remotes = (await git(repository, 'remote')).split('\n').filter(Boolean);
+  return remotes.includes('origin') ? 'origin' : (remotes[0] ?? 'origin');
+}
+
+/** `limits` apply to a shallow clone only: a depth or a filter would damage a full one for good. */
+export async function fetchFrom(repository: Repository, wanted: string[], limits: string[]): Promise<void> {
+  const options = ['--no-tags', '--no-recurse-submodules', ...(isShallow(repository) ? limits : [])];
+  const remote = await remoteOf(repository);
+  await withDeadline(repository.signal, FETCH_DEADLINE_MS, (signal) => git({ ...repository, signal }, 'fetch', ...options, remote, ...wanted));
+}
+
+export async function remoteDefaultBranch(repository: Repository): Promise<string | null> {
+  const remote = await remoteOf(repository);
+  const answer = await withDeadline(repository.signal, FETCH_DEADLINE_MS, (signal) =>
+    tryGit({ ...repository, signal }, 'ls-remote', '--symref', remote, 'HEAD'),
+  );
+  return /^ref: refs\/heads\/(\S+)/.exec(answer ?? '')?.[1] ?? null;
+}

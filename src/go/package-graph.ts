@@ -1,0 +1,120 @@
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { unique } from '../model/collections.js';
+import { enclosingDirs, isWithin, joinPath } from '../model/posix-path.js';
+import { EXTERNAL, type Graph, type GraphPackage, type Module } from '../model/selection.js';
+import { exists, pathInside, readIfPresent, realPath } from '../system/files.js';
+import type { GoFlag } from './flags.js';
+import { GoFailure, goList, type GoSite } from './toolchain.js';
+
+interface Listed {
+  ImportPath: string;
+  Dir?: string;
+  Standard?: boolean;
+  ForTest?: string;
+  Match?: string[];
+  Imports?: string[];
+  TestImports?: string[];
+  XTestImports?: string[];
+  TestGoFiles?: string[];
+  XTestGoFiles?: string[];
+  EmbedPatterns?: string[];
+  TestEmbedPatterns?: string[];
+  XTestEmbedPatterns?: string[];
+  Error?: { Err: string };
+}
+
+const FIELDS: (keyof Listed)[] = [
+  'ImportPath', 'Dir', 'Standard', 'ForTest', 'Match', 'Imports', 'TestImports', 'XTestImports', 'TestGoFiles',
+  'XTestGoFiles', 'EmbedPatterns', 'TestEmbedPatterns', 'XTestEmbedPatterns', 'Error',
+];
+
+const MODULES_AT_ONCE = 4;
+
+/** Lists each module from its own directory, and joins the listings by directory. `site.cwd` is the repository root. */
+export async function loadGraph(moduleDirs: string[], flags: GoFlag[], site: GoSite): Promise<Graph> {
+  const limit = pLimit(MODULES_AT_ONCE);
+  const listings = await Promise.all(moduleDirs.map((dir) => limit(() => listModule(dir, flags, site))));
+  const modules = listings.map(({ module }) => module);
+  const packages = new Map<string, GraphPackage>();
+  for (const { module, entries } of listings) {
+    for (const found of toPackages(entries, module, modules, site.cwd)) {
+      const known = packages.get(found.dir);
+      // Each module resolves imports by its own replace directives, so a package has the edges of all listings.
+      const imports = unique([...(known?.imports ?? []), ...found.imports]);
+      packages.set(found.dir, { ...(known && !found.testable ? known : found), imports });
+    }
+  }
+  return { modules, packages: [...packages.values()] };
+}
+
+async function listModule(dir: string, flags: GoFlag[], site: GoSite): Promise<{ module: Module; entries: Listed[] }> {
+  const cwd = path.join(site.cwd, dir);
+  const modulePath = /^\ufeff?\s*module\s+"?([^\s"]+)/m.exec(readIfPresent(path.join(cwd, 'go.mod')) ?? '')?.[1] ?? dir;
+  const module: Module = { dir, path: modulePath, workspace: workspaceOf(dir, site), standsAlone: false, error: null };
+  const list = async (env: GoSite['env']): Promise<Listed[] | string> => {
+    try {
+      const entries = await goList<Listed>(FIELDS, ['-deps', '-test', './...'], flags, { ...site, cwd, env: { ...env, PWD: cwd } });
+      return entries.find((entry) => entry.ImportPath === './...')?.Error?.Err ?? entries;
+    } catch (error) {
+      if (error instanceof GoFailure) return error.message;
+      throw error;
+    }
+  };
+  let entries = await list(site.env);
+  if (typeof entries === 'string' && /does not contain modules listed in go\.work/.test(entries)) {
+    Object.assign(module, { workspace: null, standsAlone: true });
+    entries = await list({ ...site.env, GOWORK: 'off' });
+  }
+  return typeof entries === 'string' ? { module: { ...module, error: entries }, entries: [] } : { module, entries };
+}
+
+function workspaceOf(dir: string, { cwd: root, env: { GOWORK } }: GoSite): string | null {
+  if (GOWORK === 'off') return null;
+  if (GOWORK && GOWORK !== 'auto') return pathInside(root, realPath(GOWORK));
+  return [dir, ...enclosingDirs(dir)].map((folder) => joinPath(folder, 'go.work')).find((file) => exists(path.join(root, file))) ?? null;
+}
+
+function toPackages(listed: Listed[], module: Module, modules: Module[], root: string): GraphPackage[] {
+  // The variants built for tests repeat their package; they are listed to bring in what the tests import.
+  const entries = listed.filter((entry) => !entry.ForTest && (entry.Match || !entry.ImportPath.endsWith('.test')));
+  const dirs = new Map(
+    listed.map((entry) => [withoutVariant(entry.ImportPath), entry.Standard ? null : locate(entry, modules, root)]),
+  );
+  const resolve = (imports: string[] = []): string[] =>
+    unique(imports.flatMap((name) => dirs.get(withoutVariant(name)) ?? []));
+  // What only tests import may appear as a variant alone.
+  const named = new Set(entries.map((entry) => entry.ImportPath));
+  const variantsOnly = listed.filter((entry) => entry.ForTest && !entry.Match && !named.has(withoutVariant(entry.ImportPath)) && !/_test \[/.test(entry.ImportPath));
+  return [...entries, ...variantsOnly].flatMap((entry) => {
+    const dir = dirs.get(withoutVariant(entry.ImportPath));
+    if (!dir || !entry.Dir) return [];
+    // A module outside the repository can import one inside it, through a replace directive.
+    const imports = resolve(entry.Imports);
+    if (dir.startsWith(EXTERNAL) && imports.length === 0) return [];
+    return {
+      package: withoutVariant(entry.ImportPath),
+      dir,
+      module: module.dir,
+      testable: entry.Match !== undefined,
+      hasTests: entry.TestGoFiles !== undefined || entry.XTestGoFiles !== undefined,
+      imports,
+      testImports: entry.Match ? resolve([...(entry.TestImports ?? []), ...(entry.XTestImports ?? [])]) : [],
+      embeds: entry.EmbedPatterns ?? [],
+      testEmbeds: [...(entry.TestEmbedPatterns ?? []), ...(entry.XTestEmbedPatterns ?? [])],
+    };
+  });
+}
+
+function locate({ Dir, ImportPath }: Listed, modules: Module[], root: string): string {
+  const name = withoutVariant(ImportPath);
+  if (Dir) return pathInside(root, Dir) ?? `${EXTERNAL}${name}`;
+  // A deleted package has no directory, but its importers still name it.
+  const [owner] = modules.filter((module) => isWithin(name, module.path)).sort((a, b) => b.path.length - a.path.length);
+  return owner ? joinPath(owner.dir, name.slice(owner.path.length)) : `${EXTERNAL}${name}`;
+}
+
+function withoutVariant(importPath: string): string {
+  const space = importPath.indexOf(' [');
+  return space < 0 ? importPath : importPath.slice(0, space);
+}

@@ -1,0 +1,81 @@
+import { UserError } from '../model/errors.js';
+import type { Environment } from '../model/settings.js';
+import { firstLine } from '../model/text.js';
+import { capture, type Exit, runCommand } from '../system/process.js';
+import { LineSplitter } from '../testjson/lines.js';
+import type { RecorderOptions } from '../testjson/package-recorder.js';
+import { StreamParser, type StreamResult } from '../testjson/stream-parser.js';
+import { type GoFlag, LOADING_FLAGS, parseGoFlagsVariable, spell } from './flags.js';
+
+/** Where and how to run the go command. */
+export interface GoSite {
+  cwd: string;
+  env: Environment;
+  signal: AbortSignal;
+}
+
+export interface Taps {
+  /** Gets whole lines of the raw stream, so that several processes can share one file. */
+  onLine?: ((line: string) => void) | undefined;
+  /** Returns a promise while whoever reads our output is behind. */
+  holdBack?: (() => Promise<void> | undefined) | undefined;
+}
+
+export async function runGoTest(args: string[], site: GoSite, options: RecorderOptions, taps: Taps = {}): Promise<StreamResult & { exit: Exit }> {
+  const parser = new StreamParser(options);
+  const lines = taps.onLine && new LineSplitter(taps.onLine);
+  const exit = await runCommand(
+    { file: 'go', args, ...site },
+    {
+      stdout: (chunk) => {
+        lines?.push(chunk);
+        parser.pushStdout(chunk);
+        return taps.holdBack?.();
+      },
+      stderr: (chunk) => parser.pushStderr(chunk),
+    },
+  );
+  lines?.end();
+  // After our own signal Go's exit says nothing about the tests.
+  return { ...parser.finish(site.signal.aborted ? 'a signal' : exit), exit };
+}
+
+/** Go's standard output; a failure is the user's to mend. */
+export async function askGo(args: string[], site: GoSite): Promise<string> {
+  const { exit, stdout, stderr } = await capture({ file: 'go', args, ...site });
+  const complaint = stderr.split('\n').filter((line) => !line.startsWith('go: downloading')).join('\n');
+  if (exit !== 0) throw new GoFailure(`go ${args[0]} failed: ${firstLine(complaint) || `exit ${exit}`}`);
+  return stdout;
+}
+
+/** The go command ran and refused, as opposed to being absent. */
+export class GoFailure extends UserError {}
+
+export interface GoEnvironment {
+  flags: GoFlag[];
+  /** Absolute paths; empty where there is none. */
+  workFile: string;
+  modFile: string;
+}
+
+export async function readGoEnvironment(site: GoSite): Promise<GoEnvironment> {
+  const values = JSON.parse(await askGo(['env', '-json', 'GOFLAGS', 'GOWORK', 'GOMOD'], site)) as Record<string, string>;
+  return {
+    flags: parseGoFlagsVariable(values.GOFLAGS ?? ''),
+    workFile: values.GOWORK === 'off' ? '' : (values.GOWORK ?? ''),
+    modFile: values.GOMOD ?? '',
+  };
+}
+
+/** `go list -json` with the test run's own tags. Naming the fields makes it several times cheaper. */
+export async function goList<Entry>(
+  fields: readonly (keyof Entry & string)[],
+  words: readonly string[],
+  flags: readonly GoFlag[],
+  site: GoSite,
+): Promise<Entry[]> {
+  const loading = flags.filter(({ name }) => LOADING_FLAGS.has(name)).map(spell);
+  const text = await askGo(['list', '-e', `-json=${fields.join(',')}`, ...loading, ...words], site);
+  // Go prints one object after another, and only their outer braces start a line.
+  return JSON.parse(`[${text.replaceAll('\n}\n{', '\n},{')}]`) as Entry[];
+}

@@ -1,0 +1,25 @@
+export interface PullRequest {
+  number: number;
+  headSha: string;
+  baseRef: string;
+  fromFork: boolean;
+}
+
+/** What GitHub Actions says about the current run. Text that it leaves out is empty. */
+export interface ActionsContext {
+  event: string;
+  ref: string;
+  sha: string;
+  pullRequest: PullRequest | null;
+  push: { before: string; forced: boolean };
+  mergeGroupBase: string;
+  defaultBranch: string;
+}
+
+/** A run of the workflow on one commit, and the conclusions of its jobs that have the gate's name. */
+export interface WorkflowRun {
+  status: string;
+  conclusion: string | null;
+  pullRequests: { number: number; baseRef: string }[];
+  gateConclusions: (string | null)[];
+}

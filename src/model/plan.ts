@@ -1,0 +1,43 @@
+import type { Base } from './evidence.js';
+import type { SCHEMA_VERSION } from './report.js';
+import type { Selection } from './selection.js';
+
+export interface Shard {
+  /** Counts from 1. */
+  index: number;
+  total: number;
+}
+
+/** A leg as the configuration names it. */
+export interface LegRule {
+  name: string;
+  /** Null takes what the other legs leave. */
+  packages: string[] | null;
+  flags: string[];
+  shards: number;
+}
+
+export interface Leg {
+  name: string;
+  packages: string[];
+  /** Where each of `packages` lives, in the same order. */
+  dirs: string[];
+  flags: string[];
+  /** The part of each package's top-level tests that this leg runs. */
+  shard: Shard | null;
+}
+
+export interface Plan {
+  schemaVersion: typeof SCHEMA_VERSION;
+  /** A digest of the commit and the legs. */
+  id: string;
+  head: { sha: string } | null;
+  base: Base | null;
+  legs: Leg[];
+  /** Directories of the modules that are built with GOWORK=off. */
+  standalone: string[];
+  selection: Selection;
+}
+
+/** GitHub runs no more jobs than this from one matrix. */
+export const MAX_LEGS = 256;

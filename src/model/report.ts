@@ -1,0 +1,116 @@
+import type { Base, Purpose, Side } from './evidence.js';
+import type { Outcome } from './results.js';
+import type { Selection } from './selection.js';
+import type { Colour, Verdict } from './verdict.js';
+
+export const SCHEMA_VERSION = 1;
+
+export const ATTEMPT_OUTCOMES = ['pass', 'fail', 'skip', 'absent', 'unfinished'] as const;
+export type AttemptOutcome = (typeof ATTEMPT_OUTCOMES)[number];
+
+export interface Attempt {
+  side: Side;
+  outcome: AttemptOutcome;
+  purpose: Purpose;
+  startedAt: number;
+  elapsed: number;
+  output?: string;
+}
+
+export interface Location {
+  /** Relative to the repository root, with forward slashes. */
+  file: string;
+  line: number;
+}
+
+export interface Tally {
+  failed: number;
+  runs: number;
+}
+
+export interface Finding {
+  package: string | null;
+  test: string | null;
+  verdict: Verdict;
+  /** Red also for a green verdict that --fail-on lists. */
+  colour: Colour;
+  reason: string;
+  attempts: Attempt[];
+  reproduce: string;
+  /** The failure that started the inquiry. */
+  output: string;
+  /** What the base said instead, where that matters. */
+  baseOutput?: string;
+  location?: Location;
+  polluters?: string[];
+  samples?: { head: Tally; base: Tally };
+}
+
+export interface TestRow {
+  name: string;
+  outcome: Outcome;
+  elapsed: number;
+}
+
+/** A package's first pass. */
+export interface PackageReport {
+  package: string;
+  /** Relative to the repository root, where gotriage had to look it up. */
+  dir?: string;
+  outcome: Outcome;
+  cached: boolean;
+  startedAt: number;
+  elapsed: number;
+  tests: TestRow[];
+}
+
+/** A process after the first pass. */
+export interface RunSpan {
+  package: string;
+  side: Side;
+  purpose: Purpose;
+  outcome: Outcome;
+  startedAt: number;
+  elapsed: number;
+}
+
+export interface Counts {
+  packages: number;
+  tests: number;
+  failed: number;
+  skipped: number;
+}
+
+export interface LegIdentity {
+  name: string;
+  /** The id of the plan, which --shard works out afresh on each machine. */
+  plan: string;
+  /** The names of all the plan's legs. */
+  of: string[];
+}
+
+export interface Report {
+  schemaVersion: typeof SCHEMA_VERSION;
+  gotriageVersion: string;
+  verdict: Colour;
+  reason: string;
+  base: Base | null;
+  head: { sha: string } | null;
+  command: string;
+  /** Milliseconds since the epoch. */
+  startedAt: number;
+  /** Seconds. */
+  elapsed: number;
+  /** The signal that stopped the run. */
+  interrupted: string | null;
+  thorough: boolean;
+  /** Passing tests were not reported, so the counts hold failures only. */
+  failuresOnly: boolean;
+  counts: Counts;
+  findings: Finding[];
+  warnings: string[];
+  selection: Selection | null;
+  leg: LegIdentity | null;
+  runs: RunSpan[];
+  packages: PackageReport[];
+}

@@ -1,0 +1,82 @@
+import type { HardVerdict } from './verdict.js';
+
+export type Outcome = 'pass' | 'fail' | 'skip' | 'unfinished';
+
+/** One name in one process. When -count or -cpu repeats it, any failure makes it a failure. */
+export interface TestResult {
+  name: string;
+  outcome: Outcome;
+  /** Seconds. */
+  elapsed: number;
+  /** What the test itself printed, without its subtests' text. */
+  output?: string;
+  /** The middle of the output is missing. */
+  clipped?: boolean;
+  /** For a failure: how many of the package's tests had started when it ended. */
+  startedBefore?: number;
+}
+
+/** A failure after which the package's other results cannot be trusted. */
+export interface HardFailure {
+  verdict: HardVerdict;
+  test: string | null;
+  reason: string;
+  output: string;
+  /** The named test itself panicked, which --rerun-panics can triage. */
+  isTestPanic?: boolean;
+}
+
+/** What one process said about one package. */
+export interface PackageResult {
+  package: string;
+  outcome: Outcome;
+  /** Milliseconds since the epoch; 0 if the stream has no times. */
+  startedAt: number;
+  /** Seconds. */
+  elapsed: number;
+  cached: boolean;
+  /** Go's line for the package: "ok", "?" or "FAIL". */
+  summary: string;
+  /** The test binary printed its closing PASS or FAIL. */
+  ranToEnd: boolean;
+  /** Only failures were reported, so silence about a name means a pass, a skip or no such test. */
+  failuresOnly: boolean;
+  /** In the order in which they started. */
+  tests: TestResult[];
+  /** Top-level tests that had ended before the first failure, so that -failfast cut nothing from them. */
+  endedBeforeFailure: string[];
+  hardFailures: HardFailure[];
+  shuffleSeed: string | null;
+  /** What TestMain printed after the tests. */
+  epilogue: string;
+}
+
+export function emptyResult(name: string, outcome: Outcome): PackageResult {
+  return {
+    package: name,
+    outcome,
+    startedAt: 0,
+    elapsed: 0,
+    cached: false,
+    summary: '',
+    ranToEnd: false,
+    failuresOnly: false,
+    tests: [],
+    endedBeforeFailure: [],
+    hardFailures: [],
+    shuffleSeed: null,
+    epilogue: '',
+  };
+}
+
+/** Something wrong with a run as a whole. It is always red. */
+export interface Problem {
+  verdict: HardVerdict | 'unverified';
+  package: string | null;
+  reason: string;
+  output: string;
+}
+
+export function doubt(reason: string, output: string = ''): Problem {
+  return { verdict: 'unverified', package: null, reason, output };
+}

@@ -1,0 +1,66 @@
+import type { Base } from './evidence.js';
+
+export type Reach = 'affected' | 'direct';
+
+/** A package and the module to test it from. Directories are relative to the repository root, which is ".". */
+export interface Target {
+  package: string;
+  dir: string;
+  module: string;
+}
+
+export interface SelectedPackage extends Target {
+  /** The changed file that selected it; null when everything was selected. */
+  file: string | null;
+  why: string;
+  /** Import paths from this package down to the one that holds the file. */
+  chain: string[];
+}
+
+export interface IdleFile {
+  file: string;
+  why: string;
+}
+
+export interface Selection {
+  mode: Reach | 'all';
+  /** What the changed files were taken against: the base, or a pull request's last green head. */
+  since: Base | null;
+  /** One line for people. */
+  summary: string;
+  /** Doubts that widened the selection, and files that stay untested. */
+  notes: string[];
+  changedFiles: number;
+  totalPackages: number;
+  packages: SelectedPackage[];
+  idleFiles: IdleFile[];
+}
+
+export interface Module {
+  dir: string;
+  path: string;
+  /** The go.work that it is built with, if that lies in the repository. */
+  workspace: string | null;
+  /** A go.work above it does not list it, so it is built with GOWORK=off. */
+  standsAlone: boolean;
+  /** Why `go list` could not list it. */
+  error: string | null;
+}
+
+export interface GraphPackage extends Target {
+  /** False for what `./...` leaves out but something imports, such as vendored code. */
+  testable: boolean;
+  hasTests: boolean;
+  /** Directories in the repository, or for a package outside it EXTERNAL and its import path. */
+  imports: string[];
+  testImports: string[];
+  embeds: string[];
+  testEmbeds: string[];
+}
+
+export const EXTERNAL = '<external>';
+
+export interface Graph {
+  modules: Module[];
+  packages: GraphPackage[];
+}

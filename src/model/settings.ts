@@ -1,0 +1,64 @@
+import type { LegRule, Shard } from './plan.js';
+import type { Reach } from './selection.js';
+import type { GreenVerdict } from './verdict.js';
+
+export const FORMATS = ['go', 'testname', 'dots', 'quiet'] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** The value of each option, under the name that flag, variable and key share. Paths are absolute. */
+export interface Options {
+  'rerun-failed': number;
+  'rerun-failed-max-failures': number;
+  'rerun-failed-abort-on-data-race': boolean;
+  'rerun-panics': boolean;
+  base: string | null;
+  'no-base': boolean;
+  'base-setup': string | null;
+  'fail-on': GreenVerdict[];
+  plain: boolean;
+  thorough: boolean;
+  /** Seconds. */
+  'thorough-budget': number;
+  touched: Reach | false;
+  why: boolean;
+  'since-green': boolean;
+  'gate-job': string;
+  plan: string | null;
+  leg: string | null;
+  shard: Shard | null;
+  legs: number;
+  timings: string | null;
+  format: Format;
+  report: string | null;
+  junitfile: string | null;
+  jsonfile: string | null;
+  htmlfile: string | null;
+  markdownfile: string | null;
+  'flakiness-output-dir': string | null;
+  'flakiness-upload': boolean;
+  annotations: boolean;
+  issue: string | false;
+  stdin: boolean;
+  package: string | null;
+  config: string | null;
+}
+
+export type OptionName = keyof Options;
+
+/** The keys that only the configuration file has. */
+export interface Rules {
+  inputs: { packages: string; globs: string[] }[];
+  ignore: string[];
+  legs: LegRule[];
+  policyPaths: string[];
+}
+
+export interface Settings {
+  options: Options;
+  /** Where each option that is not at its default came from. */
+  sources: Partial<Record<OptionName, 'flag' | 'environment' | 'file'>>;
+  rules: Rules;
+  configFile: string | null;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { errorCode, messageOf, UserError } from '../model/errors.js';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'no such file or folder',
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'a part of its path is not a folder',
+  EEXIST: 'a part of its path is not a folder',
+  ENOSPC: 'the disk is full',
+  EROFS: 'the file system is read-only',
+};
+
+export function causeOf(error: unknown): string {
+  return CAUSES[errorCode(error) ?? ''] ?? messageOf(error);
+}
+
+/** Reads UTF-8 without its byte order mark, and refuses a file beyond the limit before reading it. */
+export function readText(file: string, maxMegabytes: number): string {
+  try {
+    if (fs.statSync(file).size > maxMegabytes * 2 ** 20) throw new Error(`it is larger than the limit of ${maxMegabytes} MB`);
+    const text = new TextDecoder().decode(fs.readFileSync(file));
+    if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8, not UTF-16');
+    return text;
+  } catch (error) {
+    throw new UserError(`cannot read ${displayPath(file)}: ${causeOf(error)}`);
+  }
+}
+
+/** For files of the repository whose absence is ordinary. */
+export function readIfPresent(file: string): string | null {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return null;
+  }
+}
+
+export function listFolder(dir: string): string[] {
+  try {
+    return fs.readdirSync(dir);
+  } catch {
+    return [];
+  }
+}
+
+export function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+export function exists(file: string): boolean {
+  return fs.existsSync(file);
+}
+
+/** Follows links as far as the path exists. */
+export function realPath(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPath(parent), path.basename(file));
+  }
+}
+
+/** The folder and those above it, nearest first. */
+export function foldersUpFrom(dir: string): string[] {
+  const parent = path.dirname(dir);
+  return parent === dir ? [dir] : [dir, ...foldersUpFrom(parent)];
+}
+
+/** With forward slashes; "." for the folder itself. */
+export function relativePath(from: string, to: string): string {
+  return path.relative(from, to).replaceAll(path.sep, '/') || '.';
+}
+
+/** The path relative to a root, or null if it lies outside. */
+export function pathInside(root: string, file: string): string | null {
+  const relative = relativePath(root, file);
+  return relative === '..' || relative.startsWith('../') || path.isAbsolute(relative) ? null : relative;
+}
+
+export function displayPath(file: string): string {
+  return pathInside(process.cwd(), file) ?? file;
+}

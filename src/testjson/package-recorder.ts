@@ -1,0 +1,175 @@
+import { BoundedLog } from '../model/bounded-log.js';
+import type { Listener } from '../model/events.js';
+import { emptyResult, type Outcome, type PackageResult, type TestResult } from '../model/results.js';
+import { isBenchmark } from '../model/test-name.js';
+import type { GoEvent } from './go-event.js';
+import { findHardFailures } from './hard-failures.js';
+import { LineSplitter } from './lines.js';
+import { PlainFailureReader } from './plain-text.js';
+import { TestLedger, type TextAllowance } from './test-ledger.js';
+
+export interface RecorderOptions {
+  /** `plain` is `-json -v=false`; a `foreign` stream was made with flags that we do not know. */
+  mode: 'json' | 'plain' | 'foreign';
+  keepPassingOutput?: boolean;
+  /** In plain mode, give a failing test the unindented text before it. */
+  testsOwnRawText?: boolean;
+  listener?: Listener;
+}
+
+const MAX_PACKAGE_TEXT = 256 * 1024;
+const MAX_TEXT_LINE = 1024 * 1024;
+const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) +| *--- (?:PASS|FAIL|SKIP|BENCH): )/;
+const GO_REMARK = /^(exit status \d+|coverage: .*|testing: warning: no tests to run)$/;
+
+/** Follows one package through one process. */
+export class PackageRecorder {
+  private readonly result: PackageResult;
+  private readonly ledger: TestLedger;
+  private readonly plainReader: PlainFailureReader | null;
+  private readonly lines = new LineSplitter((line) => this.readLine(line), MAX_TEXT_LINE);
+  private readonly text = new BoundedLog(MAX_PACKAGE_TEXT);
+  private epilogue: BoundedLog | null = null;
+  private closing: 'PASS' | 'FAIL' | null = null;
+  private sawRun: boolean = false;
+
+  constructor(
+    name: string,
+    time: string | undefined,
+    allowance: TextAllowance,
+    private readonly options: RecorderOptions,
+  ) {
+    this.result = { ...emptyResult(name, 'unfinished'), startedAt: Date.parse(time ?? '') || 0 };
+    this.ledger = new TestLedger(allowance, options.keepPassingOutput ?? false);
+    this.plainReader =
+      options.mode === 'plain' ? new PlainFailureReader(this.ledger, options.testsOwnRawText ?? false) : null;
+    options.listener?.({ type: 'packageStarted', package: name });
+  }
+
+  /** Takes every event of the package but its last. */
+  record(event: GoEvent): void {
+    const { Action: action, Test: test } = event;
+    if (action === 'output') this.recordText(test, event.Output ?? '');
+    if (!test || this.plainReader) return;
+    if (action === 'run') this.startTest(test);
+    else if (action === 'pause' || action === 'cont') this.pauseTest(test, action === 'pause');
+    else if (action === 'pass' || action === 'fail' || action === 'skip') this.endTest(test, action, event.Elapsed ?? 0);
+  }
+
+  /** `unfinished` closes a package whose last event never came. */
+  finish(outcome: Outcome, elapsed: number): PackageResult {
+    this.lines.end();
+    this.plainReader?.close();
+    const { running, unfinished } = this.closeOpenTests(outcome);
+    const { ledger, closing } = this;
+    // Without `run` events, a failure in a package that closes with PASS is text that a test printed.
+    const imitated = !this.sawRun && outcome === 'pass' && closing !== 'FAIL' && !this.isForeignWithoutText();
+    const failures = imitated ? [] : ledger.failures;
+    const epilogue = this.epilogue?.text() ?? '';
+    const foreign = this.options.mode === 'foreign';
+    const ending = { outcome, closing, failures, unfinished, running, text: this.text.text(), epilogue, foreign };
+    return {
+      ...this.result,
+      outcome,
+      elapsed,
+      ranToEnd: closing !== null,
+      failuresOnly: this.plainReader !== null,
+      tests: imitated ? ledger.all().filter((test) => test.outcome !== 'fail') : ledger.all(),
+      endedBeforeFailure: ledger.endedBeforeFailure ?? [],
+      hardFailures: findHardFailures(ending),
+      epilogue,
+    };
+  }
+
+  private isForeignWithoutText(): boolean {
+    return this.options.mode === 'foreign' && this.result.summary === '';
+  }
+
+  private startTest(test: string): void {
+    // A test starts after the closing line when TestMain calls m.Run again, or when the line was an imitation.
+    this.closing = this.epilogue = null;
+    this.sawRun = true;
+    this.ledger.start(test);
+    this.options.listener?.({ type: 'testStarted', package: this.result.package, test });
+  }
+
+  private pauseTest(test: string, paused: boolean): void {
+    this.ledger.setPaused(test, paused);
+    this.options.listener?.({ type: paused ? 'testPaused' : 'testStarted', package: this.result.package, test });
+  }
+
+  private endTest(test: string, outcome: Outcome, elapsed: number): TestResult | null {
+    if (!this.ledger.has(test)) {
+      if (!this.startsUnannounced(test)) return null;
+      this.ledger.start(test);
+    }
+    const result = this.ledger.end(test, outcome, elapsed);
+    this.options.listener?.({ type: 'testEnded', package: this.result.package, result });
+    return result;
+  }
+
+  /** "BenchmarkX-2" has no `run` event. Any other such name is TestMain's text, parsed before the markers began. */
+  private startsUnannounced(test: string): boolean {
+    return isBenchmark(test) || (this.options.mode === 'foreign' && !this.sawRun);
+  }
+
+  private recordText(test: string | undefined, text: string): void {
+    const framing = test !== undefined && !this.plainReader && isFraming(text, test);
+    if (framing && text.startsWith('--- FAIL') && !this.ledger.has(test) && this.startsUnannounced(test)) {
+      this.ledger.start(test);
+    }
+    const owner = framing || (test && !this.plainReader && this.ledger.isOpen(test)) ? test : null;
+    this.options.listener?.({ type: 'textPrinted', package: this.result.package, test: owner, text, framing });
+    if (framing) return;
+    if (owner) this.ledger.append(owner, text);
+    else this.lines.push(text);
+  }
+
+  private readLine(line: string): void {
+    const { result } = this;
+    const summary = summaryIn(line, result.package);
+    if (summary !== null) {
+      result.summary = summary;
+      result.cached = summary.includes('\t(cached)');
+      if (summary !== line) this.readLine(line.slice(0, -summary.length));
+    } else if (line === 'PASS' || line === 'FAIL') {
+      this.plainReader?.close();
+      this.closing = line;
+      this.epilogue = new BoundedLog(MAX_PACKAGE_TEXT);
+    } else if (this.plainReader?.read(line)) {
+      this.closing = this.epilogue = null;
+    } else if (!GO_REMARK.test(line)) {
+      result.shuffleSeed ??= /-test\.shuffle (-?\d+)$/.exec(line)?.[1] ?? null;
+      this.text.append(`${line}\n`);
+      this.epilogue?.append(`${line}\n`);
+    }
+  }
+
+  private closeOpenTests(outcome: Outcome): { running: string[]; unfinished: TestResult[] } {
+    const running: string[] = [];
+    const unfinished: TestResult[] = [];
+    for (const { name, paused } of this.ledger.openTests()) {
+      // A passing benchmark has no last event, and a closing PASS vouches for a test whose line was lost.
+      const passed = isBenchmark(name) ? this.closing !== null : this.closing === 'PASS' && outcome === 'pass';
+      const result = this.endTest(name, passed ? 'pass' : 'unfinished', 0);
+      if (passed || !result) continue;
+      unfinished.push(result);
+      if (!paused) running.push(name);
+    }
+    return { running, unfinished };
+  }
+}
+
+function isFraming(text: string, test: string): boolean {
+  const prefix = FRAMING.exec(text)?.[0];
+  if (prefix === undefined) return false;
+  // Go cuts an event at 1 KB, so the line of a very long name holds only its start.
+  return text.startsWith(test, prefix.length) || (text.length > 256 && test.startsWith(text.slice(prefix.length)));
+}
+
+function summaryIn(line: string, name: string): string | null {
+  const at = line.lastIndexOf(`\t${name}`);
+  if (at < 0 || !/^[\t ]?$/.test(line.charAt(at + name.length + 1))) return null;
+  if (at === 0) return line.includes('coverage:') ? line : null;
+  return ['ok  ', '?   ', 'FAIL'].includes(line.slice(at - 4, at)) ? line.slice(at - 4) : null;
+}

@@ -1,0 +1,104 @@
+import { clip } from '../model/bounded-log.js';
+import { compareText } from '../model/collections.js';
+import type { Evidence, PackageEvidence, Policy, Run } from '../model/evidence.js';
+import type { Attempt, AttemptOutcome, Finding } from '../model/report.js';
+import type { Problem } from '../model/results.js';
+import { topLevelOf } from '../model/test-name.js';
+import { colourOf, isHardVerdict, VERDICTS } from '../model/verdict.js';
+import { inquire } from './inquiry.js';
+import type { Judgement } from './judgement.js';
+import { locate, type Whereabouts } from './location.js';
+import { covers, observe, testIn, textOf } from './observe.js';
+
+/** How to find a package, and how to run some of its tests by hand. Null stands for the run as a whole. */
+export interface Guide {
+  whereabouts(subject: PackageEvidence | null): Whereabouts;
+  reproduce(subject: PackageEvidence | null, tests: string[] | null, hints: { plain: boolean; count?: number }): string;
+}
+
+const MAX_FINDING_TEXT = 16 * 1024;
+const MAX_ATTEMPT_TEXT = 4 * 1024;
+const MOST_ATTEMPTS_WITH_TEXT = 6;
+/** Past this many findings each keeps little text, so that broad breakage cannot make a report huge. */
+const MOST_FINDINGS_IN_FULL = 100;
+const MAX_SHORT_TEXT = 1024;
+
+/** The findings that the evidence supports, green first. What is still unchecked comes out `unverified`. */
+export function decide(evidence: Evidence, policy: Policy, guide: Guide): Finding[] {
+  const states = inquire(evidence, policy);
+  const judged = evidence.packages.flatMap((subject, index) =>
+    (states[index]?.judgements ?? []).map((judgement) => ({ subject, judgement })),
+  );
+  const findings = judged.map(({ subject, judgement }, index) => {
+    const limit = index < MOST_FINDINGS_IN_FULL ? MAX_FINDING_TEXT : MAX_SHORT_TEXT;
+    return findingFor(judgement, subject, { policy, guide, limit });
+  });
+  const problems = evidence.problems.map((problem) => {
+    const location = locate(problem.output, guide.whereabouts(null), true);
+    return { ...problemFinding(problem, guide.reproduce(null, null, { plain: true })), ...(location && { location }) };
+  });
+  return sortFindings([...findings, ...problems]);
+}
+
+export function problemFinding({ package: name, verdict, reason, output }: Problem, reproduce: string): Finding {
+  return { package: name, test: null, verdict, colour: 'red', reason, attempts: [], reproduce, output: clip(output, MAX_FINDING_TEXT) };
+}
+
+export function sortFindings(findings: Finding[]): Finding[] {
+  const rank = ({ colour, verdict }: Finding): number => VERDICTS.indexOf(verdict) + (colour === 'red' ? VERDICTS.length : 0);
+  return findings.toSorted((a, b) => rank(a) - rank(b) || compareText(a.package ?? '', b.package ?? ''));
+}
+
+function findingFor(
+  { test, origin, verdict, reason, baseOutput, polluters, samples, ...judgement }: Judgement,
+  subject: PackageEvidence,
+  { policy, guide, limit }: { policy: Policy; guide: Guide; limit: number },
+): Finding {
+  const output = clip(judgement.output ?? (origin && test ? textOf(origin, test) : ''), limit);
+  const location = locate(output, guide.whereabouts(subject), isHardVerdict(verdict));
+  const needsPackage = test === null || (verdict === 'order-dependent' && !polluters);
+  const functions = needsPackage ? null : [...(polluters ?? []), topLevelOf(test)];
+  const isFlake = verdict === 'flaky' || verdict === 'newly-flaky';
+  return {
+    package: subject.package,
+    test,
+    verdict,
+    colour: colourOf(verdict, policy.failOn),
+    reason,
+    attempts: attemptsOf(subject, test, origin, Math.min(limit, MAX_ATTEMPT_TEXT)),
+    reproduce: guide.reproduce(subject, functions, { plain: verdict !== 'json-only', ...(isFlake && { count: 20 }) }),
+    output,
+    ...(baseOutput !== undefined && { baseOutput: clip(baseOutput, limit) }),
+    ...(location && { location }),
+    ...(polluters && { polluters }),
+    ...(samples && { samples }),
+  };
+}
+
+function attemptsOf({ runs }: PackageEvidence, test: string | null, origin: Run | null, limit: number): Attempt[] {
+  const relevant = runs.filter((run) => {
+    if (run === origin) return true;
+    if (test === null || run.obstacle) return false;
+    return covers(run, test) && (run.step.side === 'base' || observe(run, test) !== 'absent' || run.step.purpose === 'rerun');
+  });
+  let withText = 0;
+  return relevant.map((run) => {
+    const outcome = outcomeOf(run, test);
+    const text = test !== null && outcome === 'fail' && withText++ < MOST_ATTEMPTS_WITH_TEXT;
+    return {
+      side: run.step.side,
+      outcome,
+      purpose: run.step.purpose,
+      startedAt: run.result.startedAt || run.startedAt,
+      elapsed: (test === null ? run.result : testIn(run, test))?.elapsed ?? 0,
+      ...(text && { output: clip(textOf(run, test), limit) }),
+    };
+  });
+}
+
+function outcomeOf(run: Run, test: string | null): AttemptOutcome {
+  if (test === null) return run.result.hardFailures.length > 0 ? 'fail' : run.result.outcome;
+  const seen = observe(run, test);
+  if (seen === 'absent' && run.result.hardFailures.length > 0) return 'unfinished';
+  return seen === 'quiet' ? 'pass' : seen;
+}

@@ -1,0 +1,110 @@
+import { unique } from '../model/collections.js';
+import type { Run } from '../model/evidence.js';
+import { ancestorsOf, deepest, topLevelOf } from '../model/test-name.js';
+import { newOnHead, without } from './compare-failures.js';
+import { failureLines } from './failure-lines.js';
+import { difference } from './judge-base.js';
+import { atBase, awaiting, type Inquiry, type Judgement, type Need, stepFor, unverified } from './judgement.js';
+import { didNotFail, failedNames, isPass, isSound, observe, ownFailures, panickedIn, runsOf, testIn, textOf } from './observe.js';
+
+/**
+ * Go marks a parent, and the package, as failed whenever a test below it fails. Before those tests are excused,
+ * whatever never passed has to show that it has no failure of its own.
+ */
+export function judgeHiddenFailures(inquiry: Inquiry, excused: Judgement[]): Judgement[] {
+  const attempts = inquiry.subject.runs.filter(
+    ({ step }) => step.side === 'head' && (step.purpose === 'rerun' || step.purpose === 'confirm'),
+  );
+  const names = excused.flatMap(({ test }) => test ?? []);
+  const neverPassed = (name: string): boolean => !attempts.some((run) => didNotFail(run, name));
+  const stillFailing = unique(attempts.flatMap((run) => [...ownFailures(run.result)])).filter(
+    (name) => neverPassed(name) || !names.includes(name),
+  );
+  const parents = unique(names.flatMap(ancestorsOf)).filter((name) => neverPassed(name) && !names.includes(name));
+  const packagePassed = attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
+  const cutByPanic = stillFailing.some((name) => attempts.some((run) => panickedIn(run, name)));
+  const isolated =
+    stillFailing.length > 0 && (parents.length > 0 || !packagePassed || cutByPanic)
+      ? judgeIsolated(inquiry, parents, stillFailing)
+      : [];
+  return isolated.length > 0 ? isolated : auditEpilogue(inquiry);
+}
+
+function judgeIsolated(inquiry: Inquiry, parents: string[], stillFailing: string[]): Judgement[] {
+  const { runs } = inquiry.subject;
+  const tests = unique([...parents, ...stillFailing].map(topLevelOf));
+  const need: Need = { ...stepFor(inquiry, 'isolate', 'head', tests), skip: deepest(stillFailing), solo: true };
+  const head = runsOf(runs, 'head', 'isolate').findLast(({ step }) => without(need.skip, step.skip).length === 0);
+  const pending = (step: Need): Judgement[] => [{ test: null, origin: null, ...awaiting(step) }];
+  if (!head) return pending(need);
+  const [hard] = head.result.hardFailures;
+  const panicked = parents.find((name) => runs.some((run) => run.step.side === 'head' && panickedIn(run, name)));
+  if (head.obstacle || (hard && panicked)) {
+    const reason = head.obstacle ?? 'a panic cuts off some of its subtests, and they could not be run without it';
+    return [{ test: panicked ?? null, origin: head, ...unverified(reason) }];
+  }
+  const failing = parents.filter((name) => ownFailures(head.result).has(name));
+  // Leaving a subtest out can itself break a test, so the base gets the same run.
+  const base = runsOf(runs.slice(runs.indexOf(head)), 'base', 'isolate').at(-1);
+  if ((hard || failing.length > 0) && !base) return pending({ ...head.step, side: 'base', solo: true });
+  if (hard && base && !base.result.hardFailures.some(({ verdict }) => verdict === hard.verdict)) {
+    const reason = `with its failing tests left out, ${hard.reason}`;
+    return [{ test: hard.test, origin: head, verdict: hard.verdict, reason, output: hard.output }];
+  }
+  return parents.flatMap((test) => {
+    const own = base && failing.includes(test) ? judgeOwnFailure(inquiry, test, head, base) : null;
+    return own ?? judgeOwnText(inquiry, test, head) ?? [];
+  });
+}
+
+function judgeOwnFailure(inquiry: Inquiry, test: string, head: Run, base: Run): Judgement | null {
+  const subject = { test, origin: head };
+  const reason = 'fails by itself too, with its failing subtests left out';
+  if (didNotFail(base, test)) {
+    const failedThere = runsOf(inquiry.subject.runs, 'base', 'compare').some((run) => observe(run, test) === 'fail');
+    return { ...subject, verdict: failedThere ? 'changed-failure' : 'regression', reason: `${reason}, and does not ${atBase(inquiry)}` };
+  }
+  if (observe(base, test) !== 'fail') return { ...subject, ...unverified(`${reason}, and has no result ${atBase(inquiry)}`) };
+  const differs = difference(inquiry, test, head, base, []);
+  return differs && { ...subject, ...differs };
+}
+
+/** A parent's error looks like a log line. A line that it also prints when it passes is harmless. */
+function judgeOwnText(inquiry: Inquiry, test: string, isolated: Run): Judgement | null {
+  const { subject, evidence } = inquiry;
+  const [origin, ...others] = subject.runs.filter(
+    (run) => run.step.side === 'head' && (isPass(run) || run.step.purpose === 'rerun') && observe(run, test) === 'fail',
+  );
+  const base = runsOf(subject.runs, 'base', 'compare', test).findLast((run) => observe(run, test) === 'fail');
+  if (!origin || !base) return null;
+  if (testIn(origin, test)?.clipped) return { test, origin, ...unverified('it prints too much to be compared with the base') };
+  const harmless = didNotFail(isolated, test) ? textOf(isolated, test) : '';
+  const fresh = newOnHead({
+    head: textOf(origin, test),
+    base: `${textOf(base, test)}\n${harmless}`,
+    otherAttempts: others.map((run) => textOf(run, test)),
+    roots: evidence.roots,
+  });
+  if (fresh.length === 0) return null;
+  const reason = `its subtest fails ${atBase(inquiry)} too, but here it reports more of its own`;
+  return { test, origin, verdict: 'changed-failure', reason, baseOutput: textOf(base, test) };
+}
+
+/** What TestMain printed after the first pass, and after no passing run, may be a failure of its own. */
+function auditEpilogue(inquiry: Inquiry): Judgement[] {
+  const { subject, evidence } = inquiry;
+  const onHead = subject.runs.filter(({ step }) => step.side === 'head');
+  const linesOf = (runs: Run[]): string[] => runs.flatMap((run) => failureLines(run.result.epilogue, evidence.roots));
+  const harmless = new Set(linesOf(onHead.filter((run) => run.result.outcome === 'pass')));
+  if (linesOf(onHead.filter(isPass)).every((line) => harmless.has(line))) return [];
+  const need = auditStep(inquiry);
+  return need ? [{ test: null, origin: null, ...awaiting(need) }] : [];
+}
+
+/** Null once it has been taken. Its hard failures are found like those of any other run. */
+export function auditStep(inquiry: Inquiry): Need | null {
+  const { runs } = inquiry.subject;
+  if (runsOf(runs, 'head', 'audit').length > 0) return null;
+  const failed = runs.filter(({ step }) => step.side === 'head').flatMap((run) => failedNames(run.result));
+  return { ...stepFor(inquiry, 'audit', 'head', null), skip: unique(failed.map(topLevelOf)), solo: true };
+}

@@ -1,0 +1,48 @@
+import type { Run } from '../model/evidence.js';
+import { isBenchmark, topLevelOf } from '../model/test-name.js';
+import { judgeAgainstBase } from './judge-base.js';
+import { awaiting, type Conclusion, type Inquiry, stepFor, type Suspect, unverified } from './judgement.js';
+import { covers, didNotFail, observe, panickedIn, runsOf } from './observe.js';
+
+/** Steps 3 and 4: re-run the failing function, and clear the failure only by a pass of that exact name. */
+export function judgeSuspect(inquiry: Inquiry, suspect: Suspect): Conclusion {
+  const { test, origin } = suspect;
+  const { subject, policy } = inquiry;
+  if (isBenchmark(test)) return unverified('a failing benchmark is never re-run or excused');
+  const attempts = laterAttempts(inquiry, suspect);
+  const recovery = attempts.findIndex((run) => didNotFail(run, test));
+  const recovered = attempts[recovery];
+  if (recovered) return judgeRecovery(inquiry, test, recovered, recovery + 2);
+  if (runsOf(subject.runs, 'head', 'rerun', test).length < policy.reruns) {
+    // A second panic would cut off the tests that share its process.
+    const solo = subject.runs.some((run) => panickedIn(run, test));
+    return awaiting({ ...stepFor(inquiry, 'rerun', 'head', [topLevelOf(test)]), solo });
+  }
+  const reruns = attempts.filter((run) => run.step.purpose === 'rerun');
+  const failed = reruns.filter((run) => observe(run, test) === 'fail');
+  const last = reruns.at(-1);
+  if (last && failed.length === 0) return notRunAgain(last, test);
+  return judgeAgainstBase(inquiry, { test, origin, reruns: failed });
+}
+
+function laterAttempts({ subject, policy }: Inquiry, { test, origin }: Suspect): Run[] {
+  return subject.runs.slice(subject.runs.indexOf(origin) + 1).filter((run) => {
+    const { side, purpose } = run.step;
+    // Under --plain the confirming run is like any other attempt.
+    return side === 'head' && covers(run, test) && (purpose === 'rerun' || (purpose === 'confirm' && policy.plain));
+  });
+}
+
+function judgeRecovery(inquiry: Inquiry, test: string, recovered: Run, attempt: number): Conclusion {
+  const flaky: Conclusion = { verdict: 'flaky', reason: `failed, then passed alone on attempt ${attempt}` };
+  if (observe(recovered, test) === 'pass') return flaky;
+  const witness = runsOf(inquiry.subject.runs, 'head', 'witness', test).at(-1);
+  if (!witness) return awaiting(stepFor(inquiry, 'witness', 'head', [topLevelOf(test)]));
+  return ['pass', 'fail'].includes(observe(witness, test)) ? flaky : notRunAgain(witness, test);
+}
+
+function notRunAgain(run: Run, test: string): Conclusion {
+  if (run.obstacle) return unverified(`it could not be re-run: ${run.obstacle}`);
+  if (observe(run, test) === 'skip') return unverified('failed, then skipped itself when re-run; a skip is not a pass');
+  return unverified('failed, and the re-run did not run a test of this name; does its name change from run to run?');
+}

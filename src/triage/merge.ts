@@ -1,0 +1,98 @@
+import { groupBy, unique } from '../model/collections.js';
+import type { Plan } from '../model/plan.js';
+import type { Finding, Report } from '../model/report.js';
+import { doubt } from '../model/results.js';
+import { listOf, shortSha } from '../model/text.js';
+import { colourOf, type GreenVerdict } from '../model/verdict.js';
+import { conclude } from './conclude.js';
+import { problemFinding, sortFindings } from './decide.js';
+import { countTests, joinPackages } from './summarise.js';
+
+export type LegFile = { file: string; report: Report } | { file: string; error: string };
+type ReadLeg = Extract<LegFile, { report: Report }>;
+
+export interface MergeRequest {
+  plan: Plan | null;
+  files: LegFile[];
+  failOn: readonly GreenVerdict[];
+  /** The fields that describe the merging process itself. */
+  own: Pick<Report, 'schemaVersion' | 'gotriageVersion' | 'command' | 'startedAt'>;
+}
+
+/** One report from those of the legs. Anything short of one whole report per leg, all of one commit, is red. */
+export function mergeReports({ plan, files, failOn, own }: MergeRequest): Report {
+  const legs = files.filter((file) => 'report' in file);
+  const reports = legs.map(({ report }) => report);
+  const gaps = [
+    ...files.flatMap((leg) => ('error' in leg ? [leg.error] : [])),
+    ...missingLegs(plan, reports),
+    ...duplicateLegs(legs),
+    ...legs.flatMap((leg) => faultOf(leg, plan, reports[0] ?? leg.report) ?? []),
+  ];
+  const findings = sortFindings([
+    ...reports.flatMap((report) => report.findings.map((finding) => recoloured(finding, failOn))),
+    ...gaps.map((reason) => problemFinding(doubt(reason), '')),
+  ]);
+  const packages = joinPackages(reports.flatMap((report) => report.packages));
+  const counts = countTests(packages);
+  const failuresOnly = reports.some((report) => report.failuresOnly);
+  const startedAt = Math.min(...reports.map((report) => report.startedAt), own.startedAt);
+  const endedAt = Math.max(...reports.map((report) => report.startedAt + report.elapsed * 1000), startedAt);
+  const selection = plan?.selection ?? reports.find((report) => report.selection)?.selection ?? null;
+  const idleReason = plan?.legs.length === 0 ? 'the plan is empty, so nothing ran' : (reports[0]?.reason ?? null);
+  return {
+    ...own,
+    ...conclude(findings, { counts, failuresOnly, interrupted: null, idleReason }),
+    base: reports.find((report) => report.base)?.base ?? plan?.base ?? null,
+    head: plan?.head ?? reports[0]?.head ?? null,
+    startedAt,
+    elapsed: Math.round(endedAt - startedAt) / 1000,
+    interrupted: null,
+    thorough: reports.some((report) => report.thorough),
+    failuresOnly,
+    counts,
+    findings,
+    warnings: unique(reports.flatMap((report) => report.warnings)),
+    selection,
+    leg: null,
+    runs: reports.flatMap((report) => report.runs),
+    packages,
+  };
+}
+
+function recoloured(finding: Finding, failOn: readonly GreenVerdict[]): Finding {
+  return finding.colour === 'red' ? finding : { ...finding, colour: colourOf(finding.verdict, failOn) };
+}
+
+function missingLegs(plan: Plan | null, reports: Report[]): string[] {
+  if (!plan && reports.length === 0) return ['no report was found to merge'];
+  const expected = plan?.legs.map(({ name }) => name) ?? unique(reports.flatMap(({ leg }) => leg?.of ?? []));
+  return expected
+    .filter((name) => !reports.some(({ leg }) => leg?.name === name))
+    .map((name) => `leg ${name} has no report: its job failed early, was cancelled, or did not upload one`);
+}
+
+function duplicateLegs(legs: ReadLeg[]): string[] {
+  const groups = groupBy(legs, ({ report }) => report.leg?.name ?? `${report.command} ${report.startedAt}`);
+  return [...groups.values()]
+    .filter((group) => group.length > 1)
+    .map((group) => `${listOf(group.map(({ file }) => file), 3)} report on the same leg`);
+}
+
+function faultOf({ file, report }: ReadLeg, plan: Plan | null, first: Report): string | null {
+  const label = report.leg ? `leg ${report.leg.name} (${file})` : file;
+  if (report.interrupted) return `${label} was stopped by ${report.interrupted}`;
+  const [commit, wanted] = [report.head?.sha, (plan ?? first).head?.sha];
+  if (commit !== wanted) return `${label} tested commit ${shortSha(commit ?? 'unknown')}, not ${shortSha(wanted ?? 'unknown')}`;
+  if (report.leg?.plan !== (plan?.id ?? first.leg?.plan)) return `${label} belongs to another plan`;
+  if (report.findings.some(({ colour }) => colour === 'red')) return null;
+  if (report.verdict === 'red') return `${label} is red: ${report.reason}`;
+  const planned = plan?.legs.find(({ name }) => name === report.leg?.name);
+  if (plan && !planned) return `${label} is not in the plan`;
+  const tested = new Set(report.packages.map((entry) => entry.package));
+  const untested = planned?.packages.filter((name) => !tested.has(name) && !name.endsWith('/...')) ?? [];
+  if (untested.length > 0) return `${label} did not test ${listOf(untested, 3)}`;
+  const explained = new Set(report.findings.map((finding) => finding.package));
+  const unexplained = report.packages.find((entry) => ['fail', 'unfinished'].includes(entry.outcome) && !explained.has(entry.package));
+  return unexplained ? `${label} has no finding for ${unexplained.package}, which failed` : null;
+}

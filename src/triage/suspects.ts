@@ -1,0 +1,39 @@
+import type { Run } from '../model/evidence.js';
+import type { HardFailure } from '../model/results.js';
+import type { Inquiry, Suspect } from './judgement.js';
+import { isPass, observe, ownFailures, panickedIn } from './observe.js';
+
+/** The failures that gate the run. A name that passed before it failed in a narrower run is not one. */
+export function findSuspects(inquiry: Inquiry): Suspect[] {
+  const suspects = new Map<string, Suspect>();
+  const earlier: Run[] = [];
+  for (const run of inquiry.subject.runs.filter((candidate) => canReveal(candidate, inquiry))) {
+    for (const test of ownFailures(run.result)) {
+      const collateral = !isPass(run) && earlier.some((other) => observe(other, test) === 'pass');
+      if (!collateral && !suspects.has(test)) suspects.set(test, { test, origin: run });
+    }
+    earlier.push(run);
+  }
+  return [...suspects.values()];
+}
+
+function canReveal(run: Run, { subject }: Inquiry): boolean {
+  const { side, purpose, skip } = run.step;
+  if (side === 'base') return false;
+  // Leaving a subtest out can break its siblings, so that counts only where a panic kept them from running at all.
+  if (purpose === 'isolate') return skip.some((name) => subject.runs.some((other) => other !== run && panickedIn(other, name)));
+  return isPass(run) || purpose === 'rerun' || purpose === 'confirm';
+}
+
+export interface HardEvent {
+  failure: HardFailure;
+  run: Run;
+}
+
+/** The head's first run with a hard failure ends its package's triage, so there is at most one such run. */
+export function findHardEvents({ subject, policy }: Inquiry): HardEvent[] {
+  return subject.runs
+    .filter(({ step }) => step.side === 'head' && !['isolate', 'witness', 'shrink'].includes(step.purpose))
+    .flatMap((run) => run.result.hardFailures.map((failure) => ({ failure, run })))
+    .filter(({ failure }) => !(failure.isTestPanic && policy.rerunPanics && !policy.streamOnly));
+}
