@@ -47,3 +47,18 @@ export async function remoteDefaultBranch(repository: Repository): Promise<strin
   );
   return /^ref: refs\/heads\/(\S+)/.exec(answer ?? '')?.[1] ?? null;
 }
+
+/** Fetches more commits into a shallow clone: without their trees, or with them if the server refuses that. */
+export async function deepenHistory(repository: Repository, tips: string[], depth: string): Promise<void> {
+  if (!isShallow(repository)) return;
+  await fetchFrom(repository, tips, [depth, '--filter=tree:0']).catch(() => fetchFrom(repository, tips, [depth, '--no-filter']));
+}
+
+/** A commit and its first parents, nearest first. */
+export async function firstParentLine(repository: Repository, tip: string, most: number): Promise<{ sha: string; parents: string[] }[]> {
+  const log = await git(repository, 'log', '--first-parent', '--no-show-signature', `--max-count=${most}`, '--format=%H %P', tip, '--');
+  return log.split('\n').filter(Boolean).map((row) => {
+    const [sha = '', ...parents] = row.trim().split(' ');
+    return { sha, parents };
+  });
+}

@@ -92,6 +92,8 @@ function buildWords(selector: Selector, { binary }: StepFiles): string[] {
     ...selector.inherited.filter(({ name }) => OUTPUT_FLAGS.has(name)).map(({ name }) => `-${name}=`),
     ...(valueOf(allFlags(selector), 'coverprofile') ? ['-cover'] : []),
     ...(binary ? [`-o=${binary}`] : []),
+    // Go strips a test binary unless -o keeps it, and debug information slows the link.
+    ...(binary && valueOf(allFlags(selector), 'ldflags') === undefined ? ['-ldflags=-s -w'] : []),
   ];
 }
 

@@ -23,3 +23,9 @@ export interface WorkflowRun {
   pullRequests: { number: number; baseRef: string }[];
   gateConclusions: (string | null)[];
 }
+
+/** What GitHub remembers of a pull request. A list that cannot be read to its end throws. */
+export interface PullRequestHistory {
+  wasRetargeted(signal: AbortSignal): Promise<boolean>;
+  runsOn(sha: string, signal: AbortSignal): Promise<WorkflowRun[]>;
+}

@@ -3,6 +3,8 @@ import type { PackageResult, TestResult } from './results.js';
 /** What happens during a run, in order. Reporters only read these. */
 export type RunEvent =
   | { type: 'phaseStarted'; description: string }
+  /** A line of our own, such as what was selected. */
+  | { type: 'noted'; text: string }
   | { type: 'packageStarted'; package: string }
   | { type: 'testStarted'; package: string; test: string }
   | { type: 'testPaused'; package: string; test: string }

@@ -20,8 +20,6 @@ export interface LegRule {
 export interface Leg {
   name: string;
   packages: string[];
-  /** Where each of `packages` lives, in the same order. */
-  dirs: string[];
   flags: string[];
   /** The part of each package's top-level tests that this leg runs. */
   shard: Shard | null;
@@ -34,9 +32,7 @@ export interface Plan {
   head: { sha: string } | null;
   base: Base | null;
   legs: Leg[];
-  /** Directories of the modules that are built with GOWORK=off. */
-  standalone: string[];
-  selection: Selection;
+  selection: Selection | null;
 }
 
 /** GitHub runs no more jobs than this from one matrix. */

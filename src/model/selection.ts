@@ -34,6 +34,8 @@ export interface Selection {
   totalPackages: number;
   packages: SelectedPackage[];
   idleFiles: IdleFile[];
+  /** Directories of the modules that are built with GOWORK=off. */
+  standalone: string[];
 }
 
 export interface Module {

@@ -1,6 +1,7 @@
+import type { PackageEvidence } from '../../model/evidence.js';
 import { topLevelOf } from '../../model/test-name.js';
 import { type Inquiry, type Judgement, type Need, stepFor } from '../judgement.js';
-import { isPass, observe, ownFailures, runsOf } from '../observe.js';
+import { didNotFail, isPass, observe, ownFailures, runsOf } from '../observe.js';
 import { tally } from './rates.js';
 
 /** Enough to see a flake of one run in five 99 times in 100. */
@@ -26,4 +27,10 @@ export function repeatAddedTests(inquiry: Inquiry, judged: Judgement[]): { failu
   );
   const more = open.length > 0 && repeats.length < REPEATS;
   return { failures: [...failures.values()], need: more ? { ...stepFor(inquiry, 'repeat', 'head', open), solo: true } : null };
+}
+
+/** The added tests that passed, but were repeated less often than planned. */
+export function unrepeatedTests({ runs, addedTests }: PackageEvidence): string[] {
+  const onlyPassed = (name: string): boolean => runs.some((run) => isPass(run) && didNotFail(run, name)) && runs.every((run) => observe(run, name) !== 'fail');
+  return runsOf(runs, 'head', 'repeat').length < REPEATS ? addedTests.filter(onlyPassed) : [];
 }

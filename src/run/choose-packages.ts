@@ -1,0 +1,116 @@
+import path from 'node:path';
+import { GitUnavailable } from '../git/repository.js';
+import { UserError } from '../model/errors.js';
+import type { Base } from '../model/evidence.js';
+import { asPackageArgument, dirOf } from '../model/posix-path.js';
+import type { Reach, Selection, Target } from '../model/selection.js';
+import { count, listOf, shortSha } from '../model/text.js';
+import { packageMatcher } from '../select/patterns.js';
+import { type Reached, reachOf, testablePackages, UNTESTED } from '../select/reach.js';
+import { exists, realPath, relativePath } from '../system/files.js';
+import type { BaseSource } from './base-source.js';
+import type { Session } from './session.js';
+import { type Survey, survey, topOf } from './survey.js';
+
+interface Change {
+  since: Base;
+  files: string[];
+}
+
+/** The packages that the change reaches, among those that the user's patterns name. False takes them all. */
+export async function choosePackages(session: Session, source: BaseSource, reach: Reach | false): Promise<Selection> {
+  const [surveyed, change] = await Promise.all([survey(session, reach !== false), reach && findChange(source)]);
+  const { graph } = surveyed;
+  const candidates = inPlay(testablePackages(graph), session);
+  const common = { totalPackages: candidates.length, standalone: graph.modules.filter((module) => module.standsAlone).map(({ dir }) => dir) };
+  const everything = (doubt: string | null): Selection => ({
+    ...common,
+    mode: 'all',
+    since: null,
+    summary: `all ${count(candidates.length, 'package')}${doubt ? `, since ${doubt}` : ''}`,
+    notes: [],
+    changedFiles: 0,
+    packages: candidates.map((target) => ({ ...target, file: null, why: doubt ?? 'everything is tested', chain: [] })),
+    idleFiles: [],
+  });
+  if (!reach || !change) return everything(null);
+  if (typeof change === 'string') return everything(`there is no base: ${change}`);
+  const broken = graph.modules.find(({ error }) => error);
+  if (broken) return everything(`in ${broken.path}, ${broken.error}`);
+
+  const wanted = new Set(candidates.map(({ dir }) => dir));
+  const select = (files: string[]): Reached => {
+    const reached = reachOf(files, graph, reach, surveyed.around);
+    return { ...reached, packages: reached.packages.filter(({ dir }) => wanted.has(dir)) };
+  };
+  const whole = { ...change, ...select(change.files), origin: `${count(change.files.length, 'file')} changed since ${shortSha(change.since.sha)} (${change.since.source})` };
+  const { since, files, origin, packages, notes, idleFiles } = session.settings.options['since-green'] ? await narrowed(whole, select, session, source) : whole;
+  return {
+    ...common,
+    mode: reach,
+    since,
+    summary: `${packages.length} of ${count(candidates.length, 'package')}; ${origin}`,
+    notes: [...notes, ...untested(idleFiles, session), ...idleInputs(surveyed)],
+    changedFiles: files.length,
+    packages,
+    idleFiles,
+  };
+}
+
+type Choice = Change & Reached & { origin: string };
+
+async function narrowed(whole: Choice, select: (files: string[]) => Reached, session: Session, source: BaseSource): Promise<Choice> {
+  const { deltaSinceGreen } = await import('./green-delta.js');
+  const delta = await deltaSinceGreen(session, source);
+  const keepWhole = (reason: string): Choice => ({ ...whole, notes: [`--since-green uses the whole diff: ${reason}`, ...whole.notes] });
+  if (typeof delta === 'string') return keepWhole(delta);
+  const reached = select(delta.files);
+  const [more, fewer] = [reached.packages.length, whole.packages.length];
+  if (more > fewer) return keepWhole(`the delta since green head ${shortSha(delta.green)} reaches ${count(more, 'package')}, and the diff only ${fewer}`);
+  return {
+    ...reached,
+    since: { sha: delta.green, source: "the pull request's last green head" },
+    files: delta.files,
+    origin: `delta since green head ${shortSha(delta.green)}: ${count(delta.files.length, 'file')} (pull request diff: ${count(whole.files.length, 'file')})`,
+  };
+}
+
+/** The change, or why there is no base to take it from. */
+async function findChange(source: BaseSource): Promise<Change | string> {
+  try {
+    const since = await source.base();
+    return { since, files: await source.changes(since.sha) };
+  } catch (error) {
+    if (error instanceof GitUnavailable) return error.message;
+    throw error;
+  }
+}
+
+function inPlay(targets: Target[], session: Session): Target[] {
+  const { cwd, args } = session;
+  const from = relativePath(topOf(session), cwd);
+  const matchers = args.packages.map((pattern) => {
+    const matches = packageMatcher(path.isAbsolute(pattern) ? asPackageArgument(relativePath(cwd, realPath(pattern))) : pattern, from);
+    // Nothing is known of the packages in a module that Go cannot list, so its error has to show.
+    const found = targets.some(matches) ? matches : (target: Target): boolean => target.package.endsWith('/...');
+    if (!targets.some(found)) throw new UserError(`${pattern} matches no package in this repository`);
+    return found;
+  });
+  return matchers.length === 0 ? targets : targets.filter((target) => matchers.some((matches) => matches(target)));
+}
+
+function untested(idleFiles: Reached['idleFiles'], session: Session): string[] {
+  const root = topOf(session);
+  const files = idleFiles.filter(({ file, why }) => why === UNTESTED && exists(path.join(root, file))).map(({ file }) => file);
+  return files.length > 0 ? [`untested: ${listOf(files, 3)}, in no package that Go builds with these tags`] : [];
+}
+
+function idleInputs({ graph, around }: Survey): string[] {
+  return around.rules.inputs
+    .filter(({ packages }) => !graph.packages.some(packageMatcher(packages, dirOf(around.configFile ?? ''))))
+    .map(({ packages }) => `inputs names ${packages}, which matches no package`);
+}
+
+export function describeSelection({ summary, notes }: Selection, { listener }: Session): void {
+  for (const text of [`selected ${summary}`, ...notes]) listener({ type: 'noted', text });
+}

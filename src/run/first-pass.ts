@@ -1,0 +1,63 @@
+import { firstPassCommand, type Voice } from '../go/command-line.js';
+import { isOn } from '../go/flags.js';
+import { runGoTest } from '../go/toolchain.js';
+import { UserError } from '../model/errors.js';
+import type { PackageEvidence, Step } from '../model/evidence.js';
+import type { PackageResult, Problem } from '../model/results.js';
+import { causeOf } from '../system/files.js';
+import { StreamParser } from '../testjson/stream-parser.js';
+import { LineSplitter } from '../testjson/lines.js';
+import type { Job, Session } from './session.js';
+
+export interface FirstPass {
+  /** The job is null for a stream that another program made. */
+  subjects: Map<PackageEvidence, Job | null>;
+  problems: Problem[];
+  /** Go refused its arguments. */
+  misused: boolean;
+}
+
+/** One job after another, since each go command already uses all the cores that -p allows. */
+export async function runFirstPass(jobs: Job[], session: Session): Promise<FirstPass> {
+  const { lifetime: { signal }, listener, taps, settings } = session;
+  const pass: FirstPass = { subjects: new Map(), problems: [], misused: false };
+  for (const job of jobs) {
+    if (signal.aborted) break;
+    const voice = settings.options.plain ? plainVoice(job) : 'json';
+    const options = { mode: voice === 'plain' ? 'plain' : 'json', listener } as const;
+    const { packages, problems, exit } = await runGoTest(firstPassCommand(job.args, voice), { cwd: job.cwd, env: job.env, signal }, options, taps);
+    for (const result of packages) pass.subjects.set(subjectOf(result, settings.options.plain), job);
+    pass.problems.push(...problems);
+    pass.misused ||= exit === 2 && packages.length === 0;
+  }
+  listener({ type: 'passEnded' });
+  return pass;
+}
+
+export async function readStream(input: NodeJS.ReadStream, { lifetime, listener, taps }: Session): Promise<FirstPass> {
+  const parser = new StreamParser({ mode: 'foreign', listener });
+  const lines = taps.onLine && new LineSplitter(taps.onLine);
+  lifetime.signal.addEventListener('abort', () => input.destroy());
+  try {
+    for await (const chunk of input.setEncoding('utf8') as AsyncIterable<string>) {
+      lines?.push(chunk);
+      parser.pushStdout(chunk);
+      await taps.holdBack?.();
+    }
+  } catch (error) {
+    if (!lifetime.signal.aborted) throw new UserError(`cannot read standard input: ${causeOf(error)}`);
+  }
+  lines?.end();
+  const { packages, problems } = parser.finish(null);
+  listener({ type: 'passEnded' });
+  return { subjects: new Map(packages.map((result) => [subjectOf(result, false), null])), problems, misused: false };
+}
+
+export function plainVoice({ args }: Pick<Job, 'args'>): Voice {
+  return isOn(args.flags, 'v') ? 'verbose' : 'plain';
+}
+
+function subjectOf(result: PackageResult, plain: boolean): PackageEvidence {
+  const step = { purpose: 'first', side: 'head', tests: null, skip: [], plain } satisfies Step;
+  return { package: result.package, runs: [{ step, result, startedAt: result.startedAt, elapsed: result.elapsed }], addedTests: [] };
+}

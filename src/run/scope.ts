@@ -1,0 +1,77 @@
+import os from 'node:os';
+import { UserError } from '../model/errors.js';
+import type { Base } from '../model/evidence.js';
+import type { Leg, Plan, Shard } from '../model/plan.js';
+import { dirOf } from '../model/posix-path.js';
+import { type LegIdentity, SCHEMA_VERSION } from '../model/report.js';
+import type { Selection } from '../model/selection.js';
+import { suggest } from '../model/suggest.js';
+import { count, listOf, shortSha } from '../model/text.js';
+import { dealLegs, type LegRequest, planLegs } from '../select/legs.js';
+import { digest } from '../system/digest.js';
+import { pathInside, realPath } from '../system/files.js';
+import { jobsFor } from './jobs.js';
+import type { Job, Session } from './session.js';
+import { topOf } from './survey.js';
+
+/** What one invocation is to test. */
+export interface Scope {
+  jobs: Job[];
+  selection: Selection | null;
+  leg: LegIdentity | null;
+  /** Why having no job is green. */
+  idleReason: string | null;
+}
+
+export type Times = ReadonlyMap<string, number>;
+
+export function makePlan(session: Session, selection: Selection, times: Times, commits: { head: string | null; base: Base | null }): Plan {
+  const legs = planLegs(legRequest(session, selection, session.settings.options.legs, times));
+  const head = commits.head === null ? null : { sha: commits.head };
+  return { schemaVersion: SCHEMA_VERSION, id: digest(JSON.stringify([head, legs])), head, base: commits.base, legs, selection };
+}
+
+export function scopeOfSelection(session: Session, selection: Selection): Scope {
+  const leg = { name: '', packages: selection.packages.map((target) => target.package), flags: [], shard: null };
+  const idleReason = `nothing ran: ${selection.changedFiles === 0 ? 'nothing has changed' : 'the change reaches no package'}`;
+  return { jobs: jobsFor(leg, selection, topOf(session), session), selection, leg: null, idleReason };
+}
+
+export function scopeOfLeg(session: Session, plan: Plan, name: string, head: string | null): Scope {
+  const names = plan.legs.map((leg) => leg.name);
+  const leg = plan.legs.find((candidate) => candidate.name === name);
+  if (!leg) {
+    const near = suggest(name, names);
+    throw new UserError(`the plan has no leg "${name}"; ${near ? `did you mean ${near}?` : `it has ${listOf(names, 8) || 'none'}`}`);
+  }
+  if (plan.head && head !== plan.head.sha) {
+    throw new UserError(`the plan is for commit ${shortSha(plan.head.sha)}, but ${head ? shortSha(head) : 'no commit'} is checked out`);
+  }
+  return scopeOfLegs(session, [leg], plan.selection, { name, plan: plan.id, of: names });
+}
+
+/** Each machine works the same plan out for itself; `merge` checks that they agree. */
+export function scopeOfShard(session: Session, selection: Selection, { index, total }: Shard, times: Times): Scope {
+  const hands = dealLegs(legRequest(session, selection, total, times));
+  const names = hands.map((_, at) => `shard-${at + 1}`);
+  return scopeOfLegs(session, hands[index - 1] ?? [], selection, { name: `shard-${index}`, plan: digest(JSON.stringify(hands)), of: names });
+}
+
+function scopeOfLegs(session: Session, legs: Leg[], selection: Selection | null, identity: LegIdentity): Scope {
+  const own = new Set(legs.flatMap((leg) => leg.packages));
+  const memory = Math.min(os.totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
+  const machine = `${count(os.availableParallelism(), 'core')} and ${memory.toFixed(1)} GB of memory`;
+  session.listener({ type: 'noted', text: `leg ${identity.name} has ${count(own.size, 'package')}, on ${machine}` });
+  return {
+    jobs: legs.flatMap((leg) => jobsFor(leg, selection, topOf(session), session)),
+    selection: selection && { ...selection, packages: selection.packages.filter((target) => own.has(target.package)) },
+    leg: identity,
+    idleReason: 'nothing ran: no package is selected for this part',
+  };
+}
+
+function legRequest(session: Session, selection: Selection, restLegs: number, times: Times): LegRequest {
+  const { configFile, rules } = session.settings;
+  const rulesDir = dirOf((configFile && pathInside(topOf(session), realPath(configFile))) ?? '');
+  return { targets: selection.packages, rules: rules.legs, rulesDir, restLegs, times };
+}

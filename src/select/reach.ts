@@ -1,0 +1,98 @@
+import { compareText } from '../model/collections.js';
+import type { Graph, IdleFile, Module, Reach, SelectedPackage, Target } from '../model/selection.js';
+import { listOf } from '../model/text.js';
+import { Atlas } from './atlas.js';
+import { type Claim, Claims, type Seed, type Surroundings } from './claims.js';
+
+export interface Reached {
+  packages: SelectedPackage[];
+  /** Doubts that widened the selection. */
+  notes: string[];
+  idleFiles: IdleFile[];
+}
+
+/** How a directory was reached: `via` is the next directory on the way down to the changed file. */
+interface Route {
+  dir: string;
+  file: string;
+  why: string;
+  via: Route | null;
+}
+
+export const UNTESTED = 'no package holds it: it is deleted, or build tags exclude it';
+
+const IDLE_REASONS = { ignored: 'it is ignored', 'no package': UNTESTED };
+
+/** The packages that these changed files can affect, each with the shortest way to one of them. */
+export function reachOf(files: readonly string[], graph: Graph, reach: Reach, around: Surroundings): Reached {
+  const atlas = new Atlas(graph);
+  const claims = new Claims(atlas, around);
+  const claimed = files.map((file) => ({ file, ...claims.of(file) }));
+  const seeds = claimed.flatMap(({ file, seeds: own }) => own.map((seed) => ({ ...seed, file })));
+  const routes = followImports(seeds, atlas, reach);
+  const notes = widen(claimed, atlas, routes);
+  const nameOf = (dir: string): string => atlas.packages.get(dir)?.package ?? dir;
+  const packages = testablePackages(graph).flatMap((target) => {
+    const route = routes.get(target.dir);
+    return route ? [{ ...target, file: route.file, why: route.why, chain: chainOf(route).map(nameOf) }] : [];
+  });
+  const selectsSomething = ({ dir, spreads }: Seed): boolean =>
+    Boolean(atlas.packages.get(dir)?.testable) || (spreads && reach === 'affected' && (atlas.importers.has(dir) || atlas.testImporters.has(dir)));
+  const idleFiles = claimed.flatMap(({ file, seeds: own, idle }) => (idle && !own.some(selectsSomething) ? [{ file, why: IDLE_REASONS[idle] }] : []));
+  return { packages, notes, idleFiles };
+}
+
+/** A module that Go could not list stands in as one pattern, so that testing it shows the error. */
+export function testablePackages({ packages, modules }: Graph): Target[] {
+  return [
+    ...packages.filter(({ testable }) => testable).map(({ package: name, dir, module }) => ({ package: name, dir, module })),
+    ...modules.filter(({ error }) => error).map(({ path, dir }) => ({ package: `${path}/...`, dir, module: dir })),
+  ].sort((a, b) => compareText(a.package, b.package));
+}
+
+function followImports(seeds: (Seed & { file: string })[], atlas: Atlas, reach: Reach): Map<string, Route> {
+  const [routes, spreading] = [new Map<string, Route>(), new Map<string, Route>()];
+  const keepFirst = (known: Map<string, Route>, route: Route): void => void (known.has(route.dir) || known.set(route.dir, route));
+  for (const { dir, file, why, spreads } of seeds) {
+    keepFirst(routes, { dir, file, why, via: null });
+    if (spreads && reach === 'affected') keepFirst(spreading, { dir, file, why, via: null });
+  }
+  // A Map visits what is added while it is walked, which makes this breadth first.
+  for (const via of spreading.values()) {
+    for (const { dir } of atlas.importers.get(via.dir) ?? []) {
+      const route = { dir, file: via.file, why: 'imports a package that changed', via };
+      keepFirst(routes, route);
+      keepFirst(spreading, route);
+    }
+    for (const { dir } of atlas.testImporters.get(via.dir) ?? []) {
+      keepFirst(routes, { dir, file: via.file, why: 'its tests import a package that changed', via });
+    }
+  }
+  return routes;
+}
+
+function widen(claimed: (Claim & { file: string })[], atlas: Atlas, routes: Map<string, Route>): string[] {
+  const causes = new Map<string, { module: Module | null; why: string; files: string[] }>();
+  for (const { file, widens } of claimed) {
+    if (!widens) continue;
+    const key = `${widens.module?.dir}\0${widens.why}`;
+    if (!causes.has(key)) causes.set(key, { ...widens, files: [] });
+    causes.get(key)?.files.push(file);
+  }
+  return [...causes.values()].map(({ module, why, files }) => {
+    const [file = ''] = files;
+    for (const { dir } of module ? atlas.packagesOf(module) : atlas.graph.packages) {
+      if (!routes.has(dir)) routes.set(dir, { dir, file, why, via: null });
+    }
+    const scope = module ? `all of ${module.path}` : 'everything';
+    return why.startsWith('no package')
+      ? `no package claims ${listOf(files, 3)}, so ${scope} is selected; narrow that with inputs or ignore in .gotriage.yml`
+      : `${why} (${listOf(files, 3)}), so ${scope} is selected`;
+  });
+}
+
+function chainOf(route: Route): string[] {
+  const dirs: string[] = [];
+  for (let step: Route | null = route; step; step = step.via) dirs.push(step.dir);
+  return dirs;
+}

@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { defineConfig } from 'tsup';
+
+export default defineConfig({
+  entry: ['src/cli/main.ts'],
+  format: 'esm',
+  target: 'node20',
+  // Each dynamic import becomes a chunk, so a green run never loads git, YAML or Octokit.
+  splitting: true,
+  clean: true,
+  metafile: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  loader: { '.css': 'text' },
+  // The bundled CommonJS libraries call require.
+  banner: {
+    js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
+  },
+  onSuccess: () => Promise.resolve(writeLicences()),
+});
+
+/** Bundling is redistribution, so each bundled library's licence ships with it. */
+function writeLicences(): void {
+  const metafile = 'dist/metafile-esm.json';
+  const { outputs } = JSON.parse(fs.readFileSync(metafile, 'utf8')) as { outputs: Record<string, { inputs: object }> };
+  const inputs = Object.values(outputs).flatMap((output) => Object.keys(output.inputs));
+  const libraries = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+  const notices = [...libraries].sort().map((dir) => {
+    const manifest = JSON.parse(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')) as Record<string, string>;
+    const file = fs.readdirSync(dir).find((name) => /^licen[cs]e/i.test(name));
+    const text = file ? fs.readFileSync(path.join(dir, file), 'utf8').trim() : 'Its package holds no licence text.';
+    return `${manifest.name} ${manifest.version} (${manifest.license})\n\n${text}\n`;
+  });
+  fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
+  fs.rmSync(metafile);
+}
