@@ -1,0 +1,97 @@
+import { groupBy, sum } from '../model/collections.js';
+import type { Finding, Report } from '../model/report.js';
+import { oneLine } from '../model/text.js';
+import { escapeMarkup } from './markup.js';
+import { type Suite, suitesOf, type TestCase } from './test-cases.js';
+
+type Result = 'passed' | 'failure' | 'error' | 'skipped';
+
+interface Case {
+  name: string;
+  elapsed: number;
+  result: Result;
+  children: string;
+}
+
+/** The suite of what belongs to no package. */
+const WHOLE_RUN = 'gotriage';
+
+/** One case per package and name. It holds a failure or an error exactly when the run is red. */
+export function* junitReport(report: Report): Generator<string> {
+  const suites = [...suitesOf(report)].map((suite) => ({ ...suite, cases: casesOf(suite, report) }));
+  if (report.verdict === 'red' && !report.findings.some(({ colour }) => colour === 'red')) {
+    const children = element('error', { type: 'unverified', message: report.reason }, report.reason);
+    const whole = suites.find((suite) => suite.package === null);
+    const cases = [...(whole?.cases ?? []), { name: '(run)', elapsed: 0, result: 'error' as const, children }];
+    if (whole) whole.cases = cases;
+    else suites.push({ package: null, entry: undefined, general: [], cases });
+  }
+  const { tests, failures, errors } = countsOf(suites.flatMap(({ cases }) => cases));
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites${attributes({ name: WHOLE_RUN, tests, failures, errors, time: seconds(report.elapsed) })}>\n`;
+  for (const { package: name, entry, cases } of suites) {
+    const classname = name || WHOLE_RUN;
+    const timestamp = new Date(entry?.startedAt || report.startedAt).toISOString().slice(0, 19);
+    yield `  <testsuite${attributes({ name: classname, ...countsOf(cases), time: seconds(entry?.elapsed ?? 0), timestamp })}>\n`;
+    for (const { name: test, elapsed, children } of cases) {
+      yield `    <testcase${attributes({ classname, name: test, time: seconds(elapsed) })}${children ? `>${children}\n    </testcase>` : '/>'}\n`;
+    }
+    yield '  </testsuite>\n';
+  }
+  yield '</testsuites>\n';
+}
+
+function casesOf({ cases, general }: Suite, report: Report): Case[] {
+  const synthetic = [...groupBy(general, ({ verdict }) => verdict)].map(([verdict, group]): Case => {
+    const children = element('error', { type: verdict, message: group[0]?.reason ?? '' }, group.map(logOf).join('\n\n'));
+    return { name: `(${verdict})`, elapsed: 0, result: 'error', children };
+  });
+  return [...cases.map((test) => ({ name: test.name, elapsed: test.elapsed, ...resultOf(test, report) })), ...synthetic];
+}
+
+function resultOf({ outcome, finding, below }: TestCase, report: Report): Pick<Case, 'result' | 'children'> {
+  const skipped = (message: string): Pick<Case, 'result' | 'children'> => ({ result: 'skipped', children: element('skipped', { message }, message) });
+  const failed = (type: string, message: string): Pick<Case, 'result' | 'children'> => ({ result: 'failure', children: element('failure', { type, message }, message) });
+  if (finding?.colour === 'red') {
+    const failure = element('failure', { type: finding.verdict, message: finding.reason }, logOf(finding));
+    return { result: 'failure', children: failure + failedAttempts('rerunFailure', finding, 1) };
+  }
+  if (finding?.verdict === 'inherited') return skipped(`inherited: ${finding.reason}`);
+  if (finding) return { result: 'passed', children: failedAttempts('flakyFailure', finding, 0) };
+  if (outcome === 'skip') return skipped('skipped');
+  if (outcome === 'unfinished') return skipped('did not finish');
+  if (outcome === 'fail' && below?.colour === 'red') return failed(below.verdict, `its subtest ${below.test} failed`);
+  if (outcome === 'fail' && below?.verdict === 'inherited') return skipped(`inherited: its subtest ${below.test} ${below.reason}`);
+  if (outcome === 'fail' && !below && report.verdict === 'red') return failed('unverified', "failed; see its package's other failures");
+  return { result: 'passed', children: '' };
+}
+
+function failedAttempts(tag: string, { attempts, verdict, reason }: Finding, from: number): string {
+  return attempts
+    .filter(({ side, outcome }) => side === 'head' && outcome === 'fail')
+    .slice(from)
+    .map(({ output = '' }) => `\n      <${tag}${attributes({ type: verdict, message: reason })}><stackTrace>${escapeMarkup(output)}</stackTrace></${tag}>`)
+    .join('');
+}
+
+/** GitLab shows only an element's text, so the reason goes there too. */
+function logOf({ verdict, reason, output, baseOutput, reproduce }: Finding): string {
+  const parts = [`${verdict}: ${reason}`, output.trimEnd(), baseOutput && `At the base:\n${baseOutput.trimEnd()}`, reproduce];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function countsOf(cases: Case[]): Record<'tests' | 'failures' | 'errors' | 'skipped', number> {
+  const having = (wanted: Result): number => sum(cases.map(({ result }) => Number(result === wanted)));
+  return { tests: cases.length, failures: having('failure'), errors: having('error'), skipped: having('skipped') };
+}
+
+function element(tag: string, values: Record<string, string>, text: string): string {
+  return `\n      <${tag}${attributes(values)}>${escapeMarkup(text)}</${tag}>`;
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values).map(([name, value]) => ` ${name}="${escapeMarkup(oneLine(String(value)))}"`).join('');
+}
+
+function seconds(elapsed: number): string {
+  return elapsed.toFixed(3);
+}

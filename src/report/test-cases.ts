@@ -1,0 +1,46 @@
+import { groupBy } from '../model/collections.js';
+import type { Finding, PackageReport, Report, TestRow } from '../model/report.js';
+import { ancestorsOf } from '../model/test-name.js';
+import { redFirst } from './wording.js';
+
+export interface TestCase extends TestRow {
+  /** The gravest finding about this very name. */
+  finding?: Finding;
+  /** For a parent with no finding of its own: the gravest about its subtests. */
+  below?: Finding;
+}
+
+export interface Suite {
+  package: string | null;
+  entry: PackageReport | undefined;
+  cases: TestCase[];
+  /** The findings about no test in particular. */
+  general: Finding[];
+}
+
+/** Joins the findings to the tests, with one case per package and name. */
+export function* suitesOf(report: Report): Generator<Suite> {
+  const findings = groupBy(gravestFirst(report.findings), (finding) => finding.package);
+  const entries = new Map<string | null, PackageReport>(report.packages.map((entry) => [entry.package, entry]));
+  for (const name of new Set([...entries.keys(), ...findings.keys()])) {
+    const [entry, own] = [entries.get(name), findings.get(name) ?? []];
+    yield { package: name, entry, cases: casesOf(entry?.tests ?? [], own), general: own.filter(({ test }) => test === null) };
+  }
+}
+
+function casesOf(rows: TestRow[], findings: Finding[]): TestCase[] {
+  if (findings.length === 0) return rows;
+  const cases = new Map<string, TestCase>(rows.map((row) => [row.name, { ...row }]));
+  for (const finding of findings) {
+    if (finding.test === null) continue;
+    // A test that first ran during a re-run has no row.
+    const own = cases.get(finding.test) ?? { name: finding.test, outcome: 'fail', elapsed: 0 };
+    cases.set(finding.test, { finding, ...own });
+    for (const parent of ancestorsOf(finding.test).flatMap((name) => cases.get(name) ?? [])) parent.below ??= finding;
+  }
+  return [...cases.values()];
+}
+
+function gravestFirst(findings: Finding[]): Finding[] {
+  return redFirst(findings.toSorted((a, b) => Number(b.verdict === 'inherited') - Number(a.verdict === 'inherited')));
+}
