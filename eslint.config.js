@@ -19,7 +19,9 @@ LAYERS.cli = { folders: Object.keys(LAYERS), owns: ['commander'] };
 
 function importRules(name, { pure, folders, owns = [] }) {
   const closed = Object.keys(LAYERS).filter((folder) => folder !== name && !folders.includes(folder));
-  const foreign = Object.values(LAYERS).flatMap((layer) => layer.owns ?? []).filter((library) => !owns.includes(library));
+  const foreign = Object.values(LAYERS)
+    .flatMap((layer) => layer.owns ?? [])
+    .filter((library) => !owns.includes(library));
   const sources = [...closed.map((folder) => `(\\.\\./)+${folder}/`), ...foreign, ...(pure ? ['node:'] : [])];
   const [regex, message] = [`^(${sources.join('|')})`, `src/${name} may not import this; see docs/architecture.md.`];
   const dynamic = `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`;

@@ -12,7 +12,7 @@ export default defineConfig({
   metafile: true,
   minifyWhitespace: true,
   minifySyntax: true,
-  loader: { '.css': 'text' },
+  loader: { '.css': 'text', '.client.js': 'text' },
   // The bundled CommonJS libraries call require.
   banner: {
     js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",

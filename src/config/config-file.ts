@@ -19,7 +19,9 @@ export function parseConfig(text: string, label: string): { options: GivenOption
     } else if (key === 'policy-paths') {
       rules.policyPaths = yaml.texts(value, key);
     } else if (key === 'inputs') {
-      rules.inputs = yaml.entries(value, key).map((entry) => ({ packages: entry.key, globs: yaml.texts(entry.value, entry.key) }));
+      rules.inputs = yaml
+        .entries(value, key)
+        .map((entry) => ({ packages: entry.key, globs: yaml.texts(entry.value, entry.key) }));
     } else if (key === 'legs' && !yaml.isText(value)) {
       rules.legs = readLegs(yaml, value);
     } else {
@@ -38,8 +40,10 @@ function readLegs(yaml: YamlReader, node: unknown): LegRule[] {
     const leg = readLeg(yaml, key, value);
     // A leg's name becomes part of a job's, an artifact's and a cache key's.
     if (!/^\w[\w.-]{0,63}$/.test(leg.name)) yaml.fail(at, 'a leg needs a name of letters, digits, ".", "_" and "-"');
-    if (legs.some(({ name }) => name.toLowerCase() === leg.name.toLowerCase())) yaml.fail(at, `two legs are named ${leg.name}`);
-    if (leg.packages === null && leg.name !== 'rest') yaml.fail(at, `leg ${leg.name} needs packages; only "rest" takes what is left`);
+    if (legs.some(({ name }) => name.toLowerCase() === leg.name.toLowerCase()))
+      yaml.fail(at, `two legs are named ${leg.name}`);
+    if (leg.packages === null && leg.name !== 'rest')
+      yaml.fail(at, `leg ${leg.name} needs packages; only "rest" takes what is left`);
     legs.push(leg);
   }
   return legs;
@@ -47,12 +51,14 @@ function readLegs(yaml: YamlReader, node: unknown): LegRule[] {
 
 function readLeg(yaml: YamlReader, name: string, node: unknown): LegRule {
   const leg: LegRule = { name, packages: null, flags: [], shards: 1 };
-  const wordsOf = (value: unknown, what: string): string[] => yaml.texts(value, what).flatMap((text) => text.split(/[\s,]+/));
+  const wordsOf = (value: unknown, what: string): string[] =>
+    yaml.texts(value, what).flatMap((text) => text.split(/[\s,]+/));
   if (!yaml.isEmpty(node) && (yaml.isText(node) || yaml.items(node))) return { ...leg, packages: wordsOf(node, name) };
   for (const { key, at, value } of yaml.fields(node, 'a leg', LEG_KEYS)) {
     if (key === 'name') leg.name = yaml.text(value, key);
     else if (key === 'packages') leg.packages = wordsOf(value, key);
-    else if (key === 'flags') leg.flags = yaml.texts(value, key).flatMap((text) => (yaml.items(value) ? splitItem(text) : splitWords(text)));
+    else if (key === 'flags')
+      leg.flags = yaml.texts(value, key).flatMap((text) => (yaml.items(value) ? splitItem(text) : splitWords(text)));
     else {
       const text = yaml.text(value, key);
       try {

@@ -7,12 +7,17 @@ import { VERDICTS } from '../model/verdict.js';
 
 const LATEST_TIME = 8.64e15;
 
-const about = <Schema extends v.GenericSchema>(schema: Schema, text: string): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> =>
-  v.pipe(schema, v.description(text));
+const about = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  text: string,
+): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> => v.pipe(schema, v.description(text));
 
 export const text = v.string();
 export const amount = v.pipe(v.number(), v.integer(), v.minValue(0));
-const time = about(v.pipe(v.number(), v.minValue(-LATEST_TIME), v.maxValue(LATEST_TIME)), 'Milliseconds since the epoch; 0 if unknown.');
+const time = about(
+  v.pipe(v.number(), v.minValue(-LATEST_TIME), v.maxValue(LATEST_TIME)),
+  'Milliseconds since the epoch; 0 if unknown.',
+);
 const seconds = about(v.pipe(v.number(), v.minValue(0), v.maxValue(1e9)), 'Seconds.');
 const colour = v.picklist(['green', 'red']);
 const side = v.picklist(['head', 'base']);
@@ -31,7 +36,9 @@ export const selection = v.nullable(
     notes: v.array(text),
     changedFiles: amount,
     totalPackages: amount,
-    packages: v.array(v.object({ package: text, dir: text, module: text, file: v.nullable(text), why: text, chain: v.array(text) })),
+    packages: v.array(
+      v.object({ package: text, dir: text, module: text, file: v.nullable(text), why: text, chain: v.array(text) }),
+    ),
     idleFiles: about(v.array(v.object({ file: text, why: text })), 'Changed files that selected nothing.'),
     standalone: about(v.array(text), 'Directories of the modules that are built with GOWORK=off.'),
   }),
@@ -43,7 +50,16 @@ const finding = v.object({
   verdict: v.picklist(VERDICTS),
   colour: about(colour, 'Red also for a green verdict that --fail-on lists.'),
   reason: text,
-  attempts: v.array(v.object({ side, outcome: v.picklist(ATTEMPT_OUTCOMES), purpose, startedAt: time, elapsed: seconds, output: v.exactOptional(text) })),
+  attempts: v.array(
+    v.object({
+      side,
+      outcome: v.picklist(ATTEMPT_OUTCOMES),
+      purpose,
+      startedAt: time,
+      elapsed: seconds,
+      output: v.exactOptional(text),
+    }),
+  ),
   reproduce: text,
   output: about(text, 'The failure that started the inquiry; its middle is left out if it is long.'),
   baseOutput: v.exactOptional(text),
@@ -70,7 +86,10 @@ export const reportSchema: v.GenericSchema<unknown, Report> = v.object({
   warnings: v.array(text),
   selection,
   leg: v.nullable(v.object({ name: text, plan: text, of: v.array(text) })),
-  runs: about(v.array(v.object({ package: text, side, purpose, outcome, startedAt: time, elapsed: seconds })), 'Each process after the first pass.'),
+  runs: about(
+    v.array(v.object({ package: text, side, purpose, outcome, startedAt: time, elapsed: seconds })),
+    'Each process after the first pass.',
+  ),
   packages: about(
     v.array(
       v.object({

@@ -42,7 +42,9 @@ export function noRules(): Rules {
 export function misspeltVariables(env: Environment): string[] {
   return Object.keys(env).flatMap((variable) => {
     const near = /^GOTRIAGE_/i.test(variable) && suggest(variable.slice('GOTRIAGE_'.length), OPTION_NAMES);
-    return near && variableOf(near) !== variable ? [`${variable} is not an option; did you mean ${variableOf(near)}?`] : [];
+    return near && variableOf(near) !== variable
+      ? [`${variable} is not an option; did you mean ${variableOf(near)}?`]
+      : [];
   });
 }
 
@@ -63,7 +65,12 @@ async function readConfigFile(file: string): Promise<{ options: GivenOption[]; r
   return parseConfig(text, displayPath(file));
 }
 
-function apply({ options, sources }: Settings, given: GivenOption[], source: 'flag' | 'environment' | 'file', dir: string): void {
+function apply(
+  { options, sources }: Settings,
+  given: GivenOption[],
+  source: 'flag' | 'environment' | 'file',
+  dir: string,
+): void {
   for (const { name, text, origin } of given) {
     try {
       const value = OPTIONS[name].parse(text);

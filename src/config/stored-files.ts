@@ -45,7 +45,12 @@ export function readPlan(file: string): Plan {
   return { ...plan, id: plan.id ?? digest(JSON.stringify(plan.legs)) };
 }
 
-function readStored<Value>(file: string, kind: string, schema: v.GenericSchema<unknown, Value>, maxMegabytes: number): Value {
+function readStored<Value>(
+  file: string,
+  kind: string,
+  schema: v.GenericSchema<unknown, Value>,
+  maxMegabytes: number,
+): Value {
   const refuse = (why: string): never => {
     throw new UserError(`${displayPath(file)} is not a whole gotriage ${kind}: ${shorten(why, 200)}`);
   };

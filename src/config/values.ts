@@ -15,18 +15,28 @@ export const boolean: ValueParser<boolean> = (text) => asBoolean(text) ?? refuse
 export const words: ValueParser<string> = (text) => (text === '' || text.includes('\0') ? refuse('some text') : text);
 
 export function wholeNumber(least: number, most: number): ValueParser<number> {
-  return (text) => (/^\d+$/.test(text) && +text >= least && +text <= most ? +text : refuse(`a whole number from ${least} to ${most}`));
+  return (text) =>
+    /^\d+$/.test(text) && +text >= least && +text <= most ? +text : refuse(`a whole number from ${least} to ${most}`);
 }
 
 export function oneOf<Choice extends string>(choices: readonly Choice[]): ValueParser<Choice> {
   return (text) => {
     const near = suggest(text, choices);
-    return choices.find((choice) => choice === text.toLowerCase()) ?? refuse(`one of ${choices.join(', ')}${near ? `; did you mean ${near}?` : ''}`);
+    return (
+      choices.find((choice) => choice === text.toLowerCase()) ??
+      refuse(`one of ${choices.join(', ')}${near ? `; did you mean ${near}?` : ''}`)
+    );
   };
 }
 
 export function listOfChoices<Choice extends string>(choices: readonly Choice[]): ValueParser<Choice[]> {
-  return (text) => (/^none$/i.test(text) ? [] : text.split(/[\s,]+/).filter(Boolean).map(oneOf(choices)));
+  return (text) =>
+    /^none$/i.test(text)
+      ? []
+      : text
+          .split(/[\s,]+/)
+          .filter(Boolean)
+          .map(oneOf(choices));
 }
 
 /** For an option that is switched on by "true" and off by "false", or takes a value of its own. */
@@ -45,7 +55,9 @@ export const duration: ValueParser<number> = (text) => {
   const parts = [...text.toLowerCase().matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h) ?/gy)];
   const seconds = parts.reduce((total, [, amount, unit]) => total + Number(amount) * (SECONDS[unit ?? ''] ?? 0), 0);
   const whole = text === '0' || (text !== '' && parts.map(([part]) => part).join('').length === text.length);
-  return whole && seconds <= LONGEST_SECONDS ? seconds : refuse('a duration with a unit, such as 90s or 2m, of at most 24h');
+  return whole && seconds <= LONGEST_SECONDS
+    ? seconds
+    : refuse('a duration with a unit, such as 90s or 2m, of at most 24h');
 };
 
 export const shard: ValueParser<Shard> = (text) => {

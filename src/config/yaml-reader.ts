@@ -21,7 +21,10 @@ export class YamlReader {
   private readonly lines = new LineCounter();
   private readonly document: Document;
 
-  constructor(text: string, private readonly label: string) {
+  constructor(
+    text: string,
+    private readonly label: string,
+  ) {
     // The failsafe schema keeps every scalar as text, so a commit id such as 1234e56 does not become a number.
     this.document = parseDocument(text, { schema: 'failsafe', lineCounter: this.lines, prettyErrors: false });
     const [error] = this.document.errors;
@@ -67,7 +70,8 @@ export class YamlReader {
     return this.entries(node, what).flatMap((entry) => {
       const key = known.find((name) => name === entry.key.toLowerCase());
       const near = suggest(entry.key.replace(/^-+/, '').replace(/(?<=[a-z])[A-Z]/g, '-$&'), known);
-      if (!key) this.fail(entry.at, `unknown key "${shorten(entry.key, 80)}"${near ? `; did you mean "${near}"?` : ''}`);
+      if (!key)
+        this.fail(entry.at, `unknown key "${shorten(entry.key, 80)}"${near ? `; did you mean "${near}"?` : ''}`);
       if (seen.has(key)) this.fail(entry.at, 'this key is set twice');
       seen.add(key);
       return this.isEmpty(entry.value) ? [] : [{ ...entry, key }];
@@ -87,7 +91,10 @@ export class YamlReader {
 
   private resolve(node: unknown): unknown {
     if (!isAlias(node)) return node;
-    return node.resolve(this.document) ?? this.fail(node, `put quotes around "*${shorten(node.source, 80)}": YAML reads a leading * as an alias`);
+    return (
+      node.resolve(this.document) ??
+      this.fail(node, `put quotes around "*${shorten(node.source, 80)}": YAML reads a leading * as an alias`)
+    );
   }
 
   private placeOf(offset: number): string {

@@ -7,7 +7,14 @@ export interface Changes {
   untracked: string[];
 }
 
-const DIFF_OPTIONS = ['--no-renames', '--no-ext-diff', '--no-textconv', '--no-relative', '--ignore-submodules=untracked', '-z'];
+const DIFF_OPTIONS = [
+  '--no-renames',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-relative',
+  '--ignore-submodules=untracked',
+  '-z',
+];
 
 export async function changesSince(repository: Repository, sha: string): Promise<Changes> {
   const [stats, untracked] = await Promise.all([
@@ -39,7 +46,9 @@ export async function listFiles(repository: Pick<Repository, 'root' | 'signal'>)
 
 /** The ignored files at these pathspecs. */
 export async function listIgnored(repository: Repository, pathspecs: string[]): Promise<string[]> {
-  return splitOnNul(await git(repository, 'ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...pathspecs));
+  return splitOnNul(
+    await git(repository, 'ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...pathspecs),
+  );
 }
 
 export function contentAt(repository: Repository, sha: string, file: string): Promise<string | null> {

@@ -17,7 +17,10 @@ export function readHead(root: string): string | null {
   const head = readIfPresent(path.join(gitDir, 'HEAD'))?.trim() ?? '';
   const ref = /^ref: (.*)/.exec(head)?.[1];
   const packed = (): string | undefined =>
-    readIfPresent(path.join(commonDir, 'packed-refs'))?.split('\n').find((line) => line.endsWith(` ${ref}`))?.split(' ')[0];
+    readIfPresent(path.join(commonDir, 'packed-refs'))
+      ?.split('\n')
+      .find((line) => line.endsWith(` ${ref}`))
+      ?.split(' ')[0];
   const sha = ref ? (readIfPresent(path.join(commonDir, ref))?.trim() ?? packed()) : head;
   return isFullSha(sha) ? sha : null;
 }
@@ -28,9 +31,17 @@ export function unregisterWorktrees(folder: string, commonDir: string): void {
   const registry = path.join(commonDir, 'worktrees');
   for (const name of listFolder(registry)) {
     const location = readIfPresent(path.join(registry, name, 'gitdir'))?.trim();
-    if (location && pathInside(folder, realPath(path.resolve(registry, name, location)))) removeTree(path.join(registry, name));
+    if (location && pathInside(folder, realPath(path.resolve(registry, name, location))))
+      removeTree(path.join(registry, name));
   }
 }
 
 /** A hook exports these, and they would point every git that a test runs at the user's repository. */
-export const REPOSITORY_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX', 'GIT_OBJECT_DIRECTORY'];
+export const REPOSITORY_VARIABLES = [
+  'GIT_DIR',
+  'GIT_WORK_TREE',
+  'GIT_INDEX_FILE',
+  'GIT_COMMON_DIR',
+  'GIT_PREFIX',
+  'GIT_OBJECT_DIRECTORY',
+];

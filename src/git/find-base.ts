@@ -36,7 +36,8 @@ export async function findBase(hint: BaseHint, search: BaseSearch): Promise<Base
       // The payload's own base can be hours behind the commit that GitHub merged into.
       const { head } = search.repository;
       const [first, second] = await parentsOf(search.repository, head);
-      if (first && head === hint.mergeSha && second === hint.headSha) return obtain(first, "first parent of the pull request's merge", search);
+      if (first && head === hint.mergeSha && second === hint.headSha)
+        return obtain(first, "first parent of the pull request's merge", search);
       return branchBase({ kind: 'branch', branch: hint.branch || null, ifHead: 'none' }, search);
     }
   }
@@ -63,7 +64,8 @@ async function explicitBase(ref: string, search: BaseSearch): Promise<Base> {
   const source = `--base=${ref}`;
   const sha = await commitOf(repository, ref);
   if (sha) {
-    const name = (await tryGit(repository, 'rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', ref)) ?? '';
+    const name =
+      (await tryGit(repository, 'rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', ref)) ?? '';
     if (ref === 'HEAD' || !/^refs\/(heads|remotes)\//.test(name)) return { sha, source };
     return { sha: await mergeBaseWith(name, search), source: `merge base with ${ref}` };
   }
@@ -72,18 +74,29 @@ async function explicitBase(ref: string, search: BaseSearch): Promise<Base> {
   // A CI checkout has the branch only as a remote one, or not yet.
   const remote = await remoteOf(repository);
   const name = `refs/remotes/${remote}/${ref.startsWith(`${remote}/`) ? ref.slice(remote.length + 1) : ref}`;
-  if ((await commitOf(repository, name)) || (mayFetch && (await fetchBranch(name, search).then(() => true, () => false)))) {
+  if (
+    (await commitOf(repository, name)) ||
+    (mayFetch &&
+      (await fetchBranch(name, search).then(
+        () => true,
+        () => false,
+      )))
+  ) {
     return { sha: await mergeBaseWith(name, search), source: `merge base with ${shortName(name)}` };
   }
   throw new GitUnavailable('it names no branch, tag or commit in this clone; check the spelling, or fetch it');
 }
 
-async function branchBase({ branch, ifHead }: Extract<BaseHint, { kind: 'branch' }>, search: BaseSearch): Promise<Base> {
+async function branchBase(
+  { branch, ifHead }: Extract<BaseHint, { kind: 'branch' }>,
+  search: BaseSearch,
+): Promise<Base> {
   const ref = branch === null ? await defaultBranch(search) : await remoteBranch(branch, search);
   const name = shortName(ref);
   const sha = await mergeBaseWith(ref, search);
   if (sha !== search.repository.head) return { sha, source: `merge base with ${name}` };
-  if (ifHead === 'none') throw new GitUnavailable(`HEAD is on ${name}, and no earlier commit is known to compare with; pass --base`);
+  if (ifHead === 'none')
+    throw new GitUnavailable(`HEAD is on ${name}, and no earlier commit is known to compare with; pass --base`);
   if (ifHead === 'parentUnlessChanged' && (await search.hasLocalChanges())) {
     return { sha, source: `HEAD, since it is on ${name} and the changes are uncommitted` };
   }
@@ -91,13 +104,20 @@ async function branchBase({ branch, ifHead }: Extract<BaseHint, { kind: 'branch'
 }
 
 async function defaultBranch(search: BaseSearch): Promise<string> {
-  const remote = ['origin', '*'].flatMap((name) => ['HEAD', 'main', 'master'].map((branch) => `refs/remotes/${name}/${branch}`));
+  const remote = ['origin', '*'].flatMap((name) =>
+    ['HEAD', 'main', 'master'].map((branch) => `refs/remotes/${name}/${branch}`),
+  );
   const patterns = [...remote, 'refs/heads/main', 'refs/heads/master'];
   const listing = await git(search.repository, 'for-each-ref', '--format=%(refname) %(symref)', ...patterns);
   const refs = listing.split('\n').map((line) => line.split(' '));
-  const [found] = patterns.flatMap((pattern) => refs.filter(([name = '']) => name === pattern || name.replace(/^refs\/remotes\/[^/]+/, 'refs/remotes/*') === pattern));
+  const [found] = patterns.flatMap((pattern) =>
+    refs.filter(
+      ([name = '']) => name === pattern || name.replace(/^refs\/remotes\/[^/]+/, 'refs/remotes/*') === pattern,
+    ),
+  );
   const ref = found?.[1] || found?.[0];
-  const asked = search.mayFetch && !ref?.startsWith('refs/remotes/') ? await remoteDefaultBranch(search.repository) : null;
+  const asked =
+    search.mayFetch && !ref?.startsWith('refs/remotes/') ? await remoteDefaultBranch(search.repository) : null;
   if (asked) return remoteBranch(asked, search);
   if (!ref) throw new GitUnavailable('no default branch was found (origin/HEAD, main or master); pass --base');
   return ref;

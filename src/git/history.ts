@@ -37,7 +37,9 @@ export async function remoteOf(repository: Repository): Promise<string> {
 export async function fetchFrom(repository: Repository, wanted: string[], limits: string[]): Promise<void> {
   const options = ['--no-tags', '--no-recurse-submodules', ...(isShallow(repository) ? limits : [])];
   const remote = await remoteOf(repository);
-  await withDeadline(repository.signal, FETCH_DEADLINE_MS, (signal) => git({ ...repository, signal }, 'fetch', ...options, remote, ...wanted));
+  await withDeadline(repository.signal, FETCH_DEADLINE_MS, (signal) =>
+    git({ ...repository, signal }, 'fetch', ...options, remote, ...wanted),
+  );
 }
 
 export async function remoteDefaultBranch(repository: Repository): Promise<string | null> {
@@ -51,14 +53,32 @@ export async function remoteDefaultBranch(repository: Repository): Promise<strin
 /** Fetches more commits into a shallow clone: without their trees, or with them if the server refuses that. */
 export async function deepenHistory(repository: Repository, tips: string[], depth: string): Promise<void> {
   if (!isShallow(repository)) return;
-  await fetchFrom(repository, tips, [depth, '--filter=tree:0']).catch(() => fetchFrom(repository, tips, [depth, '--no-filter']));
+  await fetchFrom(repository, tips, [depth, '--filter=tree:0']).catch(() =>
+    fetchFrom(repository, tips, [depth, '--no-filter']),
+  );
 }
 
 /** A commit and its first parents, nearest first. */
-export async function firstParentLine(repository: Repository, tip: string, most: number): Promise<{ sha: string; parents: string[] }[]> {
-  const log = await git(repository, 'log', '--first-parent', '--no-show-signature', `--max-count=${most}`, '--format=%H %P', tip, '--');
-  return log.split('\n').filter(Boolean).map((row) => {
-    const [sha = '', ...parents] = row.trim().split(' ');
-    return { sha, parents };
-  });
+export async function firstParentLine(
+  repository: Repository,
+  tip: string,
+  most: number,
+): Promise<{ sha: string; parents: string[] }[]> {
+  const log = await git(
+    repository,
+    'log',
+    '--first-parent',
+    '--no-show-signature',
+    `--max-count=${most}`,
+    '--format=%H %P',
+    tip,
+    '--',
+  );
+  return log
+    .split('\n')
+    .filter(Boolean)
+    .map((row) => {
+      const [sha = '', ...parents] = row.trim().split(' ');
+      return { sha, parents };
+    });
 }

@@ -6,7 +6,10 @@ import type { GitHubAccess } from './context.js';
 
 /** `retryAfter` is in seconds; it is null when asking again would not help, or could do a thing twice. */
 export class ApiFailure extends Error {
-  constructor(message: string, readonly retryAfter: number | null = null) {
+  constructor(
+    message: string,
+    readonly retryAfter: number | null = null,
+  ) {
     super(message);
   }
 }
@@ -27,7 +30,10 @@ const SECONDARY_LIMIT_SECONDS = 60;
 export class Api {
   private readonly octokit: Octokit;
 
-  constructor(private readonly access: GitHubAccess, private readonly requestSeconds: number) {
+  constructor(
+    private readonly access: GitHubAccess,
+    private readonly requestSeconds: number,
+  ) {
     const quiet = (): void => {};
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
     this.octokit = new Octokit({ auth: access.token, baseUrl: access.apiUrl, userAgent: 'gotriage', log });
@@ -44,7 +50,11 @@ export class Api {
   async list<Row>(route: string, parameters: Parameters, signal: AbortSignal, key?: string): Promise<Row[]> {
     const rows: Row[] = [];
     for (let page = 1; page <= MOST_PAGES; page++) {
-      const { data, headers } = await this.request(`GET ${route}`, { ...parameters, per_page: PAGE_SIZE, page }, signal);
+      const { data, headers } = await this.request(
+        `GET ${route}`,
+        { ...parameters, per_page: PAGE_SIZE, page },
+        signal,
+      );
       const body = data as Record<string, unknown> | null;
       const found = key ? body?.[key] : data;
       if (!Array.isArray(found)) throw new ApiFailure('GitHub answered with something other than a list');
@@ -82,7 +92,12 @@ function failureOf(error: unknown): ApiFailure {
   if (status === 410) return new ApiFailure('issues are disabled in this repository');
   const spent = headers['x-ratelimit-remaining'] === '0';
   if (status === 429 || (status === 403 && (spent || headers['retry-after'] || /rate limit/i.test(message)))) {
-    return new ApiFailure("GitHub's rate limit was reached", spent ? null : Number(headers['retry-after'] ?? SECONDARY_LIMIT_SECONDS));
+    return new ApiFailure(
+      "GitHub's rate limit was reached",
+      spent ? null : Number(headers['retry-after'] ?? SECONDARY_LIMIT_SECONDS),
+    );
   }
-  return new ApiFailure(`GitHub answered ${status} (${message})${status === 403 ? "; check the job's permissions" : ''}`);
+  return new ApiFailure(
+    `GitHub answered ${status} (${message})${status === 403 ? "; check the job's permissions" : ''}`,
+  );
 }

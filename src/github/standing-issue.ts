@@ -41,7 +41,8 @@ export function recordOnIssue(entry: IssueEntry, access: GitHubAccess, parent: A
     try {
       return await record(entry, access, api, signal);
     } catch (error) {
-      if (!(error instanceof ApiFailure) || error.retryAfter === null || !(error.retryAfter <= LONGEST_WAIT_SECONDS)) throw error;
+      if (!(error instanceof ApiFailure) || error.retryAfter === null || !(error.retryAfter <= LONGEST_WAIT_SECONDS))
+        throw error;
       await sleep(error.retryAfter * 1000, undefined, { signal });
       return record(entry, access, api, signal);
     }
@@ -49,13 +50,25 @@ export function recordOnIssue(entry: IssueEntry, access: GitHubAccess, parent: A
 }
 
 /** It looks before each write, so doing it twice is safe even if a write that seemed to fail went through. */
-async function record({ title, report, findings }: IssueEntry, access: GitHubAccess, api: Api, signal: AbortSignal): Promise<string> {
+async function record(
+  { title, report, findings }: IssueEntry,
+  access: GitHubAccess,
+  api: Api,
+  signal: AbortSignal,
+): Promise<string> {
   const issue = (await findIssue(title, api, signal)) ?? (await createIssue(title, api, signal));
   // The jobs of one matrix share a name, so what they found has to tell them apart.
-  const identity = [access.runMark || report.startedAt, findings.map((finding) => [finding.package, finding.test, finding.verdict])];
+  const identity = [
+    access.runMark || report.startedAt,
+    findings.map((finding) => [finding.package, finding.test, finding.verdict]),
+  ];
   const mark = `<!-- gotriage run ${digest(JSON.stringify(identity))} -->`;
   const route = `{repo}/issues/${Number(issue.number)}/comments`;
-  const comments = await api.list<Pick<Issue, 'body'>>(route, { since: new Date(report.startedAt - DAY_MS).toISOString() }, signal);
+  const comments = await api.list<Pick<Issue, 'body'>>(
+    route,
+    { since: new Date(report.startedAt - DAY_MS).toISOString() },
+    signal,
+  );
   if (!comments.some(({ body }) => body?.includes(mark))) {
     await api.call(`POST ${route}`, { body: `${mark}\n${issueComment(report, findings, access.runUrl)}` }, signal);
   }
@@ -65,8 +78,15 @@ async function record({ title, report, findings }: IssueEntry, access: GitHubAcc
 /** Anyone can open an issue with our title. Search is no help, since its index lags. */
 async function findIssue(title: string, api: Api, signal: AbortSignal): Promise<Issue | undefined> {
   const issues = await api.list<Issue>('{repo}/issues', { state: 'open', sort: 'created', direction: 'asc' }, signal);
-  const ownLogin = lazy(() => api.call<{ login?: string }>('GET /user', {}, signal).then(({ login }) => login, () => undefined));
-  for (const issue of issues.filter((row) => !row.pull_request && row.title === title).sort((a, b) => a.number - b.number)) {
+  const ownLogin = lazy(() =>
+    api.call<{ login?: string }>('GET /user', {}, signal).then(
+      ({ login }) => login,
+      () => undefined,
+    ),
+  );
+  for (const issue of issues
+    .filter((row) => !row.pull_request && row.title === title)
+    .sort((a, b) => a.number - b.number)) {
     const { user, author_association: association = '' } = issue;
     if (user?.type === 'Bot' || !OUTSIDERS.includes(association)) return issue;
     if (user?.login && issue.body?.includes(MARKER) && user.login === (await ownLogin())) return issue;

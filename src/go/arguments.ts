@@ -28,7 +28,11 @@ export function parseGoArguments(words: readonly string[]): GoArguments {
     if (flag?.name === 'args') return withBinaryWords(parsed, words.slice(at + 1));
     if (word === '--' || (!flag && packagesClosed && !afterBareUnknownFlag)) {
       const rest = words.slice(at);
-      return { ...parsed, binary: [...parsed.binary, ...rest], strays: [...parsed.strays, ...rest.filter(looksLikePackage)] };
+      return {
+        ...parsed,
+        binary: [...parsed.binary, ...rest],
+        strays: [...parsed.strays, ...rest.filter(looksLikePackage)],
+      };
     }
     if (flag?.known) {
       const value = flag.takesNext ? words[++at] : flag.value;
@@ -65,7 +69,8 @@ function takeTestFlags(words: readonly string[], wanted: ReadonlySet<string>): {
     const word = words[at] ?? '';
     const flag = readFlag(word);
     // The binary stops reading flags at a word that cannot be the value of the one before.
-    if (!flag && (word === '--' || readFlag(kept.at(-1) ?? '')?.value !== null)) return { kept: [...kept, ...words.slice(at)], taken };
+    if (!flag && (word === '--' || readFlag(kept.at(-1) ?? '')?.value !== null))
+      return { kept: [...kept, ...words.slice(at)], taken };
     if (flag && /^--?test\./.test(word) && wanted.has(flag.name)) {
       taken.push({ name: flag.name, value: flag.takesNext ? (words[++at] ?? '') : flag.value });
     } else {

@@ -31,7 +31,13 @@ export function firstPassCommand({ flags, packages, binary }: GoArguments, voice
   return ['test', '-json', ...VOICES[voice], ...kept, ...packages, ...binaryWords(binary)];
 }
 
-export function stepCommand(selector: Selector, step: Step, voice: Voice, files: StepFiles, target: string[]): string[] {
+export function stepCommand(
+  selector: Selector,
+  step: Step,
+  voice: Voice,
+  files: StepFiles,
+  target: string[],
+): string[] {
   const all = allFlags(selector);
   // The first pass may have listed more tests than fit; those left off only run once more.
   const [skip = []] = inBatches(step.skip, (name) => exactPattern([name]));
@@ -48,7 +54,9 @@ export function stepCommand(selector: Selector, step: Step, voice: Voice, files:
     ...(isOn(all, 'failfast') ? ['-failfast=false'] : []),
     ...(valueOf(all, 'bench') ? [`-bench=${bench}`] : []),
     ...(files.coverProfile ? [`-coverprofile=${files.coverProfile}`] : []),
-    ...(files.outputDir && (isOn(all, 'artifacts') || valueOf(all, 'outputdir')) ? [`-outputdir=${files.outputDir}`] : []),
+    ...(files.outputDir && (isOn(all, 'artifacts') || valueOf(all, 'outputdir'))
+      ? [`-outputdir=${files.outputDir}`]
+      : []),
     ...target,
     ...binaryWords(withoutOutputs(selector.args.binary)),
   ];
@@ -69,8 +77,10 @@ export function reproduceWords(selector: Selector, functions: string[] | null, c
   const showsSkip = skip && (functions === null || skip.includes('/'));
   return [
     `-count=${Math.max(Number(valueOf(allFlags(selector), 'count') ?? 1) || 1, count ?? 1)}`,
-    ...steadyFlags(flags).filter(({ name }) => name !== 'p' && !name.startsWith('cover')).map(spell),
-    ...(selector.seed ?? shuffle ? [`-shuffle=${selector.seed ?? shuffle}`] : []),
+    ...steadyFlags(flags)
+      .filter(({ name }) => name !== 'p' && !name.startsWith('cover'))
+      .map(spell),
+    ...((selector.seed ?? shuffle) ? [`-shuffle=${selector.seed ?? shuffle}`] : []),
     ...(pattern ? ['-run', pattern] : []),
     ...(showsSkip ? ['-skip', skip] : []),
     ...(benchmarks.length > 0 ? ['-bench', exactPattern(benchmarks)] : []),

@@ -25,8 +25,20 @@ interface Listed {
 }
 
 const FIELDS: (keyof Listed)[] = [
-  'ImportPath', 'Dir', 'Standard', 'ForTest', 'Match', 'Imports', 'TestImports', 'XTestImports', 'TestGoFiles',
-  'XTestGoFiles', 'EmbedPatterns', 'TestEmbedPatterns', 'XTestEmbedPatterns', 'Error',
+  'ImportPath',
+  'Dir',
+  'Standard',
+  'ForTest',
+  'Match',
+  'Imports',
+  'TestImports',
+  'XTestImports',
+  'TestGoFiles',
+  'XTestGoFiles',
+  'EmbedPatterns',
+  'TestEmbedPatterns',
+  'XTestEmbedPatterns',
+  'Error',
 ];
 
 const MODULES_AT_ONCE = 4;
@@ -54,7 +66,11 @@ async function listModule(dir: string, flags: GoFlag[], site: GoSite): Promise<{
   const module: Module = { dir, path: modulePath, workspace: workspaceOf(dir, site), standsAlone: false, error: null };
   const list = async (env: GoSite['env']): Promise<Listed[] | string> => {
     try {
-      const entries = await goList<Listed>(FIELDS, ['-deps', '-test', './...'], flags, { ...site, cwd, env: { ...env, PWD: cwd } });
+      const entries = await goList<Listed>(FIELDS, ['-deps', '-test', './...'], flags, {
+        ...site,
+        cwd,
+        env: { ...env, PWD: cwd },
+      });
       return entries.find((entry) => entry.ImportPath === './...')?.Error?.Err ?? entries;
     } catch (error) {
       if (error instanceof GoFailure) return error.message;
@@ -72,7 +88,11 @@ async function listModule(dir: string, flags: GoFlag[], site: GoSite): Promise<{
 function workspaceOf(dir: string, { cwd: root, env: { GOWORK } }: GoSite): string | null {
   if (GOWORK === 'off') return null;
   if (GOWORK && GOWORK !== 'auto') return pathInside(root, realPath(GOWORK));
-  return [dir, ...enclosingDirs(dir)].map((folder) => joinPath(folder, 'go.work')).find((file) => exists(path.join(root, file))) ?? null;
+  return (
+    [dir, ...enclosingDirs(dir)]
+      .map((folder) => joinPath(folder, 'go.work'))
+      .find((file) => exists(path.join(root, file))) ?? null
+  );
 }
 
 function toPackages(listed: Listed[], module: Module, modules: Module[], root: string): GraphPackage[] {
@@ -85,7 +105,13 @@ function toPackages(listed: Listed[], module: Module, modules: Module[], root: s
     unique(imports.flatMap((name) => dirs.get(withoutVariant(name)) ?? []));
   // What only tests import may appear as a variant alone.
   const named = new Set(entries.map((entry) => entry.ImportPath));
-  const variantsOnly = listed.filter((entry) => entry.ForTest && !entry.Match && !named.has(withoutVariant(entry.ImportPath)) && !/_test \[/.test(entry.ImportPath));
+  const variantsOnly = listed.filter(
+    (entry) =>
+      entry.ForTest &&
+      !entry.Match &&
+      !named.has(withoutVariant(entry.ImportPath)) &&
+      !/_test \[/.test(entry.ImportPath),
+  );
   return [...entries, ...variantsOnly].flatMap((entry) => {
     const dir = dirs.get(withoutVariant(entry.ImportPath));
     if (!dir || !entry.Dir) return [];

@@ -6,7 +6,14 @@ export const ARGUMENT_LIMIT = process.platform === 'win32' ? 12_000 : 100_000;
 
 /** Selects exactly these full names. Each level is anchored by itself, since Go splits at the slashes first. */
 export function exactPattern(names: readonly string[]): string {
-  return names.map((name) => name.split('/').map((level) => `^${escapeRegex(level)}$`).join('/')).join('|');
+  return names
+    .map((name) =>
+      name
+        .split('/')
+        .map((level) => `^${escapeRegex(level)}$`)
+        .join('/'),
+    )
+    .join('|');
 }
 
 /** Selects these top-level functions, and within them only the subtests that the user's -run does. */
@@ -32,7 +39,10 @@ export function selectedBy(userPattern: string, name: string): boolean {
 export function skipPattern(names: readonly string[], userPattern: string): string {
   const ours = names.map((name) => splitPattern(exactPattern([name]))[0] ?? []);
   const all = [...(userPattern === '' ? [] : splitPattern(userPattern)), ...ours];
-  return all.toSorted((a, b) => a.length - b.length).map((levels) => levels.join('/')).join('|');
+  return all
+    .toSorted((a, b) => a.length - b.length)
+    .map((levels) => levels.join('/'))
+    .join('|');
 }
 
 /** Cuts a list into runs of items that each fit on a command line. */

@@ -21,7 +21,12 @@ export interface Taps {
   holdBack?: (() => Promise<void> | undefined) | undefined;
 }
 
-export async function runGoTest(args: string[], site: GoSite, options: RecorderOptions, taps: Taps = {}): Promise<StreamResult & { exit: Exit }> {
+export async function runGoTest(
+  args: string[],
+  site: GoSite,
+  options: RecorderOptions,
+  taps: Taps = {},
+): Promise<StreamResult & { exit: Exit }> {
   const parser = new StreamParser(options);
   const lines = taps.onLine && new LineSplitter(taps.onLine);
   const exit = await runCommand(
@@ -43,7 +48,10 @@ export async function runGoTest(args: string[], site: GoSite, options: RecorderO
 /** Go's standard output; a failure is the user's to mend. */
 export async function askGo(args: string[], site: GoSite): Promise<string> {
   const { exit, stdout, stderr } = await capture({ file: 'go', args, ...site });
-  const complaint = stderr.split('\n').filter((line) => !line.startsWith('go: downloading')).join('\n');
+  const complaint = stderr
+    .split('\n')
+    .filter((line) => !line.startsWith('go: downloading'))
+    .join('\n');
   if (exit !== 0) throw new GoFailure(`go ${args[0]} failed: ${firstLine(complaint) || `exit ${exit}`}`);
   return stdout;
 }
@@ -59,7 +67,10 @@ export interface GoEnvironment {
 }
 
 export async function readGoEnvironment(site: GoSite): Promise<GoEnvironment> {
-  const values = JSON.parse(await askGo(['env', '-json', 'GOFLAGS', 'GOWORK', 'GOMOD'], site)) as Record<string, string>;
+  const values = JSON.parse(await askGo(['env', '-json', 'GOFLAGS', 'GOWORK', 'GOMOD'], site)) as Record<
+    string,
+    string
+  >;
   return {
     flags: parseGoFlagsVariable(values.GOFLAGS ?? ''),
     workFile: values.GOWORK === 'off' ? '' : (values.GOWORK ?? ''),

@@ -21,7 +21,9 @@ const NOUNS: Record<Verdict, [singular: string, plural?: string]> = {
 
 /** "2 regressions and 1 crash". */
 export function tallied(findings: Finding[]): string {
-  return listOf([...groupBy(findings, ({ verdict }) => verdict)].map(([verdict, group]) => count(group.length, ...NOUNS[verdict])));
+  return listOf(
+    [...groupBy(findings, ({ verdict }) => verdict)].map(([verdict, group]) => count(group.length, ...NOUNS[verdict])),
+  );
 }
 
 export function notYours(green: Finding[]): string {

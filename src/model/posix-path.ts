@@ -32,7 +32,7 @@ export function below(path: string, dir: string): string {
 /** The directories that hold a path, nearest first, ending with the root. */
 export function enclosingDirs(path: string): string[] {
   const dirs: string[] = [];
-  for (let dir = path; dir !== '.'; ) dirs.push((dir = dirOf(dir)));
+  for (let dir = path; dir !== '.';) dirs.push((dir = dirOf(dir)));
   return dirs;
 }
 

@@ -11,8 +11,11 @@ const EXCERPT_LINES = 12;
 
 /** Workflow commands: an error for each red finding, then a warning for each green one. */
 export function annotations(report: Report): string[] {
-  const [red, green] = (['red', 'green'] as const).map((colour) => report.findings.filter((finding) => finding.colour === colour));
-  const unexplained = report.verdict === 'red' && red?.length === 0 ? [command('error', 'gotriage', report.reason)] : [];
+  const [red, green] = (['red', 'green'] as const).map((colour) =>
+    report.findings.filter((finding) => finding.colour === colour),
+  );
+  const unexplained =
+    report.verdict === 'red' && red?.length === 0 ? [command('error', 'gotriage', report.reason)] : [];
   return [...unexplained, ...atLevel('error', red ?? [], report), ...atLevel('warning', green ?? [], report)];
 }
 

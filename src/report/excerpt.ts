@@ -15,7 +15,9 @@ export function headExcerpt({ output, baseOutput = '', location }: Finding, most
   const stack = lines.findIndex((line, at) => at > crash && STACK.test(line));
   const told = crash < 0 ? lines : lines.slice(0, stack < 0 ? undefined : stack);
   const start = crash >= 0 ? crash : baseOutput ? firstDifference(told, linesOf(baseOutput)) : blamed;
-  const shown = window(told, start, most).map((line) => (location && bare && line.startsWith(bare) ? location.file + line.slice(nameOf(location.file).length) : line));
+  const shown = window(told, start, most).map((line) =>
+    location && bare && line.startsWith(bare) ? location.file + line.slice(nameOf(location.file).length) : line,
+  );
   const isPlaced = !location || shown.some((line) => line.includes(`${nameOf(location.file)}:${location.line}`));
   return isPlaced ? shown : [...shown, `at ${location.file}:${location.line}`];
 }
@@ -26,11 +28,22 @@ export function baseExcerpt({ output, baseOutput = '' }: Finding, most: number):
 }
 
 function linesOf(text: string): string[] {
-  return printable(text)
-    .split('\n')
-    .filter((line) => line.trim() !== '' && !/^(# \S+( \[.*\])?|={10,})$/.test(line))
-    // Without its column a compiler error does not trip the problem matcher that setup-go installs.
-    .map((line) => shorten(line.replace(/^ {4}/, '').replace(/(\.go:\d+):\d+: /, '$1: ').replaceAll('\t', '  ').trimEnd(), LONGEST_LINE));
+  return (
+    printable(text)
+      .split('\n')
+      .filter((line) => line.trim() !== '' && !/^(# \S+( \[.*\])?|={10,})$/.test(line))
+      // Without its column a compiler error does not trip the problem matcher that setup-go installs.
+      .map((line) =>
+        shorten(
+          line
+            .replace(/^ {4}/, '')
+            .replace(/(\.go:\d+):\d+: /, '$1: ')
+            .replaceAll('\t', '  ')
+            .trimEnd(),
+          LONGEST_LINE,
+        ),
+      )
+  );
 }
 
 function firstDifference(lines: string[], others: string[]): number {

@@ -10,7 +10,13 @@ export interface FlakinessSetting {
   flakinessProject: string | undefined;
 }
 
-const STATUSES: Record<AttemptOutcome, string> = { pass: 'passed', fail: 'failed', skip: 'skipped', absent: 'skipped', unfinished: 'interrupted' };
+const STATUSES: Record<AttemptOutcome, string> = {
+  pass: 'passed',
+  fail: 'failed',
+  skip: 'skipped',
+  absent: 'skipped',
+  unfinished: 'interrupted',
+};
 const COMMIT_LENGTH = 40;
 
 /** The report of https://github.com/flakiness/flakiness-report. Every run on the head is one attempt. */
@@ -34,7 +40,11 @@ export function flakinessReport(report: Report, { systemData, url, flakinessProj
 
 function suiteOf({ package: name, entry, cases }: Suite, report: Report): object {
   const startedAt = entry?.startedAt || report.startedAt;
-  const tests = cases.map((test) => ({ title: printable(test.name), location: locationOf(test.finding), attempts: attemptsOf(test, startedAt) }));
+  const tests = cases.map((test) => ({
+    title: printable(test.name),
+    location: locationOf(test.finding),
+    attempts: attemptsOf(test, startedAt),
+  }));
   return { type: 'suite', title: printable(name ?? ''), tests };
 }
 
@@ -51,7 +61,10 @@ function attemptsOf({ outcome, elapsed, finding, below }: TestCase, startedAt: n
       status: stopped ? (finding.verdict === 'timeout' ? 'timedOut' : 'failed') : STATUSES[attempt.outcome],
       startTimestamp: attempt.startedAt || startedAt,
       duration: milliseconds(attempt.elapsed),
-      ...(finding && (stopped || attempt.outcome === 'fail') && { errors: [errorOf(finding, at === 0 ? finding.output : (attempt.output ?? ''))] }),
+      ...(finding &&
+        (stopped || attempt.outcome === 'fail') && {
+          errors: [errorOf(finding, at === 0 ? finding.output : (attempt.output ?? ''))],
+        }),
       ...(finding && at === 0 && { annotations: annotationsOf(finding) }),
     };
   });
@@ -67,7 +80,10 @@ function annotationsOf({ verdict, reason, attempts }: Finding): object[] {
 }
 
 function errorOf(finding: Finding, output: string): object {
-  const message = finding.test === null ? [finding.package, finding.reason].filter(Boolean).join(': ') : firstLine(output) || finding.reason;
+  const message =
+    finding.test === null
+      ? [finding.package, finding.reason].filter(Boolean).join(': ')
+      : firstLine(output) || finding.reason;
   return { message: printable(message), stack: printable(output), location: locationOf(finding) };
 }
 

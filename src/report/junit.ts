@@ -42,15 +42,28 @@ export function* junitReport(report: Report): Generator<string> {
 
 function casesOf({ cases, general }: Suite, report: Report): Case[] {
   const synthetic = [...groupBy(general, ({ verdict }) => verdict)].map(([verdict, group]): Case => {
-    const children = element('error', { type: verdict, message: group[0]?.reason ?? '' }, group.map(logOf).join('\n\n'));
+    const children = element(
+      'error',
+      { type: verdict, message: group[0]?.reason ?? '' },
+      group.map(logOf).join('\n\n'),
+    );
     return { name: `(${verdict})`, elapsed: 0, result: 'error', children };
   });
-  return [...cases.map((test) => ({ name: test.name, elapsed: test.elapsed, ...resultOf(test, report) })), ...synthetic];
+  return [
+    ...cases.map((test) => ({ name: test.name, elapsed: test.elapsed, ...resultOf(test, report) })),
+    ...synthetic,
+  ];
 }
 
 function resultOf({ outcome, finding, below }: TestCase, report: Report): Pick<Case, 'result' | 'children'> {
-  const skipped = (message: string): Pick<Case, 'result' | 'children'> => ({ result: 'skipped', children: element('skipped', { message }, message) });
-  const failed = (type: string, message: string): Pick<Case, 'result' | 'children'> => ({ result: 'failure', children: element('failure', { type, message }, message) });
+  const skipped = (message: string): Pick<Case, 'result' | 'children'> => ({
+    result: 'skipped',
+    children: element('skipped', { message }, message),
+  });
+  const failed = (type: string, message: string): Pick<Case, 'result' | 'children'> => ({
+    result: 'failure',
+    children: element('failure', { type, message }, message),
+  });
   if (finding?.colour === 'red') {
     const failure = element('failure', { type: finding.verdict, message: finding.reason }, logOf(finding));
     return { result: 'failure', children: failure + failedAttempts('rerunFailure', finding, 1) };
@@ -60,8 +73,10 @@ function resultOf({ outcome, finding, below }: TestCase, report: Report): Pick<C
   if (outcome === 'skip') return skipped('skipped');
   if (outcome === 'unfinished') return skipped('did not finish');
   if (outcome === 'fail' && below?.colour === 'red') return failed(below.verdict, `its subtest ${below.test} failed`);
-  if (outcome === 'fail' && below?.verdict === 'inherited') return skipped(`inherited: its subtest ${below.test} ${below.reason}`);
-  if (outcome === 'fail' && !below && report.verdict === 'red') return failed('unverified', "failed; see its package's other failures");
+  if (outcome === 'fail' && below?.verdict === 'inherited')
+    return skipped(`inherited: its subtest ${below.test} ${below.reason}`);
+  if (outcome === 'fail' && !below && report.verdict === 'red')
+    return failed('unverified', "failed; see its package's other failures");
   return { result: 'passed', children: '' };
 }
 
@@ -69,13 +84,21 @@ function failedAttempts(tag: string, { attempts, verdict, reason }: Finding, fro
   return attempts
     .filter(({ side, outcome }) => side === 'head' && outcome === 'fail')
     .slice(from)
-    .map(({ output = '' }) => `\n      <${tag}${attributes({ type: verdict, message: reason })}><stackTrace>${escapeMarkup(output)}</stackTrace></${tag}>`)
+    .map(
+      ({ output = '' }) =>
+        `\n      <${tag}${attributes({ type: verdict, message: reason })}><stackTrace>${escapeMarkup(output)}</stackTrace></${tag}>`,
+    )
     .join('');
 }
 
 /** GitLab shows only an element's text, so the reason goes there too. */
 function logOf({ verdict, reason, output, baseOutput, reproduce }: Finding): string {
-  const parts = [`${verdict}: ${reason}`, output.trimEnd(), baseOutput && `At the base:\n${baseOutput.trimEnd()}`, reproduce];
+  const parts = [
+    `${verdict}: ${reason}`,
+    output.trimEnd(),
+    baseOutput && `At the base:\n${baseOutput.trimEnd()}`,
+    reproduce,
+  ];
   return parts.filter(Boolean).join('\n\n');
 }
 
@@ -89,7 +112,9 @@ function element(tag: string, values: Record<string, string>, text: string): str
 }
 
 function attributes(values: Record<string, string | number>): string {
-  return Object.entries(values).map(([name, value]) => ` ${name}="${escapeMarkup(oneLine(String(value)))}"`).join('');
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeMarkup(oneLine(String(value)))}"`)
+    .join('');
 }
 
 function seconds(elapsed: number): string {

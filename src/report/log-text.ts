@@ -4,7 +4,9 @@ import { oneLine } from '../model/text.js';
 
 /** One line that no CI log takes for a command. */
 export function inert(text: string): string {
-  return oneLine(text).replaceAll('##[', '## [').replace(/^(\s*:):/, '$1 :');
+  return oneLine(text)
+    .replaceAll('##[', '## [')
+    .replace(/^(\s*:):/, '$1 :');
 }
 
 /** JSON with the same value that no CI log takes for a command. */

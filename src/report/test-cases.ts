@@ -24,7 +24,12 @@ export function* suitesOf(report: Report): Generator<Suite> {
   const entries = new Map<string | null, PackageReport>(report.packages.map((entry) => [entry.package, entry]));
   for (const name of new Set([...entries.keys(), ...findings.keys()])) {
     const [entry, own] = [entries.get(name), findings.get(name) ?? []];
-    yield { package: name, entry, cases: casesOf(entry?.tests ?? [], own), general: own.filter(({ test }) => test === null) };
+    yield {
+      package: name,
+      entry,
+      cases: casesOf(entry?.tests ?? [], own),
+      general: own.filter(({ test }) => test === null),
+    };
   }
 }
 

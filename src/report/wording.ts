@@ -17,7 +17,9 @@ export function shortPackage(report: Report, name: string): string {
 }
 
 export function subjectOf(report: Report, finding: Finding): string {
-  return [finding.package && shortPackage(report, finding.package), finding.test].filter(Boolean).join(' ') || 'the run';
+  return (
+    [finding.package && shortPackage(report, finding.package), finding.test].filter(Boolean).join(' ') || 'the run'
+  );
 }
 
 /** The report's reason, and for a red run also what is not to blame. */
@@ -32,7 +34,10 @@ export function totals({ counts, failuresOnly, elapsed }: Report): string {
 }
 
 export function baseLine({ base }: Report): string | null {
-  return base && `base ${shortSha(base.sha)} is ${base.source.replace(/^(merge base|first parent)/, 'the $1').replace(/^--base/, 'from --base')}`;
+  return (
+    base &&
+    `base ${shortSha(base.sha)} is ${base.source.replace(/^(merge base|first parent)/, 'the $1').replace(/^--base/, 'from --base')}`
+  );
 }
 
 /** "head: fail fail pass · base: pass", with counts for a long series. */

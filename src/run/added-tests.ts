@@ -18,8 +18,11 @@ export async function findAddedTests(source: BaseSource): Promise<Map<string, st
     const added = new Map<string, string[]>();
     for (const [dir, files] of groupBy(changed, dirOf)) {
       const before = new Set<string>();
-      for (const file of files) for (const name of testFunctionsIn((await contentAt(repository, sha, file)) ?? '')) before.add(name);
-      const now = new Set(files.flatMap((file) => testFunctionsIn(readIfPresent(path.join(repository.root, file)) ?? '')));
+      for (const file of files)
+        for (const name of testFunctionsIn((await contentAt(repository, sha, file)) ?? '')) before.add(name);
+      const now = new Set(
+        files.flatMap((file) => testFunctionsIn(readIfPresent(path.join(repository.root, file)) ?? '')),
+      );
       const fresh = [...now].filter((name) => !before.has(name));
       if (fresh.length > 0) added.set(path.join(repository.root, dir), fresh);
     }

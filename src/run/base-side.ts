@@ -37,33 +37,50 @@ const MAX_SETUP_TEXT = 8 * 1024;
 export class BaseSide {
   base: Base | null = null;
   root: string | null = null;
-  readonly venueFor: (place: Place) => Promise<BaseVenue> = memoised((place: Place) => this.findVenue(place).catch(asObstacle));
+  readonly venueFor: (place: Place) => Promise<BaseVenue> = memoised((place: Place) =>
+    this.findVenue(place).catch(asObstacle),
+  );
   /** Once per package. */
-  readonly lendIgnoredFiles: (place: Place) => Promise<{ obstacle: string } | void> = memoised(async ({ dir }: Place) => {
-    const inside = dir && pathInside(this.session.root ?? '', dir);
-    return inside && this.root ? lendIgnoredFiles(this.source, inside, this.root).catch(asObstacle) : undefined;
-  });
+  readonly lendIgnoredFiles: (place: Place) => Promise<{ obstacle: string } | void> = memoised(
+    async ({ dir }: Place) => {
+      const inside = dir && pathInside(this.session.root ?? '', dir);
+      return inside && this.root ? lendIgnoredFiles(this.source, inside, this.root).catch(asObstacle) : undefined;
+    },
+  );
   private readonly prepare: () => Promise<Relocation> = lazy(() => this.checkOut());
 
-  constructor(private readonly session: Session, private readonly source: BaseSource, private readonly scratch: Scratch, private readonly onProgress: (side: BaseSide) => void) {}
+  constructor(
+    private readonly session: Session,
+    private readonly source: BaseSource,
+    private readonly scratch: Scratch,
+    private readonly onProgress: (side: BaseSide) => void,
+  ) {}
 
   private async checkOut(): Promise<Relocation> {
     const { session, source } = this;
     const base = await source.base().catch((error: unknown) => {
-      throw error instanceof GitUnavailable ? new UserError(`there is no base to compare with: ${error.message}`) : error;
+      throw error instanceof GitUnavailable
+        ? new UserError(`there is no base to compare with: ${error.message}`)
+        : error;
     });
     this.base = base;
     this.onProgress(this);
     const repository = await source.repository();
     const changedFiles = await source.meaningfulChanges(base.sha);
     const name = `base ${shortSha(base.sha)}`;
-    if (changedFiles.length === 0) throw new UserError(`${name} has the same content as what was tested, so it excuses nothing; pass an earlier --base`);
+    if (changedFiles.length === 0)
+      throw new UserError(
+        `${name} has the same content as what was tested, so it excuses nothing; pass an earlier --base`,
+      );
     const root = await addWorktree(repository, base.sha, session.lifetime).catch((error: unknown) => {
       throw new UserError(`${name} cannot be checked out: ${causeOf(error)}`);
     });
     this.root = root;
     this.onProgress(this);
-    const relocation = new Relocation({ heads: [repository.root, ...linkedRoots(session)], base: root, changedFiles }, this.scratch);
+    const relocation = new Relocation(
+      { heads: [repository.root, ...linkedRoots(session)], base: root, changedFiles },
+      this.scratch,
+    );
     await this.runSetup(root, relocation);
     return relocation;
   }
@@ -85,8 +102,9 @@ export class BaseSide {
   private async findVenue({ job, go, dir, selector, package: name }: Place): Promise<BaseVenue> {
     const relocation = await this.prepare();
     const repository = await this.source.repository();
-    if (!dir || pathInside(repository.root, dir) === null) return { obstacle: 'its package lies outside the repository, so it has no base' };
-    if (go.modFile === '') return { obstacle: 'outside a Go module the base would import the head\'s code' };
+    if (!dir || pathInside(repository.root, dir) === null)
+      return { obstacle: 'its package lies outside the repository, so it has no base' };
+    if (go.modFile === '') return { obstacle: "outside a Go module the base would import the head's code" };
     const baseDir = relocation.path(dir);
     if (testFilesIn(baseDir).length === 0) return { absent: true };
     const cwd = [relocation.path(job.cwd)].find((folder) => folder !== job.cwd && exists(folder)) ?? baseDir;
@@ -95,20 +113,30 @@ export class BaseSide {
     const GOWORK = job.env.GOWORK === 'off' ? 'off' : relocation.workspace(go.workFile, ownedByCommit, cwd);
     const manifests = [relocation.path(go.modFile), ...(ownedByCommit ? [GOWORK] : [])];
     if (manifests.some((file) => relocation.namesHead(readIfPresent(file) ?? ''))) {
-      return { obstacle: "the base's go.mod or go.work names this checkout by its absolute path, so it would run the head's code" };
+      return {
+        obstacle:
+          "the base's go.mod or go.work names this checkout by its absolute path, so it would run the head's code",
+      };
     }
     const inheritedOverlay = selector.inherited.filter((flag) => flag.name === 'overlay');
     const flags = relocation.flags([...inheritedOverlay, ...job.args.flags], job.cwd);
     const args = { ...job.args, flags, binary: job.args.binary.map((word) => relocation.text(word)) };
     // By directory: through a workspace or a replace directive an import path could resolve to the head.
-    const places = name === FROM_FILES ? job.args.packages.map((file) => relocation.path(path.resolve(job.cwd, file))) : [baseDir];
+    const places =
+      name === FROM_FILES ? job.args.packages.map((file) => relocation.path(path.resolve(job.cwd, file))) : [baseDir];
     const target = places.map((place) => asPackageArgument(relativePath(cwd, place)));
-    return { cwd, env: { ...relocation.environment(job.env), GOWORK, PWD: cwd }, selector: { ...selector, args }, target };
+    return {
+      cwd,
+      env: { ...relocation.environment(job.env), GOWORK, PWD: cwd },
+      selector: { ...selector, args },
+      target,
+    };
   }
 }
 
 function asObstacle(error: unknown): { obstacle: string } {
   if (error instanceof UserError) return { obstacle: error.message };
-  if (errorCode(error) || error instanceof SyntaxError) return { obstacle: `the base cannot be set up: ${causeOf(error)}` };
+  if (errorCode(error) || error instanceof SyntaxError)
+    return { obstacle: `the base cannot be set up: ${causeOf(error)}` };
   throw error;
 }

@@ -16,7 +16,10 @@ export class BaseSource {
   readonly base: () => Promise<Base>;
 
   /** `selecting` counts every untracked file as a change; a comparison must not, see `meaningfulChanges`. */
-  constructor(private readonly session: Session, selecting: boolean) {
+  constructor(
+    private readonly session: Session,
+    selecting: boolean,
+  ) {
     const { baseHint: hint, inCi, root, lifetime } = session;
     this.repository = lazy(() => openRepository(root, lifetime.signal));
     this.base = lazy(async () => {
@@ -33,7 +36,9 @@ export class BaseSource {
     const { baseHint: hint } = this.session;
     if (hint.kind !== 'explicit') return;
     await this.base().catch((error: unknown) => {
-      throw error instanceof GitUnavailable ? new UserError(`cannot use the base "${hint.ref}": ${error.message}`) : error;
+      throw error instanceof GitUnavailable
+        ? new UserError(`cannot use the base "${hint.ref}": ${error.message}`)
+        : error;
     });
   }
 
@@ -54,7 +59,10 @@ export class BaseSource {
       since === repository.head ? null : changesSince(repository, repository.head),
     ]);
     const uncommitted = new Set(local?.tracked ?? tracked);
-    return [...tracked.filter((file) => !(uncommitted.has(file) && this.isFromThisRun(file))), ...untracked.filter((file) => isGoInput(file) && !this.isFromThisRun(file))];
+    return [
+      ...tracked.filter((file) => !(uncommitted.has(file) && this.isFromThisRun(file))),
+      ...untracked.filter((file) => isGoInput(file) && !this.isFromThisRun(file)),
+    ];
   }
 
   isFromThisRun(file: string): boolean {
@@ -65,6 +73,8 @@ export class BaseSource {
   private isOutput(file: string): boolean {
     const absolute = path.join(this.session.root ?? '', file).replace(/\.\d+\.tmp$/, '');
     // An output folder may be one of the repository's own, so Go's inputs count wherever they lie.
-    return this.session.outputs.some((output) => output === absolute || (pathInside(output, absolute) !== null && !isGoInput(file)));
+    return this.session.outputs.some(
+      (output) => output === absolute || (pathInside(output, absolute) !== null && !isGoInput(file)),
+    );
   }
 }

@@ -22,7 +22,10 @@ export async function choosePackages(session: Session, source: BaseSource, reach
   const [surveyed, change] = await Promise.all([survey(session, reach !== false), reach && findChange(source)]);
   const { graph } = surveyed;
   const candidates = inPlay(testablePackages(graph), session);
-  const common = { totalPackages: candidates.length, standalone: graph.modules.filter((module) => module.standsAlone).map(({ dir }) => dir) };
+  const common = {
+    totalPackages: candidates.length,
+    standalone: graph.modules.filter((module) => module.standsAlone).map(({ dir }) => dir),
+  };
   const everything = (doubt: string | null): Selection => ({
     ...common,
     mode: 'all',
@@ -43,8 +46,14 @@ export async function choosePackages(session: Session, source: BaseSource, reach
     const reached = reachOf(files, graph, reach, surveyed.around);
     return { ...reached, packages: reached.packages.filter(({ dir }) => wanted.has(dir)) };
   };
-  const whole = { ...change, ...select(change.files), origin: `${count(change.files.length, 'file')} changed since ${shortSha(change.since.sha)} (${change.since.source})` };
-  const { since, files, origin, packages, notes, idleFiles } = session.settings.options['since-green'] ? await narrowed(whole, select, session, source) : whole;
+  const whole = {
+    ...change,
+    ...select(change.files),
+    origin: `${count(change.files.length, 'file')} changed since ${shortSha(change.since.sha)} (${change.since.source})`,
+  };
+  const { since, files, origin, packages, notes, idleFiles } = session.settings.options['since-green']
+    ? await narrowed(whole, select, session, source)
+    : whole;
   return {
     ...common,
     mode: reach,
@@ -59,14 +68,25 @@ export async function choosePackages(session: Session, source: BaseSource, reach
 
 type Choice = Change & Reached & { origin: string };
 
-async function narrowed(whole: Choice, select: (files: string[]) => Reached, session: Session, source: BaseSource): Promise<Choice> {
+async function narrowed(
+  whole: Choice,
+  select: (files: string[]) => Reached,
+  session: Session,
+  source: BaseSource,
+): Promise<Choice> {
   const { deltaSinceGreen } = await import('./green-delta.js');
   const delta = await deltaSinceGreen(session, source);
-  const keepWhole = (reason: string): Choice => ({ ...whole, notes: [`--since-green uses the whole diff: ${reason}`, ...whole.notes] });
+  const keepWhole = (reason: string): Choice => ({
+    ...whole,
+    notes: [`--since-green uses the whole diff: ${reason}`, ...whole.notes],
+  });
   if (typeof delta === 'string') return keepWhole(delta);
   const reached = select(delta.files);
   const [more, fewer] = [reached.packages.length, whole.packages.length];
-  if (more > fewer) return keepWhole(`the delta since green head ${shortSha(delta.green)} reaches ${count(more, 'package')}, and the diff only ${fewer}`);
+  if (more > fewer)
+    return keepWhole(
+      `the delta since green head ${shortSha(delta.green)} reaches ${count(more, 'package')}, and the diff only ${fewer}`,
+    );
   return {
     ...reached,
     since: { sha: delta.green, source: "the pull request's last green head" },
@@ -90,7 +110,10 @@ function inPlay(targets: Target[], session: Session): Target[] {
   const { cwd, args } = session;
   const from = relativePath(topOf(session), cwd);
   const matchers = args.packages.map((pattern) => {
-    const matches = packageMatcher(path.isAbsolute(pattern) ? asPackageArgument(relativePath(cwd, realPath(pattern))) : pattern, from);
+    const matches = packageMatcher(
+      path.isAbsolute(pattern) ? asPackageArgument(relativePath(cwd, realPath(pattern))) : pattern,
+      from,
+    );
     // Nothing is known of the packages in a module that Go cannot list, so its error has to show.
     const found = targets.some(matches) ? matches : (target: Target): boolean => target.package.endsWith('/...');
     if (!targets.some(found)) throw new UserError(`${pattern} matches no package in this repository`);
@@ -101,7 +124,9 @@ function inPlay(targets: Target[], session: Session): Target[] {
 
 function untested(idleFiles: Reached['idleFiles'], session: Session): string[] {
   const root = topOf(session);
-  const files = idleFiles.filter(({ file, why }) => why === UNTESTED && exists(path.join(root, file))).map(({ file }) => file);
+  const files = idleFiles
+    .filter(({ file, why }) => why === UNTESTED && exists(path.join(root, file)))
+    .map(({ file }) => file);
   return files.length > 0 ? [`untested: ${listOf(files, 3)}, in no package that Go builds with these tags`] : [];
 }
 

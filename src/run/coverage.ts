@@ -11,7 +11,10 @@ export class Coverage {
   private readonly later: string[] = [];
   private flags: readonly GoFlag[] = [];
 
-  constructor(private readonly cwd: string, private readonly scratch: Scratch) {}
+  constructor(
+    private readonly cwd: string,
+    private readonly scratch: Scratch,
+  ) {}
 
   get target(): string | null {
     const file = valueOf(this.flags, 'coverprofile');

@@ -33,7 +33,8 @@ const BASE_SECONDS_PER_HEAD_SECOND = 10;
 export class Executor {
   private readonly prebuilds = new Map<Place, Promise<unknown>>();
   private readonly binaries = memoised((place: Place) => {
-    const file = (): string => this.workshop.scratch.file(`${nameOf(place.package)}.test${process.platform === 'win32' ? '.exe' : ''}`);
+    const file = (): string =>
+      this.workshop.scratch.file(`${nameOf(place.package)}.test${process.platform === 'win32' ? '.exe' : ''}`);
     return { head: lazy(file), base: lazy(file) };
   });
 
@@ -43,8 +44,13 @@ export class Executor {
   async take(step: Step, subject: PackageEvidence, place: Place, signal: AbortSignal): Promise<Run | null> {
     const startedAt = Date.now();
     const unrun = { result: emptyResult(subject.package, 'unfinished') };
-    const venue = step.side === 'head' ? { ...place.job, selector: place.selector, target: headTarget(place) } : await this.atBase(step, place);
-    const outcome = await ('target' in venue ? this.run(step, subject, place, venue, signal) : Promise.resolve(null)).then(
+    const venue =
+      step.side === 'head'
+        ? { ...place.job, selector: place.selector, target: headTarget(place) }
+        : await this.atBase(step, place);
+    const outcome = await (
+      'target' in venue ? this.run(step, subject, place, venue, signal) : Promise.resolve(null)
+    ).then(
       (result) => (result ? { result } : { ...unrun, ...venue }),
       (error: unknown) => {
         if (error instanceof UserError) return { ...unrun, obstacle: error.message };
@@ -59,11 +65,19 @@ export class Executor {
     const build = async (): Promise<void> => {
       const venue = await (await this.workshop.baseSide()).venueFor(place);
       if (!('target' in venue)) return;
-      const args = buildCommand(venue.selector, { binary: this.binaryOf(place, 'base'), coverProfile: null, outputDir: null }, venue.target);
+      const args = buildCommand(
+        venue.selector,
+        { binary: this.binaryOf(place, 'base'), coverProfile: null, outputDir: null },
+        venue.target,
+      );
       await capture({ file: 'go', args, cwd: venue.cwd, env: venue.env, signal });
     };
     // Whatever goes wrong here goes wrong again in the step itself, which records it.
-    if (!this.prebuilds.has(place)) this.prebuilds.set(place, build().catch(() => {}));
+    if (!this.prebuilds.has(place))
+      this.prebuilds.set(
+        place,
+        build().catch(() => {}),
+      );
   }
 
   async settle(): Promise<void> {
@@ -77,7 +91,13 @@ export class Executor {
     return ('target' in venue && purpose !== 'compare' && (await side.lendIgnoredFiles(place))) || venue;
   }
 
-  private async run(step: Step, subject: PackageEvidence, place: Place, venue: Venue, parent: AbortSignal): Promise<PackageResult> {
+  private async run(
+    step: Step,
+    subject: PackageEvidence,
+    place: Place,
+    venue: Venue,
+    parent: AbortSignal,
+  ): Promise<PackageResult> {
     const { session, coverage, scratch } = this.workshop;
     const { plain } = session.settings.options;
     const onHead = step.side === 'head';
@@ -88,7 +108,11 @@ export class Executor {
       outputDir: path.dirname(scratch.file('output')),
     };
     const watchdog = childController(parent);
-    const seconds = Math.max(LEAST_BASE_SECONDS, BASE_SECONDS_PER_HEAD_SECOND * Math.max(...subject.runs.map((run) => (run.step.side === 'head' ? run.result.elapsed : 0))));
+    const seconds = Math.max(
+      LEAST_BASE_SECONDS,
+      BASE_SECONDS_PER_HEAD_SECOND *
+        Math.max(...subject.runs.map((run) => (run.step.side === 'head' ? run.result.elapsed : 0))),
+    );
     let timer: NodeJS.Timeout | undefined;
     const listener = (event: RunEvent): void => {
       if (step.purpose === 'rest') session.listener(event);
@@ -99,11 +123,21 @@ export class Executor {
       const stream = await runGoTest(
         stepCommand(venue.selector, step, voice, files, venue.target),
         { cwd: venue.cwd, env: venue.env, signal: watchdog.signal },
-        { mode: voice === 'plain' ? 'plain' : 'json', keepPassingOutput: step.purpose === 'isolate', testsOwnRawText: plain && step.tests !== null, listener },
+        {
+          mode: voice === 'plain' ? 'plain' : 'json',
+          keepPassingOutput: step.purpose === 'isolate',
+          testsOwnRawText: plain && step.tests !== null,
+          listener,
+        },
         onHead ? session.taps : {},
       );
       const result = resultIn(stream, subject.package);
-      const hang: HardFailure = { verdict: 'timeout', test: null, reason: 'it hangs', output: `gotriage stopped it after ${duration(seconds)}\n` };
+      const hang: HardFailure = {
+        verdict: 'timeout',
+        test: null,
+        reason: 'it hangs',
+        output: `gotriage stopped it after ${duration(seconds)}\n`,
+      };
       return watchdog.signal.aborted ? { ...result, hardFailures: [hang] } : result;
     } finally {
       clearTimeout(timer);
@@ -120,6 +154,13 @@ export class Executor {
 function resultIn({ packages, problems }: StreamResult, name: string): PackageResult {
   const result = packages.find((entry) => entry.package === name) ?? packages[0] ?? emptyResult(name, 'unfinished');
   if (result.hardFailures.length > 0) return result;
-  const hardFailures = problems.slice(0, 1).map(({ verdict, reason, output }): HardFailure => ({ verdict: verdict === 'unverified' ? 'crash' : verdict, test: null, reason, output }));
+  const hardFailures = problems
+    .slice(0, 1)
+    .map(({ verdict, reason, output }): HardFailure => ({
+      verdict: verdict === 'unverified' ? 'crash' : verdict,
+      test: null,
+      reason,
+      output,
+    }));
   return { ...result, hardFailures };
 }

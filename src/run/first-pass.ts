@@ -19,13 +19,23 @@ export interface FirstPass {
 
 /** One job after another, since each go command already uses all the cores that -p allows. */
 export async function runFirstPass(jobs: Job[], session: Session): Promise<FirstPass> {
-  const { lifetime: { signal }, listener, taps, settings } = session;
+  const {
+    lifetime: { signal },
+    listener,
+    taps,
+    settings,
+  } = session;
   const pass: FirstPass = { subjects: new Map(), problems: [], misused: false };
   for (const job of jobs) {
     if (signal.aborted) break;
     const voice = settings.options.plain ? plainVoice(job) : 'json';
     const options = { mode: voice === 'plain' ? 'plain' : 'json', listener } as const;
-    const { packages, problems, exit } = await runGoTest(firstPassCommand(job.args, voice), { cwd: job.cwd, env: job.env, signal }, options, taps);
+    const { packages, problems, exit } = await runGoTest(
+      firstPassCommand(job.args, voice),
+      { cwd: job.cwd, env: job.env, signal },
+      options,
+      taps,
+    );
     for (const result of packages) pass.subjects.set(subjectOf(result, settings.options.plain), job);
     pass.problems.push(...problems);
     pass.misused ||= exit === 2 && packages.length === 0;
@@ -59,5 +69,9 @@ export function plainVoice({ args }: Pick<Job, 'args'>): Voice {
 
 function subjectOf(result: PackageResult, plain: boolean): PackageEvidence {
   const step = { purpose: 'first', side: 'head', tests: null, skip: [], plain } satisfies Step;
-  return { package: result.package, runs: [{ step, result, startedAt: result.startedAt, elapsed: result.elapsed }], addedTests: [] };
+  return {
+    package: result.package,
+    runs: [{ step, result, startedAt: result.startedAt, elapsed: result.elapsed }],
+    addedTests: [],
+  };
 }

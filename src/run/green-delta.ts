@@ -6,7 +6,17 @@ import { messageOf } from '../model/errors.js';
 import { dirOf } from '../model/posix-path.js';
 import { shortSha } from '../model/text.js';
 import { type FileMatcher, fileMatcher } from '../select/globs.js';
-import { candidatesIn, type Commit, type CommitVerdict, findGreenHead, LINE_LENGTH, requireNothingDropped, requireSamePolicy, verdictOf, WholeDiff } from '../select/since-green.js';
+import {
+  candidatesIn,
+  type Commit,
+  type CommitVerdict,
+  findGreenHead,
+  LINE_LENGTH,
+  requireNothingDropped,
+  requireSamePolicy,
+  verdictOf,
+  WholeDiff,
+} from '../select/since-green.js';
 import { pathInside, realPath } from '../system/files.js';
 import { withDeadline } from '../system/lifetime.js';
 import type { BaseSource } from './base-source.js';
@@ -35,10 +45,16 @@ export async function deltaSinceGreen(session: Session, source: BaseSource): Pro
   });
 }
 
-async function findDelta(session: Session, pullRequest: PullRequestAccess, repository: Repository, base: string): Promise<GreenDelta> {
+async function findDelta(
+  session: Session,
+  pullRequest: PullRequestAccess,
+  repository: Repository,
+  base: string,
+): Promise<GreenDelta> {
   const { head: merge } = repository;
   const parents = await parentsOf(repository, merge);
-  if (parents.length !== 2 || parents[1] !== pullRequest.headSha) throw new WholeDiff("HEAD is not the merge of the pull request's head");
+  if (parents.length !== 2 || parents[1] !== pullRequest.headSha)
+    throw new WholeDiff("HEAD is not the merge of the pull request's head");
   if (parents[0] !== base) throw new WholeDiff('the base is not the commit that the pull request was merged into');
   const own = await changesBetween(repository, base, merge);
   requireSamePolicy(own, await listedPolicy(session, pullRequest, repository, base));
@@ -48,18 +64,28 @@ async function findDelta(session: Session, pullRequest: PullRequestAccess, repos
   const { green, merges } = await askGitHub(line, pullRequest, repository.signal);
 
   await deepenHistory(repository, [pullRequest.headSha, base], `--deepen=${DEEP_HISTORY}`);
-  for (const { sha, parents: [, merged = ''] } of merges) {
+  for (const {
+    sha,
+    parents: [, merged = ''],
+  } of merges) {
     if ((await mergeBaseOf(repository, merged, base)) === merged) continue;
-    throw new WholeDiff(`${shortSha(sha)} merges something other than ${pullRequest.baseRef}${isShallow(repository) ? ', or the history is too shallow' : ''}`);
+    throw new WholeDiff(
+      `${shortSha(sha)} merges something other than ${pullRequest.baseRef}${isShallow(repository) ? ', or the history is too shallow' : ''}`,
+    );
   }
   const fork = await mergeBaseOf(repository, green, base);
-  if (!fork || shallowBoundary(repository).includes(fork)) throw new WholeDiff('the history is too shallow to show where the branch began');
+  if (!fork || shallowBoundary(repository).includes(fork))
+    throw new WholeDiff('the history is too shallow to show where the branch began');
   const files = await changesBetween(repository, green, merge);
   requireNothingDropped(own, files, await changesBetween(repository, fork, green));
   return { green, files };
 }
 
-async function askGitHub(line: Commit[], pullRequest: PullRequestAccess, signal: AbortSignal): Promise<{ green: string; merges: Commit[] }> {
+async function askGitHub(
+  line: Commit[],
+  pullRequest: PullRequestAccess,
+  signal: AbortSignal,
+): Promise<{ green: string; merges: Commit[] }> {
   // It throws for a plain new commit, which must cost no API call.
   candidatesIn(line);
   const history = await pullRequest.openHistory();
@@ -73,7 +99,12 @@ async function askGitHub(line: Commit[], pullRequest: PullRequestAccess, signal:
 }
 
 /** The list is the base's, so that a pull request cannot take itself off it. */
-async function listedPolicy({ settings }: Session, pullRequest: PullRequestAccess, repository: Repository, base: string): Promise<FileMatcher> {
+async function listedPolicy(
+  { settings }: Session,
+  pullRequest: PullRequestAccess,
+  repository: Repository,
+  base: string,
+): Promise<FileMatcher> {
   const own = settings.configFile && pathInside(repository.root, realPath(settings.configFile));
   const matchers: FileMatcher[] = [(file) => file === own];
   if (settings.configFile && !own) matchers.push(fileMatcher(settings.rules.policyPaths));

@@ -24,7 +24,11 @@ export interface Case extends Omit<Workshop, 'baseSide'> {
 }
 
 /** Triages a first pass. It completes `evidence`, and returns the findings and the packages' directories. */
-export async function investigate(evidence: Evidence, policy: Policy, work: Case): Promise<{ findings: Finding[]; dirs: Map<string, string | null> }> {
+export async function investigate(
+  evidence: Evidence,
+  policy: Policy,
+  work: Case,
+): Promise<{ findings: Finding[]; dirs: Map<string, string | null> }> {
   const { session, pass, scratch, coverage } = work;
   const places = await findPlaces(pass.subjects, work.jobs, session);
   evidence.packages = [...new Set([...pass.subjects.keys(), ...places.keys()])];
@@ -40,10 +44,13 @@ export async function investigate(evidence: Evidence, policy: Policy, work: Case
     evidence.base = base;
     evidence.roots = [session.root ?? session.cwd, ...linkedRoots(session), ...(root ? [root] : [])];
   };
-  const baseSide = lazy(async () => new (await import('./base-side.js')).BaseSide(session, await work.source(), scratch, onBase));
+  const baseSide = lazy(
+    async () => new (await import('./base-side.js')).BaseSide(session, await work.source(), scratch, onBase),
+  );
   if (!policy.streamOnly) await gatherEvidence(evidence, policy, places, { session, scratch, coverage, baseSide });
   const unrepeated = evidence.budgetSpent ? evidence.packages.flatMap(unrepeatedTests) : [];
-  if (unrepeated.length > 0) session.warn(`--thorough-budget ended before these new tests were repeated in full: ${listOf(unrepeated, 5)}`);
+  if (unrepeated.length > 0)
+    session.warn(`--thorough-budget ended before these new tests were repeated in full: ${listOf(unrepeated, 5)}`);
   const root = session.root ?? session.cwd;
   return {
     findings: decide(evidence, policy, guideTo(places, session)),

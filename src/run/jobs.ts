@@ -14,18 +14,31 @@ import type { Job, Session } from './session.js';
 /** The processes that test a leg's packages, each module from its own directory. */
 export function jobsFor(leg: Leg, selection: Selection | null, root: string, session: Session): Job[] {
   const own = parseGoArguments(leg.flags);
-  if (own.packages.length > 0) throw new UserError(`the flags of leg ${leg.name} hold "${own.packages[0]}", which is no Go flag`);
+  if (own.packages.length > 0)
+    throw new UserError(`the flags of leg ${leg.name} hold "${own.packages[0]}", which is no Go flag`);
   const flags = withAbsolutePaths([...session.args.flags, ...own.flags], session.cwd);
   const binary = [...own.binary, ...session.args.binary];
   const known = new Map<string, Target>(selection?.packages.map((target) => [target.package, target]));
   return [...groupBy(leg.packages, (name) => known.get(name)?.module)].flatMap(([module, names]) => {
     const cwd = module === undefined ? session.cwd : path.join(root, module);
-    const env = { ...session.env, ...(cwd !== session.cwd && { PWD: cwd }), ...(selection?.standalone.includes(module ?? '') && { GOWORK: 'off' }) };
+    const env = {
+      ...session.env,
+      ...(cwd !== session.cwd && { PWD: cwd }),
+      ...(selection?.standalone.includes(module ?? '') && { GOWORK: 'off' }),
+    };
     const job = (packages: string[]): Job => ({
       cwd,
       env,
-      args: { ...session.args, flags, binary, packages: packages.map((name) => (name.endsWith('/...') && module ? './...' : name)) },
-      targets: module === undefined || packages.some((name) => name.endsWith('/...')) ? null : packages.flatMap((name) => known.get(name) ?? []),
+      args: {
+        ...session.args,
+        flags,
+        binary,
+        packages: packages.map((name) => (name.endsWith('/...') && module ? './...' : name)),
+      },
+      targets:
+        module === undefined || packages.some((name) => name.endsWith('/...'))
+          ? null
+          : packages.flatMap((name) => known.get(name) ?? []),
     });
     const { shard } = leg;
     if (!shard) return inBatches(names, (name) => name).map(job);
@@ -40,13 +53,19 @@ export function jobsFor(leg: Leg, selection: Selection | null, root: string, ses
 function sharded(job: Job, tests: string[], shard: Shard): Job[] {
   const given = allFlags({ inherited: parseGoFlagsVariable(job.env.GOFLAGS ?? ''), args: job.args });
   const [run, skip] = [valueOf(given, 'run') ?? '', valueOf(given, 'skip') ?? ''];
-  const withFlags = (...extra: GoFlag[]): Job => ({ ...job, args: { ...job.args, flags: [...job.args.flags, ...extra] } });
+  const withFlags = (...extra: GoFlag[]): Job => ({
+    ...job,
+    args: { ...job.args, flags: [...job.args.flags, ...extra] },
+  });
   const own = new Set(testsOfShard(tests, shard));
   const others = tests.filter((name) => !own.has(name));
   if (shard.index === 1 && inBatches(others, (name) => exactPattern([name])).length <= 1) {
     return [withFlags({ name: 'skip', value: skipPattern(others, skip) })];
   }
-  const batches = inBatches([...own].filter((name) => selectedBy(run, name)), (name) => runPattern([name], run));
+  const batches = inBatches(
+    [...own].filter((name) => selectedBy(run, name)),
+    (name) => runPattern([name], run),
+  );
   return (batches.length > 0 ? batches.map((names) => runPattern(names, run)) : ['^$']).map((value, at) => {
     const benchmarksRanElsewhere = valueOf(given, 'bench') && (shard.index > 1 || at > 0);
     return withFlags({ name: 'run', value }, ...(benchmarksRanElsewhere ? [{ name: 'bench', value: '' }] : []));

@@ -21,8 +21,14 @@ export interface Checkouts {
 export class Relocation {
   private readonly headPaths: RegExp;
 
-  constructor(private readonly checkouts: Checkouts, private readonly scratch: Scratch) {
-    this.headPaths = new RegExp(`(?<![\\w.-])(?:${checkouts.heads.map(escapeRegex).join('|')})(?![\\w.-])([/\\\\][^\\s:;,"'=]*)?`, 'g');
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly scratch: Scratch,
+  ) {
+    this.headPaths = new RegExp(
+      `(?<![\\w.-])(?:${checkouts.heads.map(escapeRegex).join('|')})(?![\\w.-])([/\\\\][^\\s:;,"'=]*)?`,
+      'g',
+    );
   }
 
   /** A path outside the head stays as it is. */
@@ -46,7 +52,12 @@ export class Relocation {
   }
 
   environment(env: Environment): Environment {
-    return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && !NOT_THE_COMMITS.test(name) ? this.text(value) : value]));
+    return Object.fromEntries(
+      Object.entries(env).map(([name, value]) => [
+        name,
+        value && !NOT_THE_COMMITS.test(name) ? this.text(value) : value,
+      ]),
+    );
   }
 
   flags(flags: readonly GoFlag[], cwd: string): GoFlag[] {
@@ -58,7 +69,9 @@ export class Relocation {
 
   /** The GOWORK for a module at the base. `workFile` is the head's; `ownedByCommit` says whether git sees it. */
   workspace(workFile: string, ownedByCommit: boolean, baseCwd: string): string {
-    const found = foldersUpFrom(baseCwd).filter((dir) => pathInside(this.checkouts.base, dir)).map((dir) => path.join(dir, 'go.work'));
+    const found = foldersUpFrom(baseCwd)
+      .filter((dir) => pathInside(this.checkouts.base, dir))
+      .map((dir) => path.join(dir, 'go.work'));
     if (workFile === '') return found.find(exists) ?? 'off';
     if (ownedByCommit) return [this.path(workFile), ...found].find(exists) ?? 'off';
     const copy = this.scratch.file('go.work');
@@ -74,8 +87,12 @@ export class Relocation {
   /** Go silently ignores an overlay whose keys are paths of another checkout. */
   private overlay(file: string, cwd: string): string {
     const atBase = (name: string): string => [this.path(name)].find(exists) ?? name;
-    const { Replace: files = {} } = JSON.parse(fs.readFileSync(atBase(file), 'utf8')) as { Replace?: Record<string, string> };
-    const entries = Object.entries(files).map(([from, to]) => [this.path(path.resolve(cwd, from)), to && atBase(path.resolve(cwd, to))] as const);
+    const { Replace: files = {} } = JSON.parse(fs.readFileSync(atBase(file), 'utf8')) as {
+      Replace?: Record<string, string>;
+    };
+    const entries = Object.entries(files).map(
+      ([from, to]) => [this.path(path.resolve(cwd, from)), to && atBase(path.resolve(cwd, to))] as const,
+    );
     const copy = this.scratch.file('overlay.json');
     fs.writeFileSync(copy, JSON.stringify({ Replace: Object.fromEntries(entries) }));
     return copy;

@@ -25,10 +25,22 @@ export interface Scope {
 
 export type Times = ReadonlyMap<string, number>;
 
-export function makePlan(session: Session, selection: Selection, times: Times, commits: { head: string | null; base: Base | null }): Plan {
+export function makePlan(
+  session: Session,
+  selection: Selection,
+  times: Times,
+  commits: { head: string | null; base: Base | null },
+): Plan {
   const legs = planLegs(legRequest(session, selection, session.settings.options.legs, times));
   const head = commits.head === null ? null : { sha: commits.head };
-  return { schemaVersion: SCHEMA_VERSION, id: digest(JSON.stringify([head, legs])), head, base: commits.base, legs, selection };
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    id: digest(JSON.stringify([head, legs])),
+    head,
+    base: commits.base,
+    legs,
+    selection,
+  };
 }
 
 export function scopeOfSelection(session: Session, selection: Selection): Scope {
@@ -42,10 +54,14 @@ export function scopeOfLeg(session: Session, plan: Plan, name: string, head: str
   const leg = plan.legs.find((candidate) => candidate.name === name);
   if (!leg) {
     const near = suggest(name, names);
-    throw new UserError(`the plan has no leg "${name}"; ${near ? `did you mean ${near}?` : `it has ${listOf(names, 8) || 'none'}`}`);
+    throw new UserError(
+      `the plan has no leg "${name}"; ${near ? `did you mean ${near}?` : `it has ${listOf(names, 8) || 'none'}`}`,
+    );
   }
   if (plan.head && head !== plan.head.sha) {
-    throw new UserError(`the plan is for commit ${shortSha(plan.head.sha)}, but ${head ? shortSha(head) : 'no commit'} is checked out`);
+    throw new UserError(
+      `the plan is for commit ${shortSha(plan.head.sha)}, but ${head ? shortSha(head) : 'no commit'} is checked out`,
+    );
   }
   return scopeOfLegs(session, [leg], plan.selection, { name, plan: plan.id, of: names });
 }
@@ -54,7 +70,11 @@ export function scopeOfLeg(session: Session, plan: Plan, name: string, head: str
 export function scopeOfShard(session: Session, selection: Selection, { index, total }: Shard, times: Times): Scope {
   const hands = dealLegs(legRequest(session, selection, total, times));
   const names = hands.map((_, at) => `shard-${at + 1}`);
-  return scopeOfLegs(session, hands[index - 1] ?? [], selection, { name: `shard-${index}`, plan: digest(JSON.stringify(hands)), of: names });
+  return scopeOfLegs(session, hands[index - 1] ?? [], selection, {
+    name: `shard-${index}`,
+    plan: digest(JSON.stringify(hands)),
+    of: names,
+  });
 }
 
 function scopeOfLegs(session: Session, legs: Leg[], selection: Selection | null, identity: LegIdentity): Scope {

@@ -9,7 +9,16 @@ import type { Graph } from '../model/selection.js';
 import type { Surroundings } from '../select/claims.js';
 import { isHiddenFromGo } from '../select/file-kinds.js';
 import { type NamedPath, namedPathsIn } from '../select/named-paths.js';
-import { displayPath, exists, foldersUpFrom, listFolder, pathInside, readIfPresent, realPath, statOf } from '../system/files.js';
+import {
+  displayPath,
+  exists,
+  foldersUpFrom,
+  listFolder,
+  pathInside,
+  readIfPresent,
+  realPath,
+  statOf,
+} from '../system/files.js';
 import { withAbsolutePaths } from './jobs.js';
 import { type Session, siteAt } from './session.js';
 
@@ -28,9 +37,15 @@ export async function survey(session: Session, readsTests: boolean): Promise<Sur
   const { settings, lifetime } = session;
   const root = topOf(session);
   const { files, links } = await inventory(session, root);
-  const listing = loadGraph(moduleDirs(files, root, session.cwd), withAbsolutePaths(session.args.flags, session.cwd), siteAt(root, session.env, lifetime.signal));
+  const listing = loadGraph(
+    moduleDirs(files, root, session.cwd),
+    withAbsolutePaths(session.args.flags, session.cwd),
+    siteAt(root, session.env, lifetime.signal),
+  );
   // Once go has started, its time covers the reading of the tests.
-  const reading = new Promise(setImmediate).then(() => (readsTests ? readNamedPaths(files, root) : new Map<string, NamedPath[]>()));
+  const reading = new Promise(setImmediate).then(() =>
+    readsTests ? readNamedPaths(files, root) : new Map<string, NamedPath[]>(),
+  );
   const [graph, namedPaths] = await Promise.all([listing, reading]);
   return {
     graph,
@@ -56,10 +71,16 @@ async function inventory({ root, lifetime }: Session, top: string): Promise<{ fi
 }
 
 function moduleDirs(files: string[], root: string, cwd: string): string[] {
-  const own = foldersUpFrom(cwd).map((dir) => pathInside(root, path.join(dir, 'go.mod')) ?? []).flat();
+  const own = foldersUpFrom(cwd)
+    .map((dir) => pathInside(root, path.join(dir, 'go.mod')) ?? [])
+    .flat();
   const present = (file: string): boolean => exists(path.join(root, file));
-  const found = [...files.filter((file) => nameOf(file) === 'go.mod' && !isHiddenFromGo(file)).filter(present), ...own.filter(present).slice(0, 1)];
-  if (found.length === 0) throw new UserError(`there is no go.mod in ${displayPath(root)} or below it, so there is nothing to select from`);
+  const found = [
+    ...files.filter((file) => nameOf(file) === 'go.mod' && !isHiddenFromGo(file)).filter(present),
+    ...own.filter(present).slice(0, 1),
+  ];
+  if (found.length === 0)
+    throw new UserError(`there is no go.mod in ${displayPath(root)} or below it, so there is nothing to select from`);
   return unique(found.map(dirOf)).sort();
 }
 
@@ -67,11 +88,21 @@ function modFilesBelow(root: string, dir: string): string[] {
   return listFolder(path.join(root, dir)).flatMap((name) => {
     const file = path.posix.join(dir, name);
     if (name === 'go.mod') return [file];
-    return name !== 'node_modules' && !isHiddenFromGo(`${name}/`) && statOf(path.join(root, file))?.isDirectory() ? modFilesBelow(root, file) : [];
+    return name !== 'node_modules' && !isHiddenFromGo(`${name}/`) && statOf(path.join(root, file))?.isDirectory()
+      ? modFilesBelow(root, file)
+      : [];
   });
 }
 
 function readNamedPaths(files: string[], root: string): Map<string, NamedPath[]> {
-  const tests = groupBy(files.filter((file) => file.endsWith('_test.go')), dirOf);
-  return new Map([...tests].map(([dir, own]) => [dir, own.flatMap((file) => namedPathsIn(readIfPresent(path.join(root, file)) ?? '', dir))]));
+  const tests = groupBy(
+    files.filter((file) => file.endsWith('_test.go')),
+    dirOf,
+  );
+  return new Map(
+    [...tests].map(([dir, own]) => [
+      dir,
+      own.flatMap((file) => namedPathsIn(readIfPresent(path.join(root, file)) ?? '', dir)),
+    ]),
+  );
 }

@@ -33,11 +33,23 @@ export interface TestOutcome {
 
 /** Chooses the packages, tests them and triages what fails. */
 export async function runTests(session: Session, request: TestRequest): Promise<TestOutcome> {
-  const { settings: { options }, lifetime, root } = session;
+  const {
+    settings: { options },
+    lifetime,
+    root,
+  } = session;
   sweepFolders(unregisterWorktrees);
   const selecting = !options.stdin && options.touched !== false && !request.plan;
   const source = lazy(async () => new (await import('./base-source.js')).BaseSource(session, selecting));
-  const head = root && (readHead(root) ?? (await source().then((found) => found.repository()).then((found) => found.head, () => null)));
+  const head =
+    root &&
+    (readHead(root) ??
+      (await source()
+        .then((found) => found.repository())
+        .then(
+          (found) => found.head,
+          () => null,
+        )));
   const scope = await findScope(session, request, head, source).catch((error: unknown): Scope => {
     if (lifetime.signal.aborted) return { jobs: [], selection: null, leg: null, idleReason: null };
     throw error;
@@ -45,18 +57,29 @@ export async function runTests(session: Session, request: TestRequest): Promise<
 
   const scratch = new Scratch(lifetime);
   const coverage = new Coverage(session.cwd, scratch);
-  if (!options.stdin) coverage.learn(allFlags({ inherited: parseGoFlagsVariable(session.env.GOFLAGS ?? ''), args: session.args }));
+  if (!options.stdin)
+    coverage.learn(allFlags({ inherited: parseGoFlagsVariable(session.env.GOFLAGS ?? ''), args: session.args }));
   const jobs = coverage.redirect(scope.jobs);
   const [pass, addedTests] = await Promise.all([
     options.stdin ? readStream(process.stdin, session) : runFirstPass(jobs, session),
     options.thorough && jobs.length > 0 ? testsToRepeat(session, source) : new Map<string, string[]>(),
   ]);
-  const evidence: Evidence = { packages: [...pass.subjects.keys()], problems: pass.problems, base: null, roots: [], failfast: false, benchmarks: false, budgetSpent: false };
+  const evidence: Evidence = {
+    packages: [...pass.subjects.keys()],
+    problems: pass.problems,
+    base: null,
+    roots: [],
+    failfast: false,
+    benchmarks: false,
+    budgetSpent: false,
+  };
   if (isSpotless(pass)) pass.problems.push(...missingPackages(pass, jobs));
   const { findings, dirs } =
     isSpotless(pass) && addedTests.size === 0
       ? { findings: [], dirs: new Map<string, string | null>() }
-      : await (await import('./investigate.js')).investigate(evidence, policyOf(session), { session, scratch, coverage, pass, jobs, addedTests, source });
+      : await (
+          await import('./investigate.js')
+        ).investigate(evidence, policyOf(session), { session, scratch, coverage, pass, jobs, addedTests, source });
 
   const errors = pass.misused ? ['go test refused its arguments; see above'] : [];
   try {
@@ -73,7 +96,10 @@ export async function runTests(session: Session, request: TestRequest): Promise<
     failuresOnly: evidence.packages.some(({ runs }) => runs[0]?.result.failuresOnly),
     interrupted: lifetime.stoppedBy,
   };
-  const known = scope.selection?.since || session.baseHint.kind === 'explicit' ? await (await source()).base().catch(() => null) : null;
+  const known =
+    scope.selection?.since || session.baseHint.kind === 'explicit'
+      ? await (await source()).base().catch(() => null)
+      : null;
   const report = {
     ...conclude(findings, { ...totals, idleReason: jobs.length === 0 ? scope.idleReason : null }),
     base: request.plan?.base ?? evidence.base ?? known,
@@ -91,13 +117,22 @@ export async function runTests(session: Session, request: TestRequest): Promise<
   return { report, errors };
 }
 
-async function findScope(session: Session, { plan, times }: TestRequest, head: string | null, source: () => Promise<BaseSource>): Promise<Scope> {
+async function findScope(
+  session: Session,
+  { plan, times }: TestRequest,
+  head: string | null,
+  source: () => Promise<BaseSource>,
+): Promise<Scope> {
   const { stdin, touched, shard, leg } = session.settings.options;
   const nothing = { selection: null, leg: null, idleReason: null };
   if (stdin) return { ...nothing, jobs: [] };
   if (session.baseHint.kind === 'explicit') await (await source()).requireExplicitBase();
-  if (!plan && !touched && !shard) return { ...nothing, jobs: [{ cwd: session.cwd, env: session.env, args: session.args, targets: null }] };
-  const [{ scopeOfLeg, scopeOfSelection, scopeOfShard }, { choosePackages, describeSelection }] = await Promise.all([import('./scope.js'), import('./choose-packages.js')]);
+  if (!plan && !touched && !shard)
+    return { ...nothing, jobs: [{ cwd: session.cwd, env: session.env, args: session.args, targets: null }] };
+  const [{ scopeOfLeg, scopeOfSelection, scopeOfShard }, { choosePackages, describeSelection }] = await Promise.all([
+    import('./scope.js'),
+    import('./choose-packages.js'),
+  ]);
   if (plan) return scopeOfLeg(session, plan, leg ?? '', head);
   session.listener({ type: 'phaseStarted', description: 'selecting packages' });
   const selection = await choosePackages(session, await source(), touched);
@@ -116,13 +151,21 @@ function isSpotless({ subjects, problems }: FirstPass): boolean {
   const results = [...subjects.keys()].flatMap(({ runs }) => runs.map((run) => run.result));
   return (
     problems.length === 0 &&
-    results.every(({ outcome, hardFailures, tests }) => (outcome === 'pass' || outcome === 'skip') && hardFailures.length === 0 && !tests.some((test) => test.outcome === 'fail'))
+    results.every(
+      ({ outcome, hardFailures, tests }) =>
+        (outcome === 'pass' || outcome === 'skip') &&
+        hardFailures.length === 0 &&
+        !tests.some((test) => test.outcome === 'fail'),
+    )
   );
 }
 
 function missingPackages({ subjects }: FirstPass, jobs: Job[]): Problem[] {
   const reported = new Set([...subjects.keys()].map((subject) => subject.package));
-  const missing = jobs.flatMap(({ targets }) => targets ?? []).map((target) => target.package).filter((name) => !reported.has(name));
+  const missing = jobs
+    .flatMap(({ targets }) => targets ?? [])
+    .map((target) => target.package)
+    .filter((name) => !reported.has(name));
   return missing.length > 0 ? [doubt(`go test gave no result for ${listOf(missing, 3)}`)] : [];
 }
 

@@ -27,10 +27,19 @@ const ACTIVITIES: Record<Purpose, string> = {
 };
 
 /** Asks the policy what to run, runs it and appends the evidence, until the policy wants nothing more. */
-export async function gatherEvidence(evidence: Evidence, policy: Policy, places: Places, workshop: Workshop): Promise<void> {
+export async function gatherEvidence(
+  evidence: Evidence,
+  policy: Policy,
+  places: Places,
+  workshop: Workshop,
+): Promise<void> {
   const { lifetime, listener, settings, env } = workshop.session;
   const executor = new Executor(workshop);
-  const width = Math.min(...[...places.values()].map(({ selector }) => Number(valueOf(allFlags(selector), 'p')) || Number(env.GOMAXPROCS) || os.availableParallelism()));
+  const width = Math.min(
+    ...[...places.values()].map(
+      ({ selector }) => Number(valueOf(allFlags(selector), 'p')) || Number(env.GOMAXPROCS) || os.availableParallelism(),
+    ),
+  );
   const limit = pLimit(Number.isInteger(width) && width > 0 ? width : 1);
   const prebuilding = childController(lifetime.signal);
   const take = async ({ subject: index, step }: Assignment, alongside: number, signal: AbortSignal): Promise<void> => {
@@ -39,7 +48,8 @@ export async function gatherEvidence(evidence: Evidence, policy: Policy, places:
     if (!place) throw new Error(`package ${index} has no place`);
     // A test that has failed twice will most likely need the base. A setup command is too costly to run on a guess.
     const failedAgain = step.purpose === 'rerun' && subject.runs.some((run) => run.step.purpose === 'rerun');
-    if (failedAgain && alongside < width && settings.options['base-setup'] === null) executor.prebuild(place, prebuilding.signal);
+    if (failedAgain && alongside < width && settings.options['base-setup'] === null)
+      executor.prebuild(place, prebuilding.signal);
     const run = signal.aborted ? null : await executor.take(step, subject, place, signal);
     if (run) subject.runs.push(run);
   };
@@ -52,11 +62,16 @@ export async function gatherEvidence(evidence: Evidence, policy: Policy, places:
       const steps = nextSteps(evidence, policy);
       const [first] = steps;
       if (!first) break;
-      const progress = first.budgeted ? `, run ${runsSoFar(evidence) + 1}, ${duration(spent)} of ${duration(budget)}` : '';
+      const progress = first.budgeted
+        ? `, run ${runsSoFar(evidence) + 1}, ${duration(spent)} of ${duration(budget)}`
+        : '';
       listener({ type: 'phaseStarted', description: describe(first, steps.length, evidence) + progress });
-      const round = (signal: AbortSignal): Promise<unknown> => Promise.all(steps.map((step) => limit(take, step, steps.length, signal)));
+      const round = (signal: AbortSignal): Promise<unknown> =>
+        Promise.all(steps.map((step) => limit(take, step, steps.length, signal)));
       const began = performance.now();
-      await (first.budgeted ? withDeadline(lifetime.signal, Math.ceil((budget - spent) * 1000), round) : round(lifetime.signal));
+      await (first.budgeted
+        ? withDeadline(lifetime.signal, Math.ceil((budget - spent) * 1000), round)
+        : round(lifetime.signal));
       if (first.budgeted) spent += (performance.now() - began) / 1000;
     }
   } finally {
@@ -66,7 +81,10 @@ export async function gatherEvidence(evidence: Evidence, policy: Policy, places:
 }
 
 function describe({ subject, step }: Assignment, steps: number, { packages }: Evidence): string {
-  const named = step.tests && step.purpose !== 'shrink' ? listOf(step.tests, 2) : (step.tests?.at(-1) ?? nameOf(packages[subject]?.package ?? ''));
+  const named =
+    step.tests && step.purpose !== 'shrink'
+      ? listOf(step.tests, 2)
+      : (step.tests?.at(-1) ?? nameOf(packages[subject]?.package ?? ''));
   return `${ACTIVITIES[step.purpose]} ${named}${step.side === 'base' ? ' at the base' : ''}${steps > 1 ? ` (+${steps - 1})` : ''}`;
 }
 

@@ -16,13 +16,17 @@ export class Atlas {
 
   constructor(readonly graph: Graph) {
     this.packages = new Map(graph.packages.map((entry) => [entry.dir, entry]));
-    this.byModule = groupBy(graph.packages.filter(({ testable }) => testable), (entry) => entry.module);
+    this.byModule = groupBy(
+      graph.packages.filter(({ testable }) => testable),
+      (entry) => entry.module,
+    );
     for (const entry of graph.packages) {
       for (const dir of entry.imports) addTo(this.importers, dir, entry);
       for (const dir of entry.testImports) addTo(this.testImporters, dir, entry);
     }
     for (const dir of new Set([...this.packages.keys(), ...this.importers.keys(), ...this.testImporters.keys()])) {
-      if (!dir.startsWith(EXTERNAL)) for (const folder of [dir, ...enclosingDirs(dir)]) addTo(this.beneath, folder, dir);
+      if (!dir.startsWith(EXTERNAL))
+        for (const folder of [dir, ...enclosingDirs(dir)]) addTo(this.beneath, folder, dir);
     }
   }
 
@@ -40,7 +44,9 @@ export class Atlas {
   }
 
   moduleHolding(file: string): Module | undefined {
-    return this.graph.modules.filter(({ dir }) => isWithin(file, dir)).sort((a, b) => depthOf(b.dir) - depthOf(a.dir))[0];
+    return this.graph.modules
+      .filter(({ dir }) => isWithin(file, dir))
+      .sort((a, b) => depthOf(b.dir) - depthOf(a.dir))[0];
   }
 
   /** A package of an outer module does not own the files of a nested one. */
@@ -51,7 +57,9 @@ export class Atlas {
 
   /** By pattern, since a deleted file is gone from Go's list of embedded files. */
   embedding(file: string, list: 'embeds' | 'testEmbeds'): GraphPackage[] {
-    return this.enclosingPackages(file).filter((entry) => entry[list].length > 0 && embedsOf(entry[list])(below(file, entry.dir)));
+    return this.enclosingPackages(file).filter(
+      (entry) => entry[list].length > 0 && embedsOf(entry[list])(below(file, entry.dir)),
+    );
   }
 
   private enclosingPackages(file: string): GraphPackage[] {

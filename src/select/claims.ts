@@ -3,7 +3,15 @@ import { below, dirOf, enclosingDirs, isWithin, joinPath } from '../model/posix-
 import { EXTERNAL, type GraphPackage, type Module } from '../model/selection.js';
 import type { Rules } from '../model/settings.js';
 import type { Atlas } from './atlas.js';
-import { inTestdata, isConfigFile, isHiddenFromGo, isProse, isSource, isWorkspaceFile, moduleSetBy } from './file-kinds.js';
+import {
+  inTestdata,
+  isConfigFile,
+  isHiddenFromGo,
+  isProse,
+  isSource,
+  isWorkspaceFile,
+  moduleSetBy,
+} from './file-kinds.js';
 import { type FileMatcher, fileMatcher } from './globs.js';
 import type { NamedPath } from './named-paths.js';
 import { packageMatcher } from './patterns.js';
@@ -40,7 +48,10 @@ export class Claims {
   private readonly inputs: { matches: FileMatcher; packages: GraphPackage[] }[];
   private readonly namers = new Map<string, (NamedPath & { dir: string })[]>();
 
-  constructor(private readonly atlas: Atlas, private readonly around: Surroundings) {
+  constructor(
+    private readonly atlas: Atlas,
+    private readonly around: Surroundings,
+  ) {
     const configDir = dirOf(around.configFile ?? '');
     this.ignores = fileMatcher(around.rules.ignore, configDir);
     this.inputs = around.rules.inputs.map(({ packages, globs }) => ({
@@ -48,7 +59,8 @@ export class Claims {
       packages: atlas.graph.packages.filter(packageMatcher(packages, configDir)),
     }));
     for (const [dir, paths] of around.namedPaths) {
-      for (const named of paths) addTo(this.namers, named.kind === 'start' ? dirOf(named.path) : named.path, { ...named, dir });
+      for (const named of paths)
+        addTo(this.namers, named.kind === 'start' ? dirOf(named.path) : named.path, { ...named, dir });
     }
   }
 
@@ -104,22 +116,41 @@ export class Claims {
     const { modules } = atlas.graph;
     const why = 'takes its dependencies from it';
     const dir = moduleSetBy(file);
-    if (isWorkspaceFile(file) || (dir !== null && file.endsWith('.txt') && modules.some(({ workspace }) => workspace === joinPath(dir, 'go.work')))) {
+    if (
+      isWorkspaceFile(file) ||
+      (dir !== null && file.endsWith('.txt') && modules.some(({ workspace }) => workspace === joinPath(dir, 'go.work')))
+    ) {
       // By place too, since a member that was just dropped no longer names the file.
       const folder = dir ?? dirOf(file);
-      const members = modules.filter((module) => isWithin(module.dir, folder) || dirOf(module.workspace ?? '../') === folder);
-      return seedsFor(members.flatMap((module) => atlas.packagesOf(module)), true, why);
+      const members = modules.filter(
+        (module) => isWithin(module.dir, folder) || dirOf(module.workspace ?? '../') === folder,
+      );
+      return seedsFor(
+        members.flatMap((module) => atlas.packagesOf(module)),
+        true,
+        why,
+      );
     }
     if (dir === null) return [];
     const module = modules.find((candidate) => candidate.dir === dir);
     const own = atlas.dirsWithin(dir).filter((inner) => !module || atlas.moduleHolding(inner) === module);
     // A workspace picks one version of each dependency for all its members.
-    const peers = modules.filter(({ workspace }) => workspace && workspace === module?.workspace).flatMap((peer) => atlas.packagesOf(peer));
+    const peers = modules
+      .filter(({ workspace }) => workspace && workspace === module?.workspace)
+      .flatMap((peer) => atlas.packagesOf(peer));
     const usesExternal = (imports: string[]): boolean => imports.some((name) => name.startsWith(EXTERNAL));
     return [
       ...own.map((inner) => ({ dir: inner, spreads: true, why })),
-      ...seedsFor(peers.filter(({ imports }) => usesExternal(imports)), true, why),
-      ...seedsFor(peers.filter(({ testImports }) => usesExternal(testImports)), false, why),
+      ...seedsFor(
+        peers.filter(({ imports }) => usesExternal(imports)),
+        true,
+        why,
+      ),
+      ...seedsFor(
+        peers.filter(({ testImports }) => usesExternal(testImports)),
+        false,
+        why,
+      ),
     ];
   }
 

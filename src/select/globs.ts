@@ -16,7 +16,9 @@ export function fileMatcher(globs: readonly string[], dir: string = '.'): FileMa
     return { wanted: !text.startsWith('!'), from, matches: picomatch(rest || '**', { dot: true, nonegate: true }) };
   });
   return (file) =>
-    rules.findLast(({ from, matches }) => isWithin(file, from) && withFolders(below(file, from)).some((path) => matches(path)))?.wanted ?? false;
+    rules.findLast(
+      ({ from, matches }) => isWithin(file, from) && withFolders(below(file, from)).some((path) => matches(path)),
+    )?.wanted ?? false;
 }
 
 /** Matches paths below a package against its //go:embed patterns, which name files or folders. */

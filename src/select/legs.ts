@@ -28,14 +28,18 @@ export function planLegs(request: LegRequest): Leg[] {
   const legs = [...named, ...rest.flat()];
   const twin = legs.find(({ name }, at) => legs.findIndex((other) => other.name === name) !== at);
   if (twin) throw new UserError(`two legs would be named ${twin.name}; rename the one in the configuration`);
-  if (legs.length > MAX_LEGS) throw new UserError(`the plan has ${legs.length} legs, more than the limit of ${MAX_LEGS}`);
+  if (legs.length > MAX_LEGS)
+    throw new UserError(`the plan has ${legs.length} legs, more than the limit of ${MAX_LEGS}`);
   return legs;
 }
 
 /** The same legs, dealt out to a fixed number of machines. Some may get none. */
 export function dealLegs(request: LegRequest): Leg[][] {
   const { named, rest } = divide(request);
-  return rest.map((own, machine) => [...named.filter((_, at) => rest.length - 1 - (at % rest.length) === machine), ...own]);
+  return rest.map((own, machine) => [
+    ...named.filter((_, at) => rest.length - 1 - (at % rest.length) === machine),
+    ...own,
+  ]);
 }
 
 /** The sorted top-level tests of a package that belong to one shard. */
@@ -44,13 +48,21 @@ export function testsOfShard(tests: readonly string[], { index, total }: Shard):
 }
 
 /** A package's time in the newest report that ran it. A cached one took none, but its tests remember theirs. */
-export function timesFrom(reports: readonly { startedAt: number; packages: PackageReport[]; run: string }[]): Map<string, number> {
+export function timesFrom(
+  reports: readonly { startedAt: number; packages: PackageReport[]; run: string }[],
+): Map<string, number> {
   const times = new Map<string, number>();
   const secondsOf = ({ cached, elapsed, tests }: PackageReport): number =>
     cached ? sum(tests.filter(({ name }) => isTopLevel(name)).map((test) => test.elapsed)) : elapsed;
   // The shards of one run each hold a part of a package.
-  for (const parts of groupBy(reports.toSorted((a, b) => a.startedAt - b.startedAt), ({ run }) => run).values()) {
-    for (const [name, entries] of groupBy(parts.flatMap(({ packages }) => packages), (entry) => entry.package)) {
+  for (const parts of groupBy(
+    reports.toSorted((a, b) => a.startedAt - b.startedAt),
+    ({ run }) => run,
+  ).values()) {
+    for (const [name, entries] of groupBy(
+      parts.flatMap(({ packages }) => packages),
+      (entry) => entry.package,
+    )) {
       times.set(name, sum(entries.map(secondsOf)));
     }
   }
@@ -58,8 +70,14 @@ export function timesFrom(reports: readonly { startedAt: number; packages: Packa
 }
 
 function divide({ targets, rules, rulesDir, restLegs, times }: LegRequest): { named: Leg[]; rest: Leg[][] } {
-  const matchers = rules.map((rule) => ({ rule, patterns: (rule.packages ?? []).map((pattern) => packageMatcher(pattern, rulesDir)) }));
-  const owners = groupBy(targets, (target) => matchers.find(({ patterns }) => patterns.some((matches) => matches(target)))?.rule);
+  const matchers = rules.map((rule) => ({
+    rule,
+    patterns: (rule.packages ?? []).map((pattern) => packageMatcher(pattern, rulesDir)),
+  }));
+  const owners = groupBy(
+    targets,
+    (target) => matchers.find(({ patterns }) => patterns.some((matches) => matches(target)))?.rule,
+  );
   const namesOf = (rule: LegRule | undefined): string[] => (owners.get(rule) ?? []).map((target) => target.package);
   const restRule = rules.find(({ packages }) => packages === null) ?? REST;
   return {
@@ -73,7 +91,12 @@ function divide({ targets, rules, rulesDir, restLegs, times }: LegRequest): { na
 function legsFor({ name, flags, shards: total }: LegRule, packages: string[]): Leg[] {
   if (packages.length === 0) return [];
   if (total === 1) return [{ name, packages, flags, shard: null }];
-  return Array.from({ length: total }, (_, at) => ({ name: `${name}-${at + 1}`, packages, flags, shard: { index: at + 1, total } }));
+  return Array.from({ length: total }, (_, at) => ({
+    name: `${name}-${at + 1}`,
+    packages,
+    flags,
+    shard: { index: at + 1, total },
+  }));
 }
 
 /** Longest first, each to the lightest leg. A package with no known time counts as the median. */

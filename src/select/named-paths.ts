@@ -16,14 +16,18 @@ const USED_AS_FOLDER = /((Chdir|Walk\w*|ReadDir|DirFS|Abs)\(|[^=!]= ?|Dir: +)$/;
 
 /** Reads string literals and the literal arguments of path joins. `dir` is the package's directory. */
 export function namedPathsIn(source: string, dir: string): NamedPath[] {
-  const joined = [...source.matchAll(JOINED)].map(([, parts = '']) => [...parts.matchAll(/"(.*?)"/g)].map(([, part]) => part).join('/'));
+  const joined = [...source.matchAll(JOINED)].map(([, parts = '']) =>
+    [...parts.matchAll(/"(.*?)"/g)].map(([, part]) => part).join('/'),
+  );
   const single = [...source.matchAll(LITERAL)].flatMap(({ 0: whole, 1: quoted, 2: raw = '', index }) => {
     const text = quoted ?? raw;
     // A lone ".." is far more often data, or one part of a join, than a folder.
     if (text === '..' && !USED_AS_FOLDER.test(source.slice(Math.max(0, index - 12), index))) return [];
     return /^ ?\+/.test(source.slice(index + whole.length, index + whole.length + 2)) ? `${text}*` : text;
   });
-  return [...new Set([...joined, ...single])].flatMap((text) => classify(text.replace(/^\w+:\/\/(?=\.)|^\/(?=\.\.\/)/, ''), dir));
+  return [...new Set([...joined, ...single])].flatMap((text) =>
+    classify(text.replace(/^\w+:\/\/(?=\.)|^\/(?=\.\.\/)/, ''), dir),
+  );
 }
 
 function classify(text: string, dir: string): NamedPath[] {

@@ -15,6 +15,10 @@ export function packageMatcher(pattern: string, from: string): (target: Target) 
 }
 
 function wildcard(pattern: string): RegExp {
-  const source = pattern.replace(/\/\.\.\.$/, '').split('...').map(escapeRegex).join('.*');
+  const source = pattern
+    .replace(/\/\.\.\.$/, '')
+    .split('...')
+    .map(escapeRegex)
+    .join('.*');
   return new RegExp(`^${source}${pattern.endsWith('/...') ? '(/.*)?' : ''}$`, 's');
 }

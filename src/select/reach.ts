@@ -37,22 +37,28 @@ export function reachOf(files: readonly string[], graph: Graph, reach: Reach, ar
     return route ? [{ ...target, file: route.file, why: route.why, chain: chainOf(route).map(nameOf) }] : [];
   });
   const selectsSomething = ({ dir, spreads }: Seed): boolean =>
-    Boolean(atlas.packages.get(dir)?.testable) || (spreads && reach === 'affected' && (atlas.importers.has(dir) || atlas.testImporters.has(dir)));
-  const idleFiles = claimed.flatMap(({ file, seeds: own, idle }) => (idle && !own.some(selectsSomething) ? [{ file, why: IDLE_REASONS[idle] }] : []));
+    Boolean(atlas.packages.get(dir)?.testable) ||
+    (spreads && reach === 'affected' && (atlas.importers.has(dir) || atlas.testImporters.has(dir)));
+  const idleFiles = claimed.flatMap(({ file, seeds: own, idle }) =>
+    idle && !own.some(selectsSomething) ? [{ file, why: IDLE_REASONS[idle] }] : [],
+  );
   return { packages, notes, idleFiles };
 }
 
 /** A module that Go could not list stands in as one pattern, so that testing it shows the error. */
 export function testablePackages({ packages, modules }: Graph): Target[] {
   return [
-    ...packages.filter(({ testable }) => testable).map(({ package: name, dir, module }) => ({ package: name, dir, module })),
+    ...packages
+      .filter(({ testable }) => testable)
+      .map(({ package: name, dir, module }) => ({ package: name, dir, module })),
     ...modules.filter(({ error }) => error).map(({ path, dir }) => ({ package: `${path}/...`, dir, module: dir })),
   ].sort((a, b) => compareText(a.package, b.package));
 }
 
 function followImports(seeds: (Seed & { file: string })[], atlas: Atlas, reach: Reach): Map<string, Route> {
   const [routes, spreading] = [new Map<string, Route>(), new Map<string, Route>()];
-  const keepFirst = (known: Map<string, Route>, route: Route): void => void (known.has(route.dir) || known.set(route.dir, route));
+  const keepFirst = (known: Map<string, Route>, route: Route): void =>
+    void (known.has(route.dir) || known.set(route.dir, route));
   for (const { dir, file, why, spreads } of seeds) {
     keepFirst(routes, { dir, file, why, via: null });
     if (spreads && reach === 'affected') keepFirst(spreading, { dir, file, why, via: null });

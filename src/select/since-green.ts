@@ -29,14 +29,17 @@ export function candidatesIn([head, ...ancestors]: readonly Commit[]): Commit[] 
   const [parent] = ancestors;
   if (!head || !parent) throw new WholeDiff("the history of the pull request's head is too shallow");
   if (head.parents.length > 2) throw new WholeDiff('its head merges several branches at once');
-  if (!isMerge(head) && !isMerge(parent)) throw new WholeDiff('its head is a new commit, not a merge of the base branch');
+  if (!isMerge(head) && !isMerge(parent))
+    throw new WholeDiff('its head is a new commit, not a merge of the base branch');
   const last = ancestors.findIndex((commit) => !isMerge(commit));
   return last < 0 ? ancestors : ancestors.slice(0, last + 1);
 }
 
 /** Any red run makes a commit red, and so does nothing else: every doubt throws. */
 export function verdictOf(sha: string, runs: readonly WorkflowRun[], { number, baseRef }: PullRequest): CommitVerdict {
-  const own = runs.filter(({ pullRequests }) => pullRequests.some((other) => other.number === number && other.baseRef === baseRef));
+  const own = runs.filter(({ pullRequests }) =>
+    pullRequests.some((other) => other.number === number && other.baseRef === baseRef),
+  );
   const conclusions = own.map(({ status, conclusion, pullRequests, gateConclusions }) => {
     const doubt = (what: string): WholeDiff => new WholeDiff(`a run on ${shortSha(sha)} ${what}`);
     if (pullRequests.some((other) => other.number !== number)) throw doubt('also belongs to another pull request');
@@ -58,7 +61,8 @@ export function findGreenHead(
     const verdict = verdicts.get(sha);
     if (verdict === undefined) return { unknown: sha };
     if (verdict === 'red') throw new WholeDiff(`the earlier head ${shortSha(sha)} is red`);
-    if (verdict === 'none' && !isMerge(candidate)) throw new WholeDiff(`the earlier commit ${shortSha(sha)} has no verdict`);
+    if (verdict === 'none' && !isMerge(candidate))
+      throw new WholeDiff(`the earlier commit ${shortSha(sha)} has no verdict`);
     if (verdict === 'none') continue;
     const merges = line.slice(0, line.indexOf(candidate)).filter(isMerge);
     if (merges.length === 0) throw new WholeDiff(`its head is a new commit on the green head ${shortSha(sha)}`);
@@ -68,10 +72,15 @@ export function findGreenHead(
 }
 
 /** Each file of the pull request has to be tested now, or to have been its own already when it was green. */
-export function requireNothingDropped(own: readonly string[], delta: readonly string[], ownWhenGreen: readonly string[]): void {
+export function requireNothingDropped(
+  own: readonly string[],
+  delta: readonly string[],
+  ownWhenGreen: readonly string[],
+): void {
   const covered = new Set([...delta, ...ownWhenGreen]);
   const dropped = own.find((file) => !covered.has(file));
-  if (dropped) throw new WholeDiff(`a merge kept the branch's side of ${dropped}, which only the base branch had edited`);
+  if (dropped)
+    throw new WholeDiff(`a merge kept the branch's side of ${dropped}, which only the base branch had edited`);
 }
 
 function isMerge({ parents }: Commit): boolean {

@@ -9,7 +9,10 @@ export function expandGlob(pattern: string): string[] {
   if (!isGlob || exists(pattern)) return [pattern];
   const matches = picomatch(glob, { dot: true });
   const depth = glob.includes('**') ? Infinity : glob.split('/').length;
-  return filesBelow(base || '.', '', depth).filter((file) => matches(file)).sort().map((file) => path.join(base, file));
+  return filesBelow(base || '.', '', depth)
+    .filter((file) => matches(file))
+    .sort()
+    .map((file) => path.join(base, file));
 }
 
 function filesBelow(base: string, dir: string, depth: number): string[] {

@@ -78,7 +78,8 @@ function claimsIn(home: string): { file: string; folder: string; live: boolean }
     const [folder, pid, host] = entry.split('~');
     if (!folder || !pid) return [];
     const file = path.join(home, entry);
-    const live = host === hostName() ? isAlive(Number(pid)) : Date.now() - (statOf(file)?.mtimeMs ?? 0) < FOREIGN_CLAIM_MS;
+    const live =
+      host === hostName() ? isAlive(Number(pid)) : Date.now() - (statOf(file)?.mtimeMs ?? 0) < FOREIGN_CLAIM_MS;
     return [{ file, folder, live }];
   });
 }

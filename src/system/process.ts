@@ -24,13 +24,25 @@ const GRACE_MS = 2000;
 const QUIET_PIPE_MS = 1000;
 
 /** Without readers the command shares our own output. */
-export async function runCommand(command: Command, readers?: { stdout: ChunkReader; stderr: ChunkReader }): Promise<Exit> {
+export async function runCommand(
+  command: Command,
+  readers?: { stdout: ChunkReader; stderr: ChunkReader },
+): Promise<Exit> {
   const { file, args, cwd, env, signal, shell } = command;
   if (signal.aborted) return 'SIGINT';
   const output = readers ? 'pipe' : 'inherit';
   // Its own process group is the only way to reach the test binaries that go starts.
   const detached = process.platform !== 'win32';
-  const child = execa(file, args, { cwd, env, extendEnv: false, shell, detached, stdio: ['ignore', output, output], buffer: false, reject: false });
+  const child = execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    shell,
+    detached,
+    stdio: ['ignore', output, output],
+    buffer: false,
+    reject: false,
+  });
   const { pid } = child;
   if (pid === undefined) throw new UserError(whyNotStarted(command, (await child).code));
   watchTree(pid);

@@ -47,7 +47,10 @@ export class StreamParser {
       // Only a go command that ended by itself shows that the package, not the stream, stopped short.
       if (typeof exit === 'number' && exit <= 1) continue;
       result.hardFailures = [];
-      const cause = exit === null ? 'the stream was cut short: go test was killed, or the file is incomplete' : 'go test was stopped';
+      const cause =
+        exit === null
+          ? 'the stream was cut short: go test was killed, or the file is incomplete'
+          : 'go test was stopped';
       problems.push({ ...doubt(`it has no result, since ${cause}`), package: name });
     }
     const packages = this.ended.map(({ result, failedBuild }) => this.withBuildFailure(result, failedBuild));
@@ -56,7 +59,9 @@ export class StreamParser {
     }
     if (this.damage) {
       const lines = count(this.damage.lines, 'damaged event');
-      problems.push(doubt(`the stream has ${lines}, from line ${this.damage.first}: it was cut short or mixed with other output`));
+      problems.push(
+        doubt(`the stream has ${lines}, from line ${this.damage.first}: it was cut short or mixed with other output`),
+      );
     }
     if (problems.length === 0) problems.push(...this.unexplained(packages, exit));
     return { packages, problems };

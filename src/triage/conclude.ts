@@ -17,15 +17,19 @@ export interface Totals {
 export function conclude(findings: readonly Finding[], totals: Totals): { verdict: Colour; reason: string } {
   const red = findings.filter(({ colour }) => colour === 'red');
   const green = findings.filter(({ colour }) => colour === 'green');
-  if (totals.interrupted) return { verdict: 'red', reason: `stopped by ${totals.interrupted} before a verdict was reached` };
+  if (totals.interrupted)
+    return { verdict: 'red', reason: `stopped by ${totals.interrupted} before a verdict was reached` };
   if (red.length > 0) return { verdict: 'red', reason: redReason(red) };
   if (green.length > 0) return { verdict: 'green', reason: notYours(green) };
   if (totals.counts.packages === 0) {
-    return totals.idleReason ? { verdict: 'green', reason: totals.idleReason } : { verdict: 'red', reason: 'no package was tested' };
+    return totals.idleReason
+      ? { verdict: 'green', reason: totals.idleReason }
+      : { verdict: 'red', reason: 'no package was tested' };
   }
   const { tests, skipped } = totals.counts;
   if (totals.failuresOnly) return { verdict: 'green', reason: 'no test failed' };
-  if (tests === skipped) return { verdict: 'green', reason: tests === 0 ? 'no tests to run' : 'every test was skipped' };
+  if (tests === skipped)
+    return { verdict: 'green', reason: tests === 0 ? 'no tests to run' : 'every test was skipped' };
   return { verdict: 'green', reason: skipped > 0 ? `all tests passed (${skipped} skipped)` : 'all tests passed' };
 }
 
@@ -33,7 +37,10 @@ function redReason(red: Finding[]): string {
   const blamed = red.filter(({ verdict }) => BLAMED.includes(verdict));
   const refused = red.filter(({ verdict }) => isGreenVerdict(verdict));
   const gaps = red.filter(({ verdict, test }) => verdict === 'unverified' && test === null);
-  const others = red.filter(({ verdict, test }) => !BLAMED.includes(verdict) && !isGreenVerdict(verdict) && (verdict !== 'unverified' || test !== null));
+  const others = red.filter(
+    ({ verdict, test }) =>
+      !BLAMED.includes(verdict) && !isGreenVerdict(verdict) && (verdict !== 'unverified' || test !== null),
+  );
   return [
     blamed.length > 0 && `${tallied(blamed)} from this change`,
     others.length > 0 && tallied(others),

@@ -10,13 +10,16 @@ export function judgeCutOff(inquiry: Inquiry): Judgement | null {
   const passes = inquiry.subject.runs.filter(isPass);
   const last = passes.at(-1);
   const subject = { test: null, origin: null };
-  if (last?.obstacle) return { ...subject, ...unverified(`the tests that were cut off could not be run: ${last.obstacle}`) };
+  if (last?.obstacle)
+    return { ...subject, ...unverified(`the tests that were cut off could not be run: ${last.obstacle}`) };
   if (last && !wasCutShort(last, inquiry)) return null;
   const failed = passes.flatMap((run) => failedNames(run.result).map(topLevelOf));
   const skip = unique([...failed, ...passes.flatMap((run) => finishedIn(run, inquiry))]);
   const conclusion = { ...subject, ...unverified('some of its tests were cut off and have not run') };
   const noProgress = last?.step.purpose === 'rest' && without(skip, last.step.skip).length === 0;
-  return noProgress ? conclusion : { ...conclusion, need: { ...stepFor(inquiry, 'rest', 'head', null), skip, solo: true } };
+  return noProgress
+    ? conclusion
+    : { ...conclusion, need: { ...stepFor(inquiry, 'rest', 'head', null), skip, solo: true } };
 }
 
 function wasCutShort(run: Run, inquiry: Inquiry): boolean {
@@ -31,5 +34,7 @@ function failedFast(run: Run, { evidence }: Inquiry): boolean {
 /** After a failure under -failfast even a passing test may have lost subtests. */
 function finishedIn(run: Run, inquiry: Inquiry): string[] {
   if (failedFast(run, inquiry)) return run.result.endedBeforeFailure;
-  return run.result.tests.filter(({ name, outcome }) => isTopLevel(name) && outcome !== 'unfinished').map(({ name }) => name);
+  return run.result.tests
+    .filter(({ name, outcome }) => isTopLevel(name) && outcome !== 'unfinished')
+    .map(({ name }) => name);
 }

@@ -41,11 +41,21 @@ export function decide(evidence: Evidence, policy: Policy, guide: Guide): Findin
 }
 
 export function problemFinding({ package: name, verdict, reason, output }: Problem, reproduce: string): Finding {
-  return { package: name, test: null, verdict, colour: 'red', reason, attempts: [], reproduce, output: clip(output, MAX_FINDING_TEXT) };
+  return {
+    package: name,
+    test: null,
+    verdict,
+    colour: 'red',
+    reason,
+    attempts: [],
+    reproduce,
+    output: clip(output, MAX_FINDING_TEXT),
+  };
 }
 
 export function sortFindings(findings: Finding[]): Finding[] {
-  const rank = ({ colour, verdict }: Finding): number => VERDICTS.indexOf(verdict) + (colour === 'red' ? VERDICTS.length : 0);
+  const rank = ({ colour, verdict }: Finding): number =>
+    VERDICTS.indexOf(verdict) + (colour === 'red' ? VERDICTS.length : 0);
   return findings.toSorted((a, b) => rank(a) - rank(b) || compareText(a.package ?? '', b.package ?? ''));
 }
 
@@ -79,7 +89,9 @@ function attemptsOf({ runs }: PackageEvidence, test: string | null, origin: Run 
   const relevant = runs.filter((run) => {
     if (run === origin) return true;
     if (test === null || run.obstacle) return false;
-    return covers(run, test) && (run.step.side === 'base' || observe(run, test) !== 'absent' || run.step.purpose === 'rerun');
+    return (
+      covers(run, test) && (run.step.side === 'base' || observe(run, test) !== 'absent' || run.step.purpose === 'rerun')
+    );
   });
   let withText = 0;
   return relevant.map((run) => {

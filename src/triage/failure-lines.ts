@@ -20,10 +20,19 @@ const LONGEST_PATTERNED_WORD = 512;
 /** A failure's text without what differs between two runs of the same failure: one list of words a line. */
 export function failureLines(text: string, roots: readonly string[]): string[] {
   // A root may hold spaces, so it goes before the text is split into words.
-  const rootless = [...roots].sort((a, b) => b.length - a.length).reduce((rest, root) => rest.replaceAll(root, '/tmp'), text);
+  const rootless = [...roots]
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, root) => rest.replaceAll(root, '/tmp'), text);
   return withoutStacks(rootless)
     .split('\n')
-    .map((line) => line.replace(/^\s*\S+\.go:\d+: ?/, '').split(/\s+/).filter(Boolean).map(steadyWord).join(' '))
+    .map((line) =>
+      line
+        .replace(/^\s*\S+\.go:\d+: ?/, '')
+        .split(/\s+/)
+        .filter(Boolean)
+        .map(steadyWord)
+        .join(' '),
+    )
     .filter(Boolean);
 }
 

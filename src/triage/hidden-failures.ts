@@ -5,7 +5,18 @@ import { newOnHead, without } from './compare-failures.js';
 import { failureLines } from './failure-lines.js';
 import { difference } from './judge-base.js';
 import { atBase, awaiting, type Inquiry, type Judgement, type Need, stepFor, unverified } from './judgement.js';
-import { didNotFail, failedNames, isPass, isSound, observe, ownFailures, panickedIn, runsOf, testIn, textOf } from './observe.js';
+import {
+  didNotFail,
+  failedNames,
+  isPass,
+  isSound,
+  observe,
+  ownFailures,
+  panickedIn,
+  runsOf,
+  testIn,
+  textOf,
+} from './observe.js';
 
 /**
  * Go marks a parent, and the package, as failed whenever a test below it fails. Before those tests are excused,
@@ -62,9 +73,14 @@ function judgeOwnFailure(inquiry: Inquiry, test: string, head: Run, base: Run): 
   const reason = 'fails by itself too, with its failing subtests left out';
   if (didNotFail(base, test)) {
     const failedThere = runsOf(inquiry.subject.runs, 'base', 'compare').some((run) => observe(run, test) === 'fail');
-    return { ...subject, verdict: failedThere ? 'changed-failure' : 'regression', reason: `${reason}, and does not ${atBase(inquiry)}` };
+    return {
+      ...subject,
+      verdict: failedThere ? 'changed-failure' : 'regression',
+      reason: `${reason}, and does not ${atBase(inquiry)}`,
+    };
   }
-  if (observe(base, test) !== 'fail') return { ...subject, ...unverified(`${reason}, and has no result ${atBase(inquiry)}`) };
+  if (observe(base, test) !== 'fail')
+    return { ...subject, ...unverified(`${reason}, and has no result ${atBase(inquiry)}`) };
   const differs = difference(inquiry, test, head, base, []);
   return differs && { ...subject, ...differs };
 }
@@ -77,7 +93,8 @@ function judgeOwnText(inquiry: Inquiry, test: string, isolated: Run): Judgement 
   );
   const base = runsOf(subject.runs, 'base', 'compare', test).findLast((run) => observe(run, test) === 'fail');
   if (!origin || !base) return null;
-  if (testIn(origin, test)?.clipped) return { test, origin, ...unverified('it prints too much to be compared with the base') };
+  if (testIn(origin, test)?.clipped)
+    return { test, origin, ...unverified('it prints too much to be compared with the base') };
   const harmless = didNotFail(isolated, test) ? textOf(isolated, test) : '';
   const fresh = newOnHead({
     head: textOf(origin, test),

@@ -27,7 +27,9 @@ export function inquire(evidence: Evidence, policy: Policy): PackageState[] {
 
 function inquireInto(inquiry: Inquiry, halt: string | null): PackageState {
   const hardEvents = findHardEvents(inquiry);
-  const blocked = hardEvents.length > 0 || inquiry.subject.runs.some((run) => isPass(run) && !run.obstacle && run.result.outcome === 'unfinished');
+  const blocked =
+    hardEvents.length > 0 ||
+    inquiry.subject.runs.some((run) => isPass(run) && !run.obstacle && run.result.outcome === 'unfinished');
   const stop = inquiry.policy.streamOnly ? halt : blocked ? whyBlocked(hardEvents) : halt;
   const judgements = findSuspects(inquiry)
     .filter(({ test }) => !hardEvents.some(({ failure }) => failure.test === test || isBelow(failure.test ?? '', test)))
@@ -51,7 +53,10 @@ function reasonToHalt(inquiries: Inquiry[], policy: Policy): string | null {
     return 'not re-run, because a data race stops all re-runs';
   }
   const failing = sum(
-    inquiries.map(({ subject }) => new Set(subject.runs.filter(isPass).flatMap((run) => failedNames(run.result).map(topLevelOf))).size),
+    inquiries.map(
+      ({ subject }) =>
+        new Set(subject.runs.filter(isPass).flatMap((run) => failedNames(run.result).map(topLevelOf))).size,
+    ),
   );
   if (policy.maxFailures === 0 || failing <= policy.maxFailures) return null;
   return `not re-run: ${count(failing, 'test')} failed, more than --rerun-failed-max-failures=${policy.maxFailures}`;
@@ -74,7 +79,9 @@ function judgeHardEvent({ failure, run }: HardEvent): Judgement {
 /** The user asked to stop at the first failure, so the rest runs only once nothing else keeps the run red. */
 function honourFailfast(states: PackageState[], evidence: Evidence): PackageState[] {
   const isRest = ({ need }: Judgement): boolean => need?.purpose === 'rest';
-  const red = states.some(({ judgements }) => judgements.some((judgement) => !isRest(judgement) && !isGreenVerdict(judgement.verdict)));
+  const red = states.some(({ judgements }) =>
+    judgements.some((judgement) => !isRest(judgement) && !isGreenVerdict(judgement.verdict)),
+  );
   if (!red && evidence.problems.length === 0) return states;
   return states.map((state) => ({ ...state, judgements: state.judgements.filter((judgement) => !isRest(judgement)) }));
 }

@@ -26,7 +26,8 @@ export function judgeAgainstBase(inquiry: Inquiry, failure: SteadyFailure): Conc
   const compare = { ...stepFor(inquiry, 'compare', 'base', [topLevelOf(test)]), solo: panickedIn(origin, test) };
   const base = runsOf(runs, 'base', 'compare', test).at(-1);
   if (!base) return awaiting(compare);
-  const cutShort = base.result.hardFailures.some(({ verdict }) => verdict !== 'build') && observe(base, test) !== 'pass';
+  const cutShort =
+    base.result.hardFailures.some(({ verdict }) => verdict !== 'build') && observe(base, test) !== 'pass';
   // Another test may have brought the base down.
   if (cutShort && base.step.tests?.length !== 1) return awaiting({ ...compare, solo: true });
   if (!failsSoundly(base, failure)) return judgeUnlikeBase(inquiry, failure, base);
@@ -75,7 +76,9 @@ function judgeUnlikeBase(inquiry: Inquiry, failure: SteadyFailure, base: Run): C
   if (seen === 'fail' && panickedIn(base, test)) return changed(inquiry, base, test);
   const [hard] = base.result.hardFailures;
   if (hard) {
-    const what = { build: 'does not build', timeout: 'times out', crash: 'crashes', race: 'has a data race' }[hard.verdict];
+    const what = { build: 'does not build', timeout: 'times out', crash: 'crashes', race: 'has a data race' }[
+      hard.verdict
+    ];
     return { ...unverified(`${failed}, and its package ${what} ${where}`), baseOutput: hard.output };
   }
   if ([test, ...ancestorsOf(test)].some((name) => observe(base, name) === 'skip')) {
@@ -89,18 +92,24 @@ function judgeUnlikeBase(inquiry: Inquiry, failure: SteadyFailure, base: Run): C
 
 function confirm(inquiry: Inquiry, failure: SteadyFailure): Conclusion {
   const { test, origin, reruns } = failure;
-  const [head, base] = (['head', 'base'] as const).map((side) => runsOf(inquiry.subject.runs, side, 'confirm', test).at(-1));
+  const [head, base] = (['head', 'base'] as const).map((side) =>
+    runsOf(inquiry.subject.runs, side, 'confirm', test).at(-1),
+  );
   const solo = panickedIn(origin, test);
   if (!head) return awaiting({ ...stepFor(inquiry, 'confirm', 'head', [topLevelOf(test)]), solo });
-  if (didNotFail(head, test)) return { verdict: 'json-only', reason: 'fails under -json on both sides, passes without it' };
-  if (observe(head, test) !== 'fail') return unverified(`${timesFailed(failure)}, and the confirming run did not reach it`);
+  if (didNotFail(head, test))
+    return { verdict: 'json-only', reason: 'fails under -json on both sides, passes without it' };
+  if (observe(head, test) !== 'fail')
+    return unverified(`${timesFailed(failure)}, and the confirming run did not reach it`);
   if (!base) return awaiting({ ...stepFor(inquiry, 'confirm', 'base', [topLevelOf(test)]), solo });
   const where = atBase(inquiry);
   if (didNotFail(base, test)) {
     return { verdict: 'regression', reason: `fails every time here; ${where} it failed once, then passed a plain run` };
   }
   if (!failsSoundly(base, failure)) {
-    return unverified(`failed once ${where} too, but a second run there gave no result${base.obstacle ? `: ${base.obstacle}` : ''}`);
+    return unverified(
+      `failed once ${where} too, but a second run there gave no result${base.obstacle ? `: ${base.obstacle}` : ''}`,
+    );
   }
   const differs = difference(inquiry, test, head, base, [origin, ...reruns]);
   if (differs) return { ...differs, output: textOf(head, test) };

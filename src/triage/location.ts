@@ -19,7 +19,9 @@ export function locate(output: string, where: Whereabouts, isHard: boolean): Loc
   const compilerError = isHard ? COMPILER_ERROR.exec(output) : null;
   if (compilerError) return resolve(compilerError, where, where.cwd);
   const frames = isHard || output.includes('\ngoroutine ') ? [...output.matchAll(STACK_FRAME)] : [];
-  const ownFrame = frames.map((frame) => resolve(frame, where, null)).find((location) => location && !location.file.includes('vendor/'));
+  const ownFrame = frames
+    .map((frame) => resolve(frame, where, null))
+    .find((location) => location && !location.file.includes('vendor/'));
   if (ownFrame) return ownFrame;
   // t.Log and t.Error print alike, so the wording has to tell them apart.
   const messages = [...output.matchAll(MESSAGE)].filter(([, file]) => nameOf(file ?? '') !== 'testing.go');
@@ -27,7 +29,11 @@ export function locate(output: string, where: Whereabouts, isHard: boolean): Loc
   return message && resolve(message, where, where.dir);
 }
 
-function resolve([, path = '', line]: RegExpMatchArray, { root }: Whereabouts, relativeTo: string | null): Location | undefined {
+function resolve(
+  [, path = '', line]: RegExpMatchArray,
+  { root }: Whereabouts,
+  relativeTo: string | null,
+): Location | undefined {
   const slashed = path.replaceAll('\\', '/');
   const prefix = `${root.replaceAll('\\', '/')}/`;
   if (slashed.startsWith(prefix)) return { file: slashed.slice(prefix.length), line: Number(line) };

@@ -76,14 +76,21 @@ function duplicateLegs(legs: ReadLeg[]): string[] {
   const groups = groupBy(legs, ({ report }) => report.leg?.name ?? `${report.command} ${report.startedAt}`);
   return [...groups.values()]
     .filter((group) => group.length > 1)
-    .map((group) => `${listOf(group.map(({ file }) => file), 3)} report on the same leg`);
+    .map(
+      (group) =>
+        `${listOf(
+          group.map(({ file }) => file),
+          3,
+        )} report on the same leg`,
+    );
 }
 
 function faultOf({ file, report }: ReadLeg, plan: Plan | null, first: Report): string | null {
   const label = report.leg ? `leg ${report.leg.name} (${file})` : file;
   if (report.interrupted) return `${label} was stopped by ${report.interrupted}`;
   const [commit, wanted] = [report.head?.sha, (plan ?? first).head?.sha];
-  if (commit !== wanted) return `${label} tested commit ${shortSha(commit ?? 'unknown')}, not ${shortSha(wanted ?? 'unknown')}`;
+  if (commit !== wanted)
+    return `${label} tested commit ${shortSha(commit ?? 'unknown')}, not ${shortSha(wanted ?? 'unknown')}`;
   if (report.leg?.plan !== (plan?.id ?? first.leg?.plan)) return `${label} belongs to another plan`;
   if (report.findings.some(({ colour }) => colour === 'red')) return null;
   if (report.verdict === 'red') return `${label} is red: ${report.reason}`;
@@ -93,6 +100,8 @@ function faultOf({ file, report }: ReadLeg, plan: Plan | null, first: Report): s
   const untested = planned?.packages.filter((name) => !tested.has(name) && !name.endsWith('/...')) ?? [];
   if (untested.length > 0) return `${label} did not test ${listOf(untested, 3)}`;
   const explained = new Set(report.findings.map((finding) => finding.package));
-  const unexplained = report.packages.find((entry) => ['fail', 'unfinished'].includes(entry.outcome) && !explained.has(entry.package));
+  const unexplained = report.packages.find(
+    (entry) => ['fail', 'unfinished'].includes(entry.outcome) && !explained.has(entry.package),
+  );
   return unexplained ? `${label} has no finding for ${unexplained.package}, which failed` : null;
 }

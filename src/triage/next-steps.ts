@@ -43,7 +43,8 @@ export function nextSteps(evidence: Evidence, policy: Policy): Assignment[] {
   return evidence.packages.flatMap(({ package: name, runs }, subject) => {
     const list = (wanted[subject] ?? []).filter(({ purpose }) => mayShrink || purpose !== 'shrink');
     // Tests take turns, so that one cannot use up the budget.
-    const turns = ({ tests }: Need): number => (budgeted ? runs.filter(({ step }) => step.tests?.join() === tests?.join()).length : 0);
+    const turns = ({ tests }: Need): number =>
+      budgeted ? runs.filter(({ step }) => step.tests?.join() === tests?.join()).length : 0;
     const [first] = list.toSorted((a, b) => RANK[a.purpose] - RANK[b.purpose] || turns(a) - turns(b));
     if (!first || busy.has(name)) return [];
     busy.add(name);

@@ -64,5 +64,7 @@ export function isPass({ step }: Run): boolean {
 }
 
 export function panickedIn(run: Run, name: string): boolean {
-  return run.result.hardFailures.some(({ isTestPanic, test }) => isTestPanic && topLevelOf(test ?? '') === topLevelOf(name));
+  return run.result.hardFailures.some(
+    ({ isTestPanic, test }) => isTestPanic && topLevelOf(test ?? '') === topLevelOf(name),
+  );
 }

@@ -21,7 +21,9 @@ export function packageReports(evidence: Evidence, dirOf: (name: string) => stri
           startedAt,
           elapsed,
           // Most results have no other fields, and a run can have too many to copy.
-          tests: tests.map((test) => (test.output === undefined ? test : { name: test.name, outcome: test.outcome, elapsed: test.elapsed })),
+          tests: tests.map((test) =>
+            test.output === undefined ? test : { name: test.name, outcome: test.outcome, elapsed: test.elapsed },
+          ),
         }));
     }),
   );
@@ -45,8 +47,14 @@ function joinTwo(first: PackageReport, second: PackageReport): PackageReport {
 }
 
 export function countTests(packages: readonly PackageReport[]): Counts {
-  const having = (outcome: Outcome): number => sum(packages.map(({ tests }) => tests.filter((row) => row.outcome === outcome).length));
-  return { packages: packages.length, tests: sum(packages.map(({ tests }) => tests.length)), failed: having('fail'), skipped: having('skip') };
+  const having = (outcome: Outcome): number =>
+    sum(packages.map(({ tests }) => tests.filter((row) => row.outcome === outcome).length));
+  return {
+    packages: packages.length,
+    tests: sum(packages.map(({ tests }) => tests.length)),
+    failed: having('fail'),
+    skipped: having('skip'),
+  };
 }
 
 export function runSpans(evidence: Evidence): RunSpan[] {
@@ -54,7 +62,14 @@ export function runSpans(evidence: Evidence): RunSpan[] {
     .flatMap(({ package: name, runs }) =>
       runs
         .filter((run) => run.step.purpose !== 'first' && !run.obstacle && !run.absent)
-        .map(({ step: { side, purpose }, result: { outcome }, startedAt, elapsed }) => ({ package: name, side, purpose, outcome, startedAt, elapsed })),
+        .map(({ step: { side, purpose }, result: { outcome }, startedAt, elapsed }) => ({
+          package: name,
+          side,
+          purpose,
+          outcome,
+          startedAt,
+          elapsed,
+        })),
     )
     .sort((a, b) => a.startedAt - b.startedAt);
 }
@@ -62,6 +77,9 @@ export function runSpans(evidence: Evidence): RunSpan[] {
 /** Packages that Go calls "ok" although their test binary never got to its tests. */
 export function packagesThatRanNothing(evidence: Evidence): string[] {
   return evidence.packages
-    .filter(({ runs: [first] }) => first?.result.summary.startsWith('ok') && !first.result.ranToEnd && first.result.tests.length === 0)
+    .filter(
+      ({ runs: [first] }) =>
+        first?.result.summary.startsWith('ok') && !first.result.ranToEnd && first.result.tests.length === 0,
+    )
     .map((subject) => subject.package);
 }

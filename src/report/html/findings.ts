@@ -12,7 +12,9 @@ const MOST_NAMED_ATTEMPTS = 8;
 export function findingsSection(report: Report): string {
   const { findings } = report;
   if (findings.length === 0) return '';
-  const articles = redFirst(findings).slice(0, MOST_FINDINGS).map((finding) => article(finding, report));
+  const articles = redFirst(findings)
+    .slice(0, MOST_FINDINGS)
+    .map((finding) => article(finding, report));
   const rest = findings.length - articles.length;
   const remark = rest > 0 ? `<p>The list of tests below has the other ${count(rest, 'finding')}.</p>` : '';
   return `<section id="findings"><h2>${count(findings.length, 'finding')}</h2>\n${articles.join('\n')}${remark}</section>\n`;
@@ -38,11 +40,14 @@ function strips(attempts: Attempt[]): string {
         return `<li class="${outcome}" title="${label}" aria-label="${label}">${SIGNS[outcome]}${name}</li>`;
       })
       .join('');
-  return [...groupBy(attempts, ({ side }) => side)].map(([side, own]) => `<div class="strip"><span>${side}</span><ol>${strip(own)}</ol></div>`).join('');
+  return [...groupBy(attempts, ({ side }) => side)]
+    .map(([side, own]) => `<div class="strip"><span>${side}</span><ol>${strip(own)}</ol></div>`)
+    .join('');
 }
 
 function outputs({ output, baseOutput }: Finding): string {
-  const log = (text: string): string => `<pre tabindex="0">${escapeMarkup(text.replace(/^ {4}/gm, '').trimEnd()) || '(no output)'}</pre>`;
+  const log = (text: string): string =>
+    `<pre tabindex="0">${escapeMarkup(text.replace(/^ {4}/gm, '').trimEnd()) || '(no output)'}</pre>`;
   if (baseOutput === undefined) return output.trim() === '' ? '' : log(output);
   return `<div class="sides"><figure><figcaption>Head</figcaption>${log(output)}</figure><figure><figcaption>Base</figcaption>${log(baseOutput)}</figure></div>`;
 }

@@ -25,7 +25,13 @@ async function copy(button) {
 function readTests(data) {
   return JSON.parse(data.textContent)
     .flatMap(([suite, rows]) =>
-      rows.map(([name, result, seconds]) => ({ suite, name, result, seconds, text: `${result} ${suite} ${name}`.toLowerCase() })),
+      rows.map(([name, result, seconds]) => ({
+        suite,
+        name,
+        result,
+        seconds,
+        text: `${result} ${suite} ${name}`.toLowerCase(),
+      })),
     )
     .sort((a, b) => ORDINARY.includes(a.result) - ORDINARY.includes(b.result));
 }

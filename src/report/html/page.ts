@@ -26,7 +26,9 @@ export function* htmlReport(report: Report): Generator<string> {
 <body>
 <header class="${report.verdict}">
 <h1><span class="badge">${report.verdict === 'green' ? '✓' : '✗'} ${verdict}</span> ${escapeMarkup(fullReason(report))}</h1>
-<ul>${factsOf(report).map((fact) => `<li>${escapeMarkup(fact)}</li>`).join('')}</ul>
+<ul>${factsOf(report)
+    .map((fact) => `<li>${escapeMarkup(fact)}</li>`)
+    .join('')}</ul>
 </header>
 <main>
 ${findingsSection(report)}${timelineSection(report)}${slowestSection(report)}`;
@@ -43,7 +45,9 @@ function factsOf(report: Report): string[] {
   const { head, leg, selection, startedAt, warnings } = report;
   const started = `${new Date(startedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   return [
-    [totals(report), started, head && `head ${shortSha(head.sha)}`, leg && `leg ${leg.name}`].filter(Boolean).join(' · '),
+    [totals(report), started, head && `head ${shortSha(head.sha)}`, leg && `leg ${leg.name}`]
+      .filter(Boolean)
+      .join(' · '),
     baseLine(report),
     ...(selection ? [`selected ${selection.summary}`, ...selection.notes] : []),
     thoroughHint(report),

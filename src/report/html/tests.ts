@@ -9,11 +9,18 @@ const SLOWEST = 10;
 
 export function slowestSection(report: Report): string {
   const rows = report.packages
-    .flatMap((entry) => entry.tests.filter(({ name, elapsed }) => elapsed > 0 && isTopLevel(name)).map((test) => ({ entry, test })))
+    .flatMap((entry) =>
+      entry.tests.filter(({ name, elapsed }) => elapsed > 0 && isTopLevel(name)).map((test) => ({ entry, test })),
+    )
     .sort((a, b) => b.test.elapsed - a.test.elapsed)
     .slice(0, SLOWEST)
-    .map(({ entry, test }) => `<tr><td>${escapeMarkup(shortPackage(report, entry.package))}</td><td>${escapeMarkup(test.name)}</td><td>${test.elapsed.toFixed(2)}s</td></tr>`);
-  return rows.length === 0 ? '' : `<section id="slowest"><h2>Slowest tests</h2>${table(['Package', 'Test', 'Time'], rows.join('\n'))}</section>\n`;
+    .map(
+      ({ entry, test }) =>
+        `<tr><td>${escapeMarkup(shortPackage(report, entry.package))}</td><td>${escapeMarkup(test.name)}</td><td>${test.elapsed.toFixed(2)}s</td></tr>`,
+    );
+  return rows.length === 0
+    ? ''
+    : `<section id="slowest"><h2>Slowest tests</h2>${table(['Package', 'Test', 'Time'], rows.join('\n'))}</section>\n`;
 }
 
 /** The tests travel as data and the page draws only a few, which keeps it quick however many there are. */
@@ -27,7 +34,11 @@ ${table(['Result', 'Package', 'Test', 'Time'], '')}
 <script type="application/json" id="test-data">[`;
   let separator = '';
   for (const { package: name, cases } of suitesOf(report)) {
-    const rows = cases.map((test) => [printable(test.name), (test.finding ?? test.below)?.verdict ?? test.outcome, test.elapsed]);
+    const rows = cases.map((test) => [
+      printable(test.name),
+      (test.finding ?? test.below)?.verdict ?? test.outcome,
+      test.elapsed,
+    ]);
     yield separator + JSON.stringify([printable(shortPackage(report, name ?? '')), rows]).replaceAll('<', '\\u003c');
     separator = ',\n';
   }

@@ -23,7 +23,11 @@ export function timelineSection(report: Report): string {
   // A stream from --stdin may be far older than the run that read it.
   const start = Math.min(earliest, report.startedAt);
   const length = spans.reduce((most, span) => Math.max(most, (span.startedAt - start) / 1000 + span.elapsed), 0.1);
-  const rows = [...groupBy(spans, (span) => span.package)].map(([name, own]) => ({ name, own, seconds: sum(own.map(({ elapsed }) => elapsed)) }));
+  const rows = [...groupBy(spans, (span) => span.package)].map(([name, own]) => ({
+    name,
+    own,
+    seconds: sum(own.map(({ elapsed }) => elapsed)),
+  }));
   const gravest = rows.toSorted((a, b) => Number(b.own.length > 1) - Number(a.own.length > 1) || b.seconds - a.seconds);
   const shown = gravest.slice(0, MOST_ROWS).sort((a, b) => (a.own[0]?.startedAt ?? 0) - (b.own[0]?.startedAt ?? 0));
   const percent = (seconds: number): string => `${((100 * seconds) / length).toFixed(2)}%`;
@@ -37,7 +41,10 @@ export function timelineSection(report: Report): string {
     return `<div class="row"><span title="${label}">${label}</span><div class="track">${own.map(bar).join('')}</div><span>${duration(seconds)}</span></div>`;
   });
   const ticks = Array.from({ length: TICKS + 1 }, (_, at) => `<span>${duration((length * at) / TICKS)}</span>`);
-  const omitted = rows.length > shown.length ? `<p class="quiet">${count(rows.length - shown.length, 'quicker package')} not drawn.</p>` : '';
+  const omitted =
+    rows.length > shown.length
+      ? `<p class="quiet">${count(rows.length - shown.length, 'quicker package')} not drawn.</p>`
+      : '';
   return `<section id="timeline"><h2>Timeline</h2>${LEGEND}
 ${body.join('\n')}
 <div class="row axis"><span></span><div>${ticks.join('')}</div><span></span></div>${omitted}</section>\n`;

@@ -17,7 +17,9 @@ export function failureBlock(failures: readonly TestResult[], logsOnly: boolean,
   const children = groupBy(failures, ({ name }) => ancestorsOf(name).findLast((ancestor) => names.has(ancestor)));
   const render = ({ name, elapsed, output = '' }: TestResult, indent: string): string => {
     const trailerAt = indent === '' ? (TRAILER.exec(output)?.index ?? output.length) : output.length;
-    const own = linesOf(output.slice(0, trailerAt)).map((line) => (line.startsWith(LOG_INDENT) ? indent + line : logsOnly ? '' : line));
+    const own = linesOf(output.slice(0, trailerAt)).map((line) =>
+      line.startsWith(LOG_INDENT) ? indent + line : logsOnly ? '' : line,
+    );
     const below = children.get(name) ?? [];
     // Go reuses a name for parallel subtests whose own names hold slashes.
     children.delete(name);
@@ -32,5 +34,10 @@ export function failureBlock(failures: readonly TestResult[], logsOnly: boolean,
 }
 
 function linesOf(text: string): string[] {
-  return text === '' ? [] : text.replace(/\n$/, '').split('\n').map((line) => `${line}\n`);
+  return text === ''
+    ? []
+    : text
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((line) => `${line}\n`);
 }

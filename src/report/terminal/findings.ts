@@ -15,13 +15,24 @@ const EXCERPT_LINES = { green: 2, red: 8 };
 export function findingsText(report: Report, page: Page): string {
   if (report.findings.length === 0) return '';
   const gutter = report.findings.reduce((widest, { verdict }) => Math.max(widest, verdict.length), 0) + 2;
-  const blocks = [...groupBy(report.findings, ({ verdict, colour }) => `${verdict} ${colour}`).values()].flatMap((group) => {
-    const shown = group.slice(0, MOST_PER_VERDICT).map((finding) => block(finding, subjectOf(report, finding), gutter, page));
-    const [next] = group.slice(MOST_PER_VERDICT);
-    return next ? [...shown, `${label(next, gutter, page.paint)}and ${group.length - shown.length} more; --report lists them all`] : shown;
-  });
+  const blocks = [...groupBy(report.findings, ({ verdict, colour }) => `${verdict} ${colour}`).values()].flatMap(
+    (group) => {
+      const shown = group
+        .slice(0, MOST_PER_VERDICT)
+        .map((finding) => block(finding, subjectOf(report, finding), gutter, page));
+      const [next] = group.slice(MOST_PER_VERDICT);
+      return next
+        ? [
+            ...shown,
+            `${label(next, gutter, page.paint)}and ${group.length - shown.length} more; --report lists them all`,
+          ]
+        : shown;
+    },
+  );
   const usedBase = report.findings.some(({ attempts }) => attempts.some(({ side }) => side === 'base'));
-  const remarks = [usedBase && baseLine(report), thoroughHint(report)].flatMap((remark) => (remark ? wrap(oneLine(remark), page.columns) : []));
+  const remarks = [usedBase && baseLine(report), thoroughHint(report)].flatMap((remark) =>
+    remark ? wrap(oneLine(remark), page.columns) : [],
+  );
   return `\n${[...blocks, remarks.map((line) => page.paint.dim(line)).join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 
@@ -47,7 +58,9 @@ function failureLines(finding: Finding, paint: Paint): string[] {
   const head = headExcerpt(finding, EXCERPT_LINES[finding.colour]);
   if (finding.baseOutput === undefined) return head;
   const side = (name: string, lines: string[]): string[] =>
-    (lines.length > 0 ? lines : ['(no output)']).map((line, at) => `${at === 0 ? paint.dim(`${name}:`) : '     '} ${line}`);
+    (lines.length > 0 ? lines : ['(no output)']).map(
+      (line, at) => `${at === 0 ? paint.dim(`${name}:`) : '     '} ${line}`,
+    );
   return [...side('here', head), ...side('base', baseExcerpt(finding, EXCERPT_LINES.red))];
 }
 

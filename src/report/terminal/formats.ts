@@ -31,7 +31,9 @@ function testNames(screen: Screen): Listener {
     const { name, outcome, elapsed } = event.result;
     const { word, colour } = MARKS[outcome];
     screen.freshLine();
-    screen.write(`${screen.paint[colour](word)} ${oneLine(`${nameOf(event.package)}.${name}`)} (${elapsed.toFixed(2)}s)\n`);
+    screen.write(
+      `${screen.paint[colour](word)} ${oneLine(`${nameOf(event.package)}.${name}`)} (${elapsed.toFixed(2)}s)\n`,
+    );
   };
 }
 

@@ -40,7 +40,10 @@ export class GoText {
   private readonly packages = new Map<string, PackageText>();
   private anyFailed: boolean = false;
 
-  constructor(private readonly style: GoTextStyle, private readonly screen: Screen) {
+  constructor(
+    private readonly style: GoTextStyle,
+    private readonly screen: Screen,
+  ) {
     this.floor = new Floor(screen);
   }
 
@@ -70,13 +73,15 @@ export class GoText {
   }
 
   private onText({ package: name, test, text, framing }: Extract<RunEvent, { type: 'textPrinted' }>): void {
-    if (this.style.detail === 'everything') return this.floor.say(name, framing || test === null ? this.painted(text) : text);
+    if (this.style.detail === 'everything')
+      return this.floor.say(name, framing || test === null ? this.painted(text) : text);
     if (test !== null && !this.streams) return;
     const state = this.stateOf(name);
     if (!this.streams) return (state.started ? state.rest : state.prelude).append(text);
     if (framing) state.afterHeader = text.startsWith('--- FAIL');
     // Under -json a benchmark also announces its bare name.
-    state.showsLine ??= test === null || !(framing || state.afterHeader || text.startsWith(LOG_INDENT) || text === `${test}\n`);
+    state.showsLine ??=
+      test === null || !(framing || state.afterHeader || text.startsWith(LOG_INDENT) || text === `${test}\n`);
     if (state.showsLine && !framing) this.floor.say(name, test === null ? this.painted(text) : text);
     if (text.endsWith('\n')) state.showsLine = null;
   }
@@ -95,9 +100,13 @@ export class GoText {
     const { package: name, outcome } = result;
     const state = this.stateOf(name);
     for (const top of [...state.subtests.keys()]) this.sayHeld(name, top);
-    const passed = (outcome === 'pass' || outcome === 'skip') && !state.failed && !result.tests.some((test) => test.outcome === 'fail');
+    const passed =
+      (outcome === 'pass' || outcome === 'skip') &&
+      !state.failed &&
+      !result.tests.some((test) => test.outcome === 'fail');
     if (!passed) this.sayFailure(name, this.painted(state.rest.text()));
-    else if (this.style.detail === 'packages') this.floor.say(name, this.painted(`${result.summary || `ok  \t${name}`}\n`));
+    else if (this.style.detail === 'packages')
+      this.floor.say(name, this.painted(`${result.summary || `ok  \t${name}`}\n`));
     this.anyFailed ||= outcome === 'fail';
     this.packages.delete(name);
     this.floor.leave(name);
@@ -118,8 +127,9 @@ export class GoText {
 
   private painted(text: string): string {
     const { red, green, dim } = this.screen.paint;
-    return text.replace(/^(?:((?: *--- )?FAIL\b)|(ok(?= {2}\t)|(?: *--- )?PASS\b)|\? {3}\t.*)/gm, (whole, failure, pass) =>
-      (failure ? red : pass ? green : dim)(whole),
+    return text.replace(
+      /^(?:((?: *--- )?FAIL\b)|(ok(?= {2}\t)|(?: *--- )?PASS\b)|\? {3}\t.*)/gm,
+      (whole, failure, pass) => (failure ? red : pass ? green : dim)(whole),
     );
   }
 
@@ -127,7 +137,16 @@ export class GoText {
     let state = this.packages.get(name);
     if (state) return state;
     const [prelude, rest] = [new BoundedLog(MAX_FAILURE_TEXT), new BoundedLog(MAX_FAILURE_TEXT)];
-    state = { prelude, rest, started: false, failed: false, subtests: new Map(), heldText: 0, showsLine: null, afterHeader: false };
+    state = {
+      prelude,
+      rest,
+      started: false,
+      failed: false,
+      subtests: new Map(),
+      heldText: 0,
+      showsLine: null,
+      afterHeader: false,
+    };
     this.packages.set(name, state);
     return state;
   }

@@ -45,8 +45,15 @@ export class LiveLine {
   /** One column short of the width, since a full line wraps on some terminals. */
   render(now: number, columns: number): string {
     const spinner = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? '';
-    const progress = this.phase === 'testing' ? [`${count(this.packagesDone, 'package')} done`, this.failed > 0 ? `${this.failed} failed` : ''] : [];
-    const parts = [`${spinner} ${duration((now - this.startedAt) / 1000)} ${this.phase}`, ...progress, this.longestRunning(now)];
+    const progress =
+      this.phase === 'testing'
+        ? [`${count(this.packagesDone, 'package')} done`, this.failed > 0 ? `${this.failed} failed` : '']
+        : [];
+    const parts = [
+      `${spinner} ${duration((now - this.startedAt) / 1000)} ${this.phase}`,
+      ...progress,
+      this.longestRunning(now),
+    ];
     return shorten(oneLine(parts.filter(Boolean).join(' · ')), columns - 1);
   }
 

@@ -2,7 +2,14 @@ export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold',
 
 const unchanged = (text: string): string => text;
 
-export const NO_PAINT: Paint = { red: unchanged, green: unchanged, yellow: unchanged, cyan: unchanged, dim: unchanged, bold: unchanged };
+export const NO_PAINT: Paint = {
+  red: unchanged,
+  green: unchanged,
+  yellow: unchanged,
+  cyan: unchanged,
+  dim: unchanged,
+  bold: unchanged,
+};
 
 /** Where the terminal reporters write. */
 export interface Screen {

@@ -4,9 +4,13 @@ import type { Paint } from './screen.js';
 
 /** For `select --why`: each package's changed file and import chain, then the files that selected nothing. */
 export function explainSelection({ packages, idleFiles }: Selection, paint: Paint): string {
-  const selected = packages.flatMap((entry) => [paint.bold(inert(entry.package)), ...reasonsFor(entry).map((line) => `  ${inert(line)}`)]);
+  const selected = packages.flatMap((entry) => [
+    paint.bold(inert(entry.package)),
+    ...reasonsFor(entry).map((line) => `  ${inert(line)}`),
+  ]);
   const idle = idleFiles.map(({ file, why }) => `  ${inert(`${file}: ${why}`)}`);
-  const heading = idle.length === 0 ? [] : [...(selected.length > 0 ? [''] : []), paint.bold('changed, but selected nothing')];
+  const heading =
+    idle.length === 0 ? [] : [...(selected.length > 0 ? [''] : []), paint.bold('changed, but selected nothing')];
   return [...selected, ...heading, ...idle].map((line) => `${line}\n`).join('');
 }
 

@@ -14,9 +14,13 @@ export function repeatAddedTests(inquiry: Inquiry, judged: Judgement[]): { failu
   const failures = new Map<string, Judgement>();
   for (const origin of [...repeats, ...runsOf(runs, 'head', 'replay')]) {
     for (const test of ownFailures(origin.result)) {
-      const known = failures.has(test) || judged.some((judgement) => topLevelOf(judgement.test ?? '') === topLevelOf(test));
+      const known =
+        failures.has(test) || judged.some((judgement) => topLevelOf(judgement.test ?? '') === topLevelOf(test));
       if (known || !addedTests.includes(topLevelOf(test))) continue;
-      const { failed, runs: total } = tally(runs.filter(({ step }) => step.side === 'head'), test);
+      const { failed, runs: total } = tally(
+        runs.filter(({ step }) => step.side === 'head'),
+        test,
+      );
       const reason = `the change adds it, and it passed at first but failed ${failed} of ${total} runs`;
       failures.set(test, { test, origin, verdict: 'newly-flaky', reason });
     }
@@ -26,11 +30,15 @@ export function repeatAddedTests(inquiry: Inquiry, judged: Judgement[]): { failu
     (name) => !settled.has(name) && runs.some((run) => isPass(run) && ['pass', 'quiet'].includes(observe(run, name))),
   );
   const more = open.length > 0 && repeats.length < REPEATS;
-  return { failures: [...failures.values()], need: more ? { ...stepFor(inquiry, 'repeat', 'head', open), solo: true } : null };
+  return {
+    failures: [...failures.values()],
+    need: more ? { ...stepFor(inquiry, 'repeat', 'head', open), solo: true } : null,
+  };
 }
 
 /** The added tests that passed, but were repeated less often than planned. */
 export function unrepeatedTests({ runs, addedTests }: PackageEvidence): string[] {
-  const onlyPassed = (name: string): boolean => runs.some((run) => isPass(run) && didNotFail(run, name)) && runs.every((run) => observe(run, name) !== 'fail');
+  const onlyPassed = (name: string): boolean =>
+    runs.some((run) => isPass(run) && didNotFail(run, name)) && runs.every((run) => observe(run, name) !== 'fail');
   return runsOf(runs, 'head', 'repeat').length < REPEATS ? addedTests.filter(onlyPassed) : [];
 }

@@ -19,7 +19,9 @@ export function lookCloser(inquiry: Inquiry, ordinary: Judgement[]): PackageStat
     if (test === null || origin === null) return { test, origin, ...verdict };
     const { conclusion, need, unchecked } = checkFinding(inquiry, { test, origin }, verdict);
     if (need) checks.push(need);
-    const missed = unchecked ?? (wholePackage && isGreenVerdict(conclusion.verdict) ? 'whether it hides a failure of TestMain' : null);
+    const missed =
+      unchecked ??
+      (wholePackage && isGreenVerdict(conclusion.verdict) ? 'whether it hides a failure of TestMain' : null);
     const remark = `not checked within --thorough-budget: ${missed}`;
     return { test, origin, ...(missed && inquiry.evidence.budgetSpent ? withRemark(conclusion, remark) : conclusion) };
   });
@@ -45,13 +47,19 @@ function checkFinding(inquiry: Inquiry, suspect: Suspect, ordinary: Conclusion):
 function checkInherited(inquiry: Inquiry, { test, origin }: Suspect, ordinary: Conclusion): Check {
   const { runs } = inquiry.subject;
   const [whole] = runsOf(runs, 'base', 'replay');
-  if (!whole) return { conclusion: ordinary, need: replayStep(inquiry, 'base'), unchecked: 'its whole package at the base' };
+  if (!whole)
+    return { conclusion: ordinary, need: replayStep(inquiry, 'base'), unchecked: 'its whole package at the base' };
   if (didNotFail(whole, test)) {
     const reason = `passes with its whole package ${atBase(inquiry)}, though it fails alone there`;
     return compareRates(inquiry, test, { verdict: 'regression', reason });
   }
   if (observe(whole, test) !== 'fail') {
-    return { conclusion: { verdict: 'unverified', reason: `fails alone ${atBase(inquiry)}, but its whole package there did not reach it` } };
+    return {
+      conclusion: {
+        verdict: 'unverified',
+        reason: `fails alone ${atBase(inquiry)}, but its whole package there did not reach it`,
+      },
+    };
   }
   const differs = difference(inquiry, test, origin, whole, runsOf(runs, 'head', 'rerun', test));
   return { conclusion: differs ?? { ...ordinary, reason: `${ordinary.reason}, alone and with its whole package` } };
@@ -62,6 +70,8 @@ function checkWholePackage(inquiry: Inquiry): Need | null {
   const { runs } = inquiry.subject;
   const replays = runsOf(runs, 'head', 'replay');
   if (replays.some((run) => isSound(run) && run.result.outcome === 'pass')) return null;
-  const allFailedAgain = runs.filter((run) => !isPass(run) && run.step.side === 'head').every((run) => run.step.purpose === 'isolate' || run.result.outcome === 'fail');
+  const allFailedAgain = runs
+    .filter((run) => !isPass(run) && run.step.side === 'head')
+    .every((run) => run.step.purpose === 'isolate' || run.result.outcome === 'fail');
   return replays.length > 0 || allFailedAgain ? auditStep(inquiry) : replayStep(inquiry, 'head');
 }

@@ -46,8 +46,12 @@ function judgeBaseOrder(inquiry: Inquiry, { test, origin }: Suspect, replays: Ru
     const differs = difference(inquiry, test, origin, run, replays);
     if (differs) return { conclusion: { ...differs, ...blamed(differs.reason) } };
   }
-  if (runs.length === REPLAYS_AT_BASE) return { conclusion: { verdict: 'inherited', reason: `${fact}, ${atBase(inquiry)} too` } };
-  const pending: Conclusion = { verdict: 'order-dependent', reason: 'fails every time in its package, and passed alone' };
+  if (runs.length === REPLAYS_AT_BASE)
+    return { conclusion: { verdict: 'inherited', reason: `${fact}, ${atBase(inquiry)} too` } };
+  const pending: Conclusion = {
+    verdict: 'order-dependent',
+    reason: 'fails every time in its package, and passed alone',
+  };
   return { conclusion: pending, need: replayStep(inquiry, 'base') };
 }
 
@@ -58,7 +62,8 @@ function namePolluters(inquiry: Inquiry, { test, origin }: Suspect, conclusion: 
   const trials = runsOf(runs, 'head', 'shrink');
   // Plain output does not list the tests that passed, so one -json run has to.
   const listing = origin.result.failuresOnly ? trials.find(({ step }) => step.tests === null) : origin;
-  if (!listing) return { conclusion, unchecked, need: { ...stepFor(inquiry, 'shrink', 'head', null), plain: false, solo: true } };
+  if (!listing)
+    return { conclusion, unchecked, need: { ...stepFor(inquiry, 'shrink', 'head', null), plain: false, solo: true } };
   const before = listing.result.tests
     .slice(0, testIn(listing, test)?.startedBefore)
     .map(({ name }) => name)
@@ -66,7 +71,11 @@ function namePolluters(inquiry: Inquiry, { test, origin }: Suspect, conclusion: 
   const results = new Map(trials.map((run) => [run.step.tests?.join(), observe(run, test) === 'fail']));
   const outcome = shrink(before, (tests) => results.get([...tests, victim].join()));
   if ('untried' in outcome) {
-    return { conclusion, unchecked, need: { ...stepFor(inquiry, 'shrink', 'head', [...outcome.untried, victim]), solo: true } };
+    return {
+      conclusion,
+      unchecked,
+      need: { ...stepFor(inquiry, 'shrink', 'head', [...outcome.untried, victim]), solo: true },
+    };
   }
   const { polluters } = outcome;
   if (polluters.length === 0) return { conclusion: withRemark(conclusion, 'no set of earlier tests reproduces it') };

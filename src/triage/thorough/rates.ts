@@ -66,9 +66,15 @@ function withoutBase(inquiry: Inquiry, test: string, ordinary: Conclusion, run: 
   const parentsRan = !stoppedByAncestor(run, test) && observe(run, topLevelOf(test)) !== 'skip';
   const missing = run.absent || (isSound(run) && run.result.ranToEnd && observe(run, test) === 'absent' && parentsRan);
   if (missing) return addedAndFlaky(inquiry);
-  return withRemark(ordinary, `its failure rate was not checked: ${run.obstacle ?? `it has no result ${atBase(inquiry)}`}`);
+  return withRemark(
+    ordinary,
+    `its failure rate was not checked: ${run.obstacle ?? `it has no result ${atBase(inquiry)}`}`,
+  );
 }
 
 export function addedAndFlaky(inquiry: Inquiry): Conclusion {
-  return { verdict: 'newly-flaky', reason: `failed, then passed alone; it does not exist ${atBase(inquiry)}, so the flake is new` };
+  return {
+    verdict: 'newly-flaky',
+    reason: `failed, then passed alone; it does not exist ${atBase(inquiry)}, so the flake is new`,
+  };
 }

@@ -10,7 +10,7 @@ export type Shrinking = { polluters: string[] } | { untried: string[] };
 export function shrink(before: readonly string[], fails: Trial): Shrinking {
   const polluters: string[] = [];
   for (let failing = before.length; failing > 0; failing--) {
-    for (let passing = 0; failing - passing > 1; ) {
+    for (let passing = 0; failing - passing > 1;) {
       const middle = (passing + failing) >> 1;
       const tests = [...before.slice(0, middle), ...polluters];
       const result = fails(tests);

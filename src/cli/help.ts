@@ -1,0 +1,103 @@
+import { Command, Option } from 'commander';
+import { type CommandName, OPTION_NAMES, OPTIONS, usageOf } from '../config/options.js';
+
+interface Page {
+  usage: string;
+  summary: string;
+  description: string;
+  examples: [command: string, remark: string][];
+}
+
+const PAGES: Record<CommandName, Page> = {
+  test: {
+    usage: '[options] [go test flags] [packages] [-args ...]',
+    summary: 'test, triage and print the verdict',
+    description:
+      'Runs go test, re-runs what fails, compares what still fails with the base commit, and ends with GREEN or RED and the reason.',
+    examples: [
+      ['gotriage ./...', 'in place of go test ./...'],
+      ['gotriage --touched -race', 'only what the change reaches'],
+      ['gotriage --base=origin/main --thorough ./...', 'also check rates and order'],
+      ['gotriage --junitfile=junit.xml ./...', 'keep a dashboard working'],
+      ['go test -json ./... | gotriage --stdin', 'report on a stream'],
+    ],
+  },
+  select: {
+    usage: '[options] [go build flags] [packages]',
+    summary: 'print the packages that the change reaches',
+    description: 'Prints the import paths of the packages that the change since the base can affect, one a line.',
+    examples: [
+      ['gotriage select --why', 'with the file and the import chain'],
+      ['gotriage select -tags=e2e ./api/...', 'among some packages'],
+    ],
+  },
+  plan: {
+    usage: '[options] [go build flags] [packages]',
+    summary: 'split those packages into legs, as JSON',
+    description:
+      'Splits the packages that the change reaches into legs for parallel CI jobs, and prints the plan as JSON.',
+    examples: [
+      ['gotriage plan --legs=4 > plan.json', 'four even legs'],
+      ["gotriage plan --legs=4 --timings='old/*.json'", 'balanced by earlier reports'],
+      ['gotriage --plan=plan.json --leg=rest-1', 'run one leg'],
+    ],
+  },
+  merge: {
+    usage: '[options] REPORT...',
+    summary: "give one verdict from the legs' reports",
+    description:
+      "Gives one verdict from the legs' JSON reports. A leg that is missing, repeated, interrupted, unreadable or from another commit is red.",
+    examples: [['gotriage merge --plan=plan.json legs/*.json', 'the verdict of the plan']],
+  },
+  init: {
+    usage: '[options]',
+    summary: 'write a configuration, a workflow and a make target',
+    description:
+      'Writes .gotriage.yml and a GitHub workflow, and adds a test-touched target to the Makefile. It never overwrites.',
+    examples: [['gotriage init --package=tools/gotriage.tgz', 'from a committed tarball']],
+  },
+};
+
+const CLOSING = `
+An option --a-b is also the variable GOTRIAGE_A_B and the key a-b in
+.gotriage.yml. A flag beats a variable, which beats the file.
+
+Exit codes: 0 green, 1 red, 2 gotriage could not do its job, 128+n signal n.
+`;
+
+const WIDEST_PAGE = 100;
+/** One longer option would squeeze the meanings of all the others. */
+const WIDEST_TERM = 26;
+
+export function helpFor(name: CommandName, columns: number): string {
+  const { usage, description, examples } = PAGES[name];
+  const command = new Command(name === 'test' ? 'gotriage' : `gotriage ${name}`)
+    .usage(usage)
+    .description(description)
+    .helpCommand(false);
+  for (const option of OPTION_NAMES.filter((candidate) => OPTIONS[candidate].commands.includes(name))) {
+    const { meaning, shownDefault, group } = OPTIONS[option];
+    const entry = new Option(`--${option}`, shownDefault ? `${meaning} (default: ${shownDefault})` : meaning);
+    command.addOption(Object.assign(entry, { flags: usageOf(option) }).helpGroup(`${group}:`));
+  }
+  command
+    .helpOption(false)
+    .optionsGroup('Other:')
+    .option('-h, --help', 'show this help')
+    .option('--version', 'show the version');
+  if (name === 'test')
+    for (const [other, { summary }] of Object.entries(PAGES).slice(1)) command.command(other).summary(summary);
+  const width = Math.min(columns, WIDEST_PAGE);
+  command.configureHelp({
+    helpWidth: width,
+    padWidth: () => WIDEST_TERM,
+    formatItem(term, termWidth, meaning, helper) {
+      const margin = `\n${' '.repeat(termWidth + 4)}`;
+      const text = helper.boxWrap(meaning, width - termWidth - 4).replaceAll('\n', margin);
+      return `  ${term.length > termWidth ? term + margin : term.padEnd(termWidth + 2)}${text}`;
+    },
+  });
+  const widest = Math.max(...examples.map(([example]) => example.length));
+  const shown = examples.map(([example, remark]) => `  ${example.padEnd(widest)}  # ${remark}\n`);
+  return `${command.helpInformation()}\nExamples:\n${shown.join('')}${CLOSING}`;
+}

@@ -1,0 +1,53 @@
+import { UserError } from '../model/errors.js';
+import { Lifetime } from '../system/lifetime.js';
+import { type Invocation, parseCommandLine } from './command-line.js';
+import { Terminal } from './terminal.js';
+import { testCommand } from './test-command.js';
+import { VERSION } from './version.js';
+
+const EXIT_UNABLE = 2;
+
+const lifetime = new Lifetime();
+const terminal = new Terminal(process.env, lifetime.signal);
+
+process.on('uncaughtException', (error) => void exit(explain(error)));
+await exit(await run().catch(explain));
+
+async function run(): Promise<number> {
+  const invocation = parseCommandLine(process.argv.slice(2));
+  if (invocation.wants === 'run') return dispatch(invocation);
+  const { helpFor } = await import('./help.js');
+  terminal.write(invocation.wants === 'help' ? helpFor(invocation.command, terminal.columns) : `${VERSION}\n`);
+  return 0;
+}
+
+async function dispatch(invocation: Invocation): Promise<number> {
+  const tools = { terminal, lifetime };
+  switch (invocation.command) {
+    case 'test':
+      return testCommand(invocation, tools);
+    case 'select':
+      return (await import('./select-command.js')).selectCommand(invocation, tools);
+    case 'plan':
+      return (await import('./plan-command.js')).planCommand(invocation, tools);
+    case 'merge':
+      return (await import('./merge-command.js')).mergeCommand(invocation, tools);
+    case 'init':
+      return (await import('./init/init-command.js')).initCommand(invocation, tools);
+  }
+}
+
+function explain(error: unknown): number {
+  if (lifetime.stoppedBy) terminal.error(`stopped by ${lifetime.stoppedBy}`);
+  else if (error instanceof UserError) terminal.error(error.message);
+  else terminal.bug(error);
+  return EXIT_UNABLE;
+}
+
+/** By force, since an upload that hangs or a pipe that a test's child holds open would keep Node alive. */
+async function exit(code: number): Promise<never> {
+  const interrupted = lifetime.signalExitCode;
+  lifetime.cleanUp();
+  const delivered = await terminal.close();
+  process.exit(interrupted ?? (delivered ? code : EXIT_UNABLE));
+}

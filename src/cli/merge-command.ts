@@ -1,0 +1,50 @@
+import { readPlan, readReport } from '../config/stored-files.js';
+import { UserError } from '../model/errors.js';
+import { SCHEMA_VERSION } from '../model/report.js';
+import { count } from '../model/text.js';
+import { displayPath, exists, realPath } from '../system/files.js';
+import { expandGlob } from '../system/glob.js';
+import { type LegFile, mergeReports } from '../triage/merge.js';
+import type { Invocation } from './command-line.js';
+import { publish } from './publish.js';
+import { setUp, type Tools } from './setup.js';
+import { VERSION } from './version.js';
+
+export async function mergeCommand(invocation: Invocation, tools: Tools): Promise<number> {
+  const { terminal } = tools;
+  const setup = await setUp(invocation, tools);
+  const { options } = setup.settings;
+  const patterns = invocation.words.filter((word) => word !== '--');
+  const goFlag = patterns.find((word) => word.startsWith('-') && !exists(word));
+  if (goFlag) throw new UserError(`merge runs no tests, so it has no use for ${goFlag}`);
+  if (patterns.length === 0 && options.plan === null)
+    throw new UserError("name the legs' reports, as in: gotriage merge legs/*.json");
+  const plan = options.plan === null ? null : readPlan(options.plan);
+  // A pattern such as *.json also finds the plan.
+  const legs = patterns
+    .flatMap((pattern) => expandGlob(pattern))
+    .map(realPath)
+    .filter((file) => file !== (options.plan && realPath(options.plan)))
+    .map(readLeg);
+  const own = {
+    schemaVersion: SCHEMA_VERSION,
+    gotriageVersion: VERSION,
+    command: invocation.text,
+    startedAt: setup.startedAt,
+  } as const;
+  const report = mergeReports({ plan, files: legs, failOn: options['fail-on'], own });
+  terminal.note(
+    `merged ${count(legs.length, 'report')}${report.selection ? `; selected ${report.selection.summary}` : ''}`,
+  );
+  terminal.openFence();
+  return publish({ ...report, warnings: [...report.warnings, ...setup.warnings] }, setup);
+}
+
+function readLeg(file: string): LegFile {
+  try {
+    return { file: displayPath(file), report: readReport(file) };
+  } catch (error) {
+    if (error instanceof UserError) return { file: displayPath(file), error: error.message };
+    throw error;
+  }
+}

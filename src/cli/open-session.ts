@@ -1,0 +1,103 @@
+import path from 'node:path';
+import { OPTION_NAMES, OPTIONS } from '../config/options.js';
+import { REPOSITORY_VARIABLES } from '../git/checkout.js';
+import { ciBaseHint } from '../git/ci-base.js';
+import { missingAccess, readAccess, readActionsContext, RUNNER_VARIABLES } from '../github/context.js';
+import type { GoArguments } from '../go/arguments.js';
+import { OUTPUT_FLAGS } from '../go/flags.js';
+import type { Taps } from '../go/toolchain.js';
+import type { ActionsContext } from '../model/actions.js';
+import { type BaseHint, isFullSha } from '../model/base-hint.js';
+import type { Listener } from '../model/events.js';
+import type { Base } from '../model/evidence.js';
+import type { Environment, Options } from '../model/settings.js';
+import type { Session } from '../run/session.js';
+import { realPath } from '../system/files.js';
+import type { Setup } from './setup.js';
+
+export interface Wiring {
+  args: GoArguments;
+  listener: Listener;
+  taps?: Taps;
+  /** The base that a plan chose for all its legs. */
+  plannedBase?: Base | null | undefined;
+  /** Earlier reports that the run reads. */
+  timingFiles?: string[];
+}
+
+const LOCAL_BASE: BaseHint = { kind: 'branch', branch: null, ifHead: 'parentUnlessChanged' };
+
+/** Reads the environment once, so that nothing further in has to. */
+export function openSession(
+  setup: Setup,
+  { args, listener, taps = {}, plannedBase, timingFiles = [] }: Wiring,
+): Session {
+  const { settings, cwd, root, startedAt, lifetime, warn } = setup;
+  const { options } = settings;
+  const actions = readActionsContext(process.env);
+  const fromCi = ciBaseHint(process.env, actions);
+  const planned: BaseHint | null =
+    plannedBase && isFullSha(plannedBase.sha) ? { kind: 'commit', ...plannedBase, otherwise: null } : null;
+  return {
+    settings,
+    args,
+    cwd,
+    root,
+    env: environmentForTests(options, actions !== null, args.chdir === null ? null : cwd),
+    baseHint: chosenBase(options) ?? planned ?? fromCi ?? LOCAL_BASE,
+    inCi: fromCi !== null || !/^(|0|false)$/i.test(process.env.CI ?? ''),
+    pullRequest: pullRequestAccess(actions, options['gate-job']),
+    outputs: [...ownFiles(options, args, cwd), ...timingFiles].map(realPath),
+    startedAt,
+    lifetime,
+    listener,
+    taps,
+    warn,
+  };
+}
+
+function chosenBase(options: Options): BaseHint | null {
+  if (options['no-base']) return { kind: 'none', reason: '--no-base is set' };
+  return options.base === null ? null : { kind: 'explicit', ref: options.base };
+}
+
+function environmentForTests(options: Options, onActions: boolean, movedTo: string | null): Environment {
+  const withheld = [
+    ...REPOSITORY_VARIABLES,
+    ...(onActions || options.issue !== false ? RUNNER_VARIABLES : []),
+    ...(options['flakiness-upload'] ? ['FLAKINESS_ACCESS_TOKEN'] : []),
+  ];
+  const kept = Object.entries(process.env).filter(([name]) => !withheld.includes(name));
+  return { ...Object.fromEntries(kept), ...(movedTo && { PWD: movedTo }) };
+}
+
+/** A file that this run writes, or that its output is redirected to, is no part of the change. */
+function ownFiles(options: Options, { flags }: GoArguments, cwd: string): string[] {
+  const named = OPTION_NAMES.filter((name) => OPTIONS[name].isPath && name !== 'config').map((name) => options[name]);
+  const fromGo = flags.flatMap(({ name, value }) =>
+    value && OUTPUT_FLAGS.has(name) && name !== 'outputdir' ? path.resolve(cwd, value) : [],
+  );
+  return [...named.filter((file) => typeof file === 'string'), ...fromGo, '/dev/stdout', '/dev/stderr'];
+}
+
+function pullRequestAccess(actions: ActionsContext | null, gateJob: string): Session['pullRequest'] {
+  const pullRequest = actions?.event === 'pull_request' ? actions.pullRequest : null;
+  if (!pullRequest)
+    return actions
+      ? `the event is ${actions.event}, not pull_request`
+      : 'this is not a pull_request run of GitHub Actions';
+  if (!pullRequest.number || !isFullSha(pullRequest.headSha))
+    return "the event's payload does not name the pull request and its head";
+  if (pullRequest.fromFork) return 'the pull request is from a fork';
+  const access = readAccess(process.env);
+  return (
+    missingAccess(access) ??
+    (access.workflowFile === '' ? 'GITHUB_WORKFLOW_REF does not name the workflow' : null) ?? {
+      ...pullRequest,
+      openHistory: async () =>
+        (await import('../github/pull-request-history.js')).pullRequestHistory(access, pullRequest.number, gateJob),
+      policyPathsIn: async (text, label) =>
+        (await import('../config/config-file.js')).parseConfig(text, label).rules.policyPaths,
+    }
+  );
+}

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import { OPTIONS } from '../config/options.js';
+import { loadSettings, misspeltVariables } from '../config/settings.js';
+import { findRoot } from '../git/checkout.js';
+import { UserError } from '../model/errors.js';
+import type { Settings } from '../model/settings.js';
+import { realPath, statOf } from '../system/files.js';
+import type { Lifetime } from '../system/lifetime.js';
+import type { Invocation } from './command-line.js';
+import type { Terminal } from './terminal.js';
+
+export interface Tools {
+  terminal: Terminal;
+  lifetime: Lifetime;
+}
+
+/** What every command starts from. */
+export interface Setup extends Tools {
+  invocation: Invocation;
+  settings: Settings;
+  cwd: string;
+  root: string | null;
+  startedAt: number;
+  /** What `warn` has said, for the report. */
+  warnings: string[];
+  warn: (text: string) => void;
+}
+
+export async function setUp(invocation: Invocation, tools: Tools, chdir: string | null = null): Promise<Setup> {
+  const startedAt = Date.now();
+  const cwd = realPath(path.resolve(chdir ?? '.'));
+  if (!statOf(cwd)?.isDirectory()) throw new UserError(`-C ${chdir}: no such folder`);
+  const root = findRoot(cwd);
+  const { command, options: given } = invocation;
+  const flags = given.filter(({ name }) => OPTIONS[name].commands.includes(command));
+  const [settings] = await Promise.all([
+    loadSettings({ flags, env: process.env, dir: cwd, root: root ?? cwd }),
+    tools.terminal.useColour(),
+  ]);
+  const warnings: string[] = [];
+  const warn = (text: string): void => {
+    warnings.push(text);
+    tools.terminal.warn(text);
+  };
+  for (const text of misspeltVariables(process.env)) warn(text);
+  for (const { name } of given.filter((option) => !flags.includes(option))) {
+    const owners = OPTIONS[name].commands.map((owner) => (owner === 'test' ? 'a test run' : `gotriage ${owner}`));
+    warn(`--${name} has no effect here; it is for ${owners.join(' or ')}`);
+  }
+  return { ...tools, invocation, settings, cwd, root, startedAt, warnings, warn };
+}

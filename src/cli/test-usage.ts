@@ -1,0 +1,63 @@
+import type { GoArguments } from '../go/arguments.js';
+import { readFlag } from '../go/flags.js';
+import { UserError } from '../model/errors.js';
+import type { OptionName } from '../model/settings.js';
+import { listOf } from '../model/text.js';
+import type { Setup } from './setup.js';
+
+const NEED_A_RUN: readonly OptionName[] = [
+  'rerun-failed',
+  'rerun-panics',
+  'thorough',
+  'base',
+  'base-setup',
+  'touched',
+  'plain',
+];
+
+/** Refuses a test run that cannot mean what it says, and warns of options that will do nothing. */
+export function checkTestUsage(setup: Setup, args: GoArguments): void {
+  const {
+    settings: { options, sources },
+    warn,
+  } = setup;
+  if (options.leg !== null && options.plan === null) throw new UserError('--leg needs --plan=FILE, from gotriage plan');
+  if (options.leg === null && sources.plan === 'flag')
+    throw new UserError('--plan needs --leg=NAME; the plan lists the names');
+  if (options.leg !== null && options.shard)
+    throw new UserError('--leg and --shard each choose the part to run; give one');
+  if (options.stdin) return checkStreamUsage(setup, args);
+  if (options.leg !== null && args.packages.length > 0)
+    warn('a leg tests the packages of its plan, so those named here have no effect');
+  if (sources['since-green'] === 'flag' && options['since-green'] && !options.touched)
+    warn('--since-green has no effect without --touched');
+  checkStrays(args, warn);
+}
+
+function checkStreamUsage({ settings: { options, sources }, warn }: Setup, args: GoArguments): void {
+  if (process.stdin.isTTY)
+    throw new UserError('--stdin reads a pipe or a file, as in: go test -json ./... | gotriage --stdin');
+  if (options.leg !== null || options.shard)
+    throw new UserError('--stdin runs nothing, so it cannot run a leg or a shard');
+  const asked = NEED_A_RUN.filter((name) => sources[name] && options[name]).map((name) => `--${name}`);
+  if (asked.length > 0)
+    warn(`--stdin cannot run or re-run tests, so ${listOf(asked)} ${asked.length === 1 ? 'has' : 'have'} no effect`);
+  if (args.packages.length > 0) warn('--stdin runs nothing, so the packages named here have no effect');
+}
+
+/** Go would silently test less than was meant. */
+function checkStrays({ strays, packages, binary }: GoArguments, warn: Setup['warn']): void {
+  if (
+    packages.length === 0 &&
+    binary[0] === '--' &&
+    (strays.length > 0 || binary.some((word) => readFlag(word)?.known))
+  ) {
+    throw new UserError(
+      'Go hands all after "--" to the test binary; leave "--" out, and give flags and packages as for go test',
+    );
+  }
+  if (strays.length === 0) return;
+  const fact = `Go would hand ${listOf(strays, 3)} to the test binary, not test it; name all packages together, before any flag of your tests`;
+  if (packages.length === 0) throw new UserError(fact);
+  warn(fact);
+}
