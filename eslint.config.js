@@ -26,7 +26,7 @@ function importRules(name, { pure, folders, owns = [] }) {
   const [regex, message] = [`^(${sources.join('|')})`, `src/${name} may not import this; see docs/architecture.md.`];
   const dynamic = `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`;
   return {
-    files: [`src/${name}/**`],
+    files: [`src/${name}/**/*.ts`],
     rules: {
       'no-restricted-imports': ['error', { patterns: [{ regex, message }] }],
       'no-restricted-syntax': ['error', { selector: dynamic, message }],

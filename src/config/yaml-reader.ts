@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
 import { UserError } from '../model/errors.js';
 import { suggest } from '../model/suggest.js';
 import { firstLine, shorten } from '../model/text.js';
@@ -44,7 +44,7 @@ export class YamlReader {
   }
 
   isEmpty(node: unknown): boolean {
-    return node === null || (isScalar(node) && node.type === 'PLAIN' && /^(|~|null)$/i.test(String(node.value ?? '')));
+    return node === null || (isScalar(node) && node.type === 'PLAIN' && /^(|~|null)$/i.test(textOf(node)));
   }
 
   isText(node: unknown): boolean {
@@ -80,7 +80,7 @@ export class YamlReader {
 
   text(node: unknown, what: string): string {
     const scalar = this.resolve(node);
-    return isScalar(scalar) ? String(scalar.value ?? '').trim() : this.fail(node, `${what} must be a single value`);
+    return isScalar(scalar) ? textOf(scalar).trim() : this.fail(node, `${what} must be a single value`);
   }
 
   /** A list, or one value that stands for a list of one. */
@@ -100,4 +100,9 @@ export class YamlReader {
   private placeOf(offset: number): string {
     return `${this.label}:${this.lines.linePos(offset).line}`;
   }
+}
+
+/** An explicit tag, such as !!binary, can make a scalar something other than text. */
+function textOf({ value, source }: Scalar): string {
+  return typeof value === 'string' ? value : (source ?? '');
 }

@@ -1,0 +1,25 @@
+.PHONY: build test lint demo bench format
+
+build: node_modules/.package-lock.json
+	npx tsup --silent
+
+# TESTS narrows the run, as in: make test TESTS=test/triage
+test: lint build
+	npx vitest run $(TESTS)
+
+lint: node_modules/.package-lock.json
+	npm run --silent lint
+	npm run --silent typecheck
+
+demo: build
+	node test/demo.js
+
+# BENCH narrows the run, as in: make bench BENCH=flakes
+bench: build
+	node test/bench/main.js $(BENCH)
+
+format: node_modules/.package-lock.json
+	npm run --silent format
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts --include=dev --no-audit --no-fund
