@@ -25,7 +25,3 @@ export function tallied(findings: Finding[]): string {
     [...groupBy(findings, ({ verdict }) => verdict)].map(([verdict, group]) => count(group.length, ...NOUNS[verdict])),
   );
 }
-
-export function notYours(green: Finding[]): string {
-  return `${tallied(green)} ${green.length === 1 ? 'failure is' : 'failures are'} not yours`;
-}

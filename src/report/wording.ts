@@ -1,5 +1,5 @@
 import { groupBy, memoised } from '../model/collections.js';
-import { notYours } from '../model/finding-text.js';
+import { tallied } from '../model/finding-text.js';
 import { nameOf } from '../model/posix-path.js';
 import type { Attempt, Finding, Report } from '../model/report.js';
 import { count, duration, shortSha } from '../model/text.js';
@@ -25,7 +25,8 @@ export function subjectOf(report: Report, finding: Finding): string {
 /** The report's reason, and for a red run also what is not to blame. */
 export function fullReason({ verdict, reason, findings }: Report): string {
   const green = findings.filter(({ colour }) => colour === 'green');
-  return verdict === 'red' && green.length > 0 ? `${reason} (${notYours(green)})` : reason;
+  if (verdict === 'green' || green.length === 0) return reason;
+  return `${reason} (${tallied(green)} ${green.length === 1 ? 'is' : 'are'} not yours)`;
 }
 
 /** "412 tests in 8.3s". */

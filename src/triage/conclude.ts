@@ -1,4 +1,4 @@
-import { notYours, tallied } from '../model/finding-text.js';
+import { tallied } from '../model/finding-text.js';
 import type { Counts, Finding } from '../model/report.js';
 import { count } from '../model/text.js';
 import { type Colour, isGreenVerdict, type Verdict } from '../model/verdict.js';
@@ -20,7 +20,7 @@ export function conclude(findings: readonly Finding[], totals: Totals): { verdic
   if (totals.interrupted)
     return { verdict: 'red', reason: `stopped by ${totals.interrupted} before a verdict was reached` };
   if (red.length > 0) return { verdict: 'red', reason: redReason(red) };
-  if (green.length > 0) return { verdict: 'green', reason: notYours(green) };
+  if (green.length > 0) return { verdict: 'green', reason: `${tallied(green)} ${green.length === 1 ? 'failure is' : 'failures are'} not yours` };
   if (totals.counts.packages === 0) {
     return totals.idleReason
       ? { verdict: 'green', reason: totals.idleReason }
