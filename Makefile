@@ -12,11 +12,11 @@ lint: node_modules/.package-lock.json
 	npm run --silent typecheck
 
 demo: build
-	node test/demo.js
+	node test/demo.mjs
 
 # BENCH narrows the run, as in: make bench BENCH=flakes
 bench: build
-	node test/bench/main.js $(BENCH)
+	node test/bench/main.mjs $(BENCH)
 
 format: node_modules/.package-lock.json
 	npm run --silent format

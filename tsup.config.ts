@@ -1,28 +1,41 @@
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { defineConfig } from 'tsup';
 
+/** Each has a file of its own, which is read only when a run needs it. */
+const ON_DEMAND = ['@flakiness/sdk', '@octokit/rest', 'chalk', 'commander', 'picomatch', 'simple-git', 'valibot', 'yaml'];
+
+const entryOf = (library: string): string => library.replace('@', '').replace('/', '-');
+
 export default defineConfig({
-  entry: ['src/cli/main.ts'],
-  format: 'esm',
+  entry: {
+    main: 'src/cli/main.ts',
+    ...Object.fromEntries(ON_DEMAND.map((name) => [entryOf(name), createRequire(import.meta.url).resolve(name)])),
+  },
+  // Node loads CommonJS faster than modules, and start-up is most of what a cached run costs.
+  format: 'cjs',
   target: 'node20',
-  // Each dynamic import becomes a chunk, so a green run never loads git, YAML or Octokit.
-  splitting: true,
+  shims: true,
   clean: true,
   metafile: true,
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
+  sourcemap: true,
   loader: { '.css': 'text', '.client.js': 'text' },
-  // The bundled CommonJS libraries call require.
-  banner: {
-    js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
-  },
+  esbuildOptions: (options) => void Object.assign(options, { supported: { 'dynamic-import': false }, sourcesContent: false }),
+  esbuildPlugins: [
+    {
+      name: 'on-demand',
+      setup: (build) =>
+        build.onResolve({ filter: new RegExp(`^(${ON_DEMAND.join('|')})$`) }, ({ path: name }) => ({ path: `./${entryOf(name)}.js`, external: true })),
+    },
+  ],
   onSuccess: () => Promise.resolve(writeLicences()),
 });
 
 /** Bundling is redistribution, so each bundled library's licence ships with it. */
 function writeLicences(): void {
-  const metafile = 'dist/metafile-esm.json';
+  const metafile = 'dist/metafile-cjs.json';
   const { outputs } = JSON.parse(fs.readFileSync(metafile, 'utf8')) as { outputs: Record<string, { inputs: object }> };
   const inputs = Object.values(outputs).flatMap((output) => Object.keys(output.inputs));
   const libraries = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));

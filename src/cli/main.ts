@@ -11,7 +11,7 @@ const lifetime = new Lifetime();
 const terminal = new Terminal(process.env, lifetime.signal);
 
 process.on('uncaughtException', (error) => void exit(explain(error)));
-await exit(await run().catch(explain));
+void run().catch(explain).then(exit);
 
 async function run(): Promise<number> {
   const invocation = parseCommandLine(process.argv.slice(2));

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { errorCode } from '../model/errors.js';
 import type { Listener } from '../model/events.js';
 import type { Environment } from '../model/settings.js';
@@ -85,7 +84,7 @@ export class Terminal implements Screen {
     const detail = (error instanceof Error && error.stack) || String(error);
     this.complain(
       [
-        'gotriage: this is a bug in gotriage, not in your tests; please report it',
+        'gotriage: this is a bug in gotriage. Please report it, run with NODE_OPTIONS=--enable-source-maps',
         ...detail.split('\n').map(inert),
       ].join('\n'),
     );
@@ -113,7 +112,7 @@ export class Terminal implements Screen {
   /** On GitHub Actions, makes the runner ignore commands in what follows. The tests never learn the token. */
   openFence(): void {
     if (this.env.GITHUB_ACTIONS !== 'true') return;
-    this.fenceToken = randomUUID();
+    this.fenceToken = crypto.randomUUID();
     this.write(`::stop-commands::${this.fenceToken}\n`);
   }
 

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import pLimit from 'p-limit';
-import { BIN } from '../support/sandbox.js';
-import { build, readScenarios } from '../support/scenario.js';
+import { BIN } from '../support/sandbox.mjs';
+import { build, readScenarios } from '../support/scenario.mjs';
 
 /** How often each tool gives the wrong colour. gotriage gets no option, or --thorough, whatever the scenario says. */
 export async function score(gotestsum) {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { failsOnce, goFile, goTests, range } from '../support/go-source.js';
-import { BIN, MODULE } from '../support/sandbox.js';
-import { medians, peakMegabytes } from './measure.js';
+import { failsOnce, goFile, goTests, range } from '../support/go-source.mjs';
+import { BIN, MODULE } from '../support/sandbox.mjs';
+import { medians, peakMegabytes } from './measure.mjs';
 
 // Each workload fills a sandbox, measures, and returns rows of [what, figures, result, limit].
 
@@ -19,9 +19,9 @@ export const WORKLOADS = {
     const flakesOf = (name) => Object.fromEntries(range(4).map((at) => [`TestFlake${at}`, failsOnce(name + at)]));
     sandbox.withChange({ ...goTests('a', flakesOf('a'), LINKS_HTTP), ...goTests('b', flakesOf('b'), LINKS_HTTP) });
     const commands = {
-      gotriage: gotriage('./...'),
-      gotestsum: { words: [gotestsum, '--rerun-fails=2', '--packages=./...'] },
-      'first pass': failing(goTest('./...')),
+      gotriage: gotriage('-count=1', './...'),
+      gotestsum: { words: [gotestsum, '--rerun-fails=2', '--packages=./...', '--', '-count=1'] },
+      'first pass': failing(goTest('-count=1', './...')),
     };
     const times = await medians(sandbox, commands, ROUNDS);
     return [['8 one-time flakes, against gotestsum', times, times.gotriage / times.gotestsum, 0.33]];

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import { PROJECT, Sandbox } from '../support/sandbox.js';
-import { score } from './score.js';
-import { WORKLOADS } from './workloads.js';
+import { PROJECT, Sandbox } from '../support/sandbox.mjs';
+import { score } from './score.mjs';
+import { WORKLOADS } from './workloads.mjs';
 
 const known = [...Object.keys(WORKLOADS), 'score'];
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : known;

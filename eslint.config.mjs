@@ -47,5 +47,6 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  { files: ['bin/*'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   Object.entries(LAYERS).map(([name, layer]) => importRules(name, layer)),
 );

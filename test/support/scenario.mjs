@@ -1,7 +1,7 @@
 // The format is described in testdata/scenarios/README.md.
 import fs from 'node:fs';
 import path from 'node:path';
-import { PROJECT, Sandbox } from './sandbox.js';
+import { PROJECT, Sandbox } from './sandbox.mjs';
 
 export function readScenarios(kind) {
   const dir = path.join(PROJECT, 'testdata', 'scenarios', kind);

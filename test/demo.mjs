@@ -1,7 +1,7 @@
 // `make demo`: shows the built command on a small repository, and fails unless it gives the three verdicts.
 import path from 'node:path';
-import { PROJECT } from './support/sandbox.js';
-import { build, readScenario } from './support/scenario.js';
+import { PROJECT } from './support/sandbox.mjs';
+import { build, readScenario } from './support/scenario.mjs';
 
 const scenario = readScenario(path.join(PROJECT, 'testdata', 'demo.txtar'));
 const sandbox = build(scenario);
