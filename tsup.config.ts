@@ -1,35 +1,22 @@
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { defineConfig } from 'tsup';
 
-/** Each has a file of its own, which is read only when a run needs it. */
-const ON_DEMAND = ['@flakiness/sdk', '@octokit/rest', 'chalk', 'commander', 'picomatch', 'simple-git', 'valibot', 'yaml'];
-
-const entryOf = (library: string): string => library.replace('@', '').replace('/', '-');
-
 export default defineConfig({
-  entry: {
-    main: 'src/cli/main.ts',
-    ...Object.fromEntries(ON_DEMAND.map((name) => [entryOf(name), createRequire(import.meta.url).resolve(name)])),
-  },
+  entry: ['src/cli/main.ts'],
   // Node loads CommonJS faster than modules, and start-up is most of what a cached run costs.
   format: 'cjs',
   target: 'node20',
+  // Each dynamic import becomes a chunk, so a green run never loads git, YAML or Octokit.
+  splitting: true,
+  // Without this tsup converts the chunks with a tool that rewrites ?. and ?? into slow helpers.
+  treeshake: true,
   shims: true,
   clean: true,
   metafile: true,
-  minify: true,
-  sourcemap: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
   loader: { '.css': 'text', '.client.js': 'text' },
-  esbuildOptions: (options) => void Object.assign(options, { supported: { 'dynamic-import': false }, sourcesContent: false }),
-  esbuildPlugins: [
-    {
-      name: 'on-demand',
-      setup: (build) =>
-        build.onResolve({ filter: new RegExp(`^(${ON_DEMAND.join('|')})$`) }, ({ path: name }) => ({ path: `./${entryOf(name)}.js`, external: true })),
-    },
-  ],
   onSuccess: () => Promise.resolve(writeLicences()),
 });
 

@@ -84,7 +84,7 @@ export class Terminal implements Screen {
     const detail = (error instanceof Error && error.stack) || String(error);
     this.complain(
       [
-        'gotriage: this is a bug in gotriage. Please report it, run with NODE_OPTIONS=--enable-source-maps',
+        'gotriage: this is a bug in gotriage, not in your tests; please report it',
         ...detail.split('\n').map(inert),
       ].join('\n'),
     );

@@ -16,3 +16,9 @@ export function testFilesIn(dir: string): string[] {
 export function testFunctionsOfPackage(dir: string): string[] {
   return unique(testFilesIn(dir).flatMap((name) => testFunctionsIn(readIfPresent(path.join(dir, name)) ?? ''))).sort();
 }
+
+/** Errs towards yes: any mention counts, and so does a file that cannot be read. */
+export function mayHaveTestMain(dir: string): boolean {
+  const files = testFilesIn(dir);
+  return files.length === 0 || files.some((name) => readIfPresent(path.join(dir, name))?.includes('TestMain') ?? true);
+}

@@ -55,6 +55,8 @@ export interface PackageEvidence {
   runs: Run[];
   /** Top-level tests that the change adds; known only under --thorough. */
   addedTests: string[];
+  /** Its source is known to have no TestMain, so nothing can fail behind its tests. */
+  lacksTestMain?: boolean;
 }
 
 export interface Base {

@@ -1,5 +1,6 @@
 import { allFlags } from '../go/command-line.js';
 import { isOn, valueOf } from '../go/flags.js';
+import { mayHaveTestMain } from '../go/test-functions.js';
 import { lazy } from '../model/collections.js';
 import type { Evidence, Policy } from '../model/evidence.js';
 import type { Finding } from '../model/report.js';
@@ -35,6 +36,8 @@ export async function investigate(
   for (const [subject, { dir, selector }] of places) {
     const flags = allFlags(selector);
     subject.addedTests = work.addedTests.get(dir ?? '') ?? [];
+    const failed = subject.runs[0]?.result.outcome === 'fail';
+    if (failed && dir && !valueOf(flags, 'overlay')) subject.lacksTestMain = !mayHaveTestMain(dir);
     evidence.failfast ||= isOn(flags, 'failfast');
     evidence.benchmarks ||= Boolean(valueOf(flags, 'bench'));
     coverage.learn(flags);

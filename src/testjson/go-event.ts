@@ -8,6 +8,8 @@ export interface GoEvent {
   Elapsed?: number;
   ImportPath?: string;
   FailedBuild?: string;
+  /** Ours: the output is a line that Go puts around this very test. */
+  isKnownFraming?: boolean;
 }
 
 /** `damaged` is a line that was meant as an event; `text` is anything else that shares the stream. */

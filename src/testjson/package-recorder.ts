@@ -49,7 +49,7 @@ export class PackageRecorder {
   /** Takes every event of the package but its last. */
   record(event: GoEvent): void {
     const { Action: action, Test: test } = event;
-    if (action === 'output') this.recordText(test, event.Output ?? '');
+    if (action === 'output') this.recordText(event);
     if (!test || this.plainReader) return;
     if (action === 'run') this.startTest(test);
     else if (action === 'pause' || action === 'cont') this.pauseTest(test, action === 'pause');
@@ -114,9 +114,9 @@ export class PackageRecorder {
     return isBenchmark(test) || (this.options.mode === 'foreign' && !this.sawRun);
   }
 
-  private recordText(test: string | undefined, text: string): void {
-    const framing = test !== undefined && !this.plainReader && isFraming(text, test);
-    if (framing && text.startsWith('--- FAIL') && !this.ledger.has(test) && this.startsUnannounced(test)) {
+  private recordText({ Test: test, Output: text = '', isKnownFraming }: GoEvent): void {
+    const framing = test !== undefined && !this.plainReader && (isKnownFraming === true || isFraming(text, test));
+    if (framing && this.startsUnannounced(test) && text.startsWith('--- FAIL') && !this.ledger.has(test)) {
       this.ledger.start(test);
     }
     const owner = framing || (test && !this.plainReader && this.ledger.isOpen(test)) ? test : null;

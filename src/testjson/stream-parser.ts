@@ -1,7 +1,8 @@
 import { doubt, type Outcome, type PackageResult, type Problem } from '../model/results.js';
 import { count, firstLine } from '../model/text.js';
 import { BuildLog } from './build-log.js';
-import { type GoEvent, parseEvent } from './go-event.js';
+import { EventReader } from './event-reader.js';
+import type { GoEvent } from './go-event.js';
 import { LineSplitter } from './lines.js';
 import { PackageRecorder, type RecorderOptions } from './package-recorder.js';
 import { TEXT_PER_PROCESS, type TextAllowance } from './test-ledger.js';
@@ -20,6 +21,7 @@ const BUILD_FAILED = /^FAIL\s+(\S+) \[(build|setup) failed\]\r?$/;
 export class StreamParser {
   private readonly stdout = new LineSplitter((line, cut) => this.readLine(line, cut));
   private readonly stderr = new LineSplitter((line) => this.readToolLine(line));
+  private readonly events = new EventReader();
   private readonly builds = new BuildLog();
   private readonly allowance: TextAllowance = { remaining: TEXT_PER_PROCESS };
   private readonly recorders = new Map<string, PackageRecorder>();
@@ -69,7 +71,7 @@ export class StreamParser {
 
   private readLine(line: string, cut: boolean): void {
     this.lineNumber++;
-    const event = cut ? 'damaged' : parseEvent(line);
+    const event = cut ? 'damaged' : this.events.read(line);
     if (event === 'damaged') (this.damage ??= { lines: 0, first: this.lineNumber }).lines++;
     else if (event === 'text') this.readStrayLine(line);
     else this.readEvent(event);

@@ -32,10 +32,10 @@ export function judgeHiddenFailures(inquiry: Inquiry, excused: Judgement[]): Jud
     (name) => neverPassed(name) || !names.includes(name),
   );
   const parents = unique(names.flatMap(ancestorsOf)).filter((name) => neverPassed(name) && !names.includes(name));
-  const packagePassed = attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
+  const mainCleared = inquiry.subject.lacksTestMain || attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
   const cutByPanic = stillFailing.some((name) => attempts.some((run) => panickedIn(run, name)));
   const isolated =
-    stillFailing.length > 0 && (parents.length > 0 || !packagePassed || cutByPanic)
+    stillFailing.length > 0 && (parents.length > 0 || !mainCleared || cutByPanic)
       ? judgeIsolated(inquiry, parents, stillFailing)
       : [];
   return isolated.length > 0 ? isolated : auditEpilogue(inquiry);
