@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { bypassesTriage, parseGoArguments } from '../../src/go/arguments.js';
+import { firstPassCommand, stepCommand } from '../../src/go/command-line.js';
+import { parseGoFlagsVariable } from '../../src/go/flags.js';
+
+const parse = (line) => parseGoArguments(line.split(' '));
+
+test.each([
+  ['--race -run X ./a ./b', 'test -json -race -run=X ./a ./b'],
+  ['./a -test.run=X -v -json', 'test -json -run=X ./a'],
+  ['-run -v ./a', 'test -json -run=-v ./a'],
+  ['./a -my x -count 2', 'test -json -count=2 ./a -args -my x'],
+  ['./a -args -test.v -region=eu -test.run X', 'test -json -run=X ./a -args -region=eu'],
+  ['./a -- -run=X', 'test -json ./a -args -- -run=X'],
+])('%s', (given, wanted) => {
+  expect(firstPassCommand(parse(given), 'json').join(' ')).toBe(wanted);
+});
+
+test('packages that Go would hand to the binary are noticed', () => {
+  expect(parse('./a -v ./b')).toMatchObject({ packages: ['./a'], strays: ['./b'] });
+  expect(parse('-update ./...')).toMatchObject({ packages: [], strays: ['./...'] });
+});
+
+test.each([['-c', true], ['-list .', true], ['-n', true], ['-fuzz=F', true], ['-c=false', false], ['-bench=.', false]])('%s bypasses triage: %s', (given, wanted) => {
+  expect(bypassesTriage(parse(given))).toBe(wanted);
+});
+
+test("a re-run keeps the user's flags and seed, and none that writes their files", () => {
+  const args = parse('-race -cpu=1,2 -shuffle=on -failfast -cpuprofile=c -o=bin -coverprofile=p ./... -args -test.trace=t -x');
+  const selector = { args, inherited: parseGoFlagsVariable('-count=3 -memprofile=m'), seed: '42' };
+  const step = { purpose: 'rerun', side: 'head', tests: ['TestA'], skip: [], plain: false };
+  const words = stepCommand(selector, step, 'json', { binary: null, coverProfile: null, outputDir: null }, ['./a']);
+  expect(words.join(' ')).toBe('test -json -race -cpu=1,2 -memprofile= -cover -count=3 -run=^TestA$ -skip= -shuffle=42 -failfast=false ./a -args -x');
+});
