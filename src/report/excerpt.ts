@@ -1,6 +1,6 @@
 import { nameOf } from '../model/posix-path.js';
 import type { Finding } from '../model/report.js';
-import { count, printable, shorten } from '../model/text.js';
+import { count, oneLine, printable, shorten } from '../model/text.js';
 
 const LONGEST_LINE = 240;
 const CRASH = /^(panic: |fatal error: |WARNING: DATA RACE)/;
@@ -9,17 +9,15 @@ const STACK = /^goroutine \d+ .*\[.*\]:$/;
 /** The few lines of a finding's failure that say most. */
 export function headExcerpt({ output, baseOutput = '', location }: Finding, most: number): string[] {
   const lines = linesOf(output);
-  const bare = location ? `${nameOf(location.file)}:${location.line}:` : null;
+  const path = location && `${oneLine(location.file)}:${location.line}`;
+  const bare = nameOf(path ?? '');
+  const isBlamed = (line: string): boolean => path !== undefined && line.startsWith(`${bare}:`);
   const crash = lines.findIndex((line) => CRASH.test(line));
-  const blamed = lines.findIndex((line) => bare !== null && line.startsWith(bare));
   const stack = lines.findIndex((line, at) => at > crash && STACK.test(line));
-  const told = crash < 0 ? lines : lines.slice(0, stack < 0 ? undefined : stack);
-  const start = crash >= 0 ? crash : baseOutput ? firstDifference(told, linesOf(baseOutput)) : blamed;
-  const shown = window(told, start, most).map((line) =>
-    location && bare && line.startsWith(bare) ? location.file + line.slice(nameOf(location.file).length) : line,
-  );
-  const isPlaced = !location || shown.some((line) => line.includes(`${nameOf(location.file)}:${location.line}`));
-  return isPlaced ? shown : [...shown, `at ${location.file}:${location.line}`];
+  const told = crash >= 0 && stack >= 0 ? lines.slice(0, stack) : lines;
+  const start = crash >= 0 ? crash : baseOutput ? firstDifference(told, linesOf(baseOutput)) : told.findIndex(isBlamed);
+  const shown = window(told, start, most).map((line) => (isBlamed(line) ? path + line.slice(bare.length) : line));
+  return path && !shown.some((line) => line.includes(bare)) ? [...shown, `at ${path}`] : shown;
 }
 
 export function baseExcerpt({ output, baseOutput = '' }: Finding, most: number): string[] {

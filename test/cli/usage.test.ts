@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect } from 'vitest';
+import { parseCommandLine } from '../../src/cli/command-line.js';
+import { findTool, test } from '../support/fixtures.js';
+import { failsOnce, goTests } from '../support/go-source.mjs';
+import { MODULE_FILES } from '../support/sandbox.mjs';
+
+const BROKEN = goTests('a', { TestA: 't.Error("broken")' });
+
+test.each([
+  ['-race --report r.json ./a --plain -run --thorough', ['report=r.json', 'plain=true'], '-race ./a -run --thorough'],
+  ['--rerun-failed ./... -args --plain -h', ['rerun-failed=2'], './... -args --plain -h'],
+  ['./a -config x --update -- --plain', [], './a -config x --update -- --plain'],
+  ['--base -odd --issue ./a', ['base=-odd', 'issue=true'], './a'],
+])("our options are taken from among Go's: %s", (line, options, words) => {
+  const parsed = parseCommandLine(line.split(' '));
+  expect([parsed.options.map(({ name, text }) => `${name}=${text}`), parsed.words.join(' ')]).toEqual([options, words]);
+});
+
+test.for([
+  ['--rerun-failed 3 ./...', 'write --rerun-failed=3'],
+  ['--touched direct', 'write --touched=direct'],
+  ['--rerun-faild=3', 'did you mean --rerun-failed?'],
+  ['--rerun-fails=3', 'did you mean --rerun-failed?'],
+  ['-thorough', 'did you mean --thorough?'],
+  ['selct', 'did you mean select?'],
+  ['--format=dot', 'did you mean dots?'],
+  ['--rerun-failed=-1', 'must be a whole number'],
+  ['--report -race', '--report needs a value'],
+  ['--fail-on=regression', 'one of flaky, inherited, json-only'],
+  ['--shard=0/2', 'counts from 1'],
+  ['--leg=one', '--leg needs --plan'],
+  ['--base=nowhere', 'cannot use the base "nowhere"'],
+  ['--base=--output=x', 'cannot use the base "--output=x"'],
+  ['--config=absent.yml', 'cannot read absent.yml'],
+  ['-- -race ./...', 'leave "--" out'],
+  ['-update ./...', 'name all packages together'],
+  ['-C nowhere', 'no such folder'],
+  ['merge', "name the legs' reports"],
+])('%s is refused in one line', async ([line, message], { repo }) => {
+  const { exitCode, all } = await repo.withChange({}).run(line.split(' '));
+  expect([exitCode, all.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(message)]]);
+});
+
+test.for([[], ['select'], ['plan'], ['merge'], ['init']])('the help of %s fits 80 columns and has examples', async (command, { repo }) => {
+  const { exitCode, stdout } = await repo.run([...command, '--help']);
+  expect([exitCode, stdout.split('\n').filter((line) => line.length > 80)]).toEqual([0, []]);
+  expect(stdout).toContain('Examples:\n  gotriage');
+});
+
+function pathWith(repo, ...tools) {
+  const dir = fs.mkdtempSync(path.join(repo.root, 'bin-'));
+  for (const tool of tools) fs.symlinkSync(findTool(tool), path.join(dir, tool));
+  return { env: { PATH: dir, CGO_ENABLED: process.env.CGO_ENABLED } };
+}
+
+test('without go it says so', async ({ repo }) => {
+  expect(await repo.run(['./...'], pathWith(repo))).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('go is not on the PATH') });
+});
+
+test('without git a flake is still cleared, and a steady failure is unverified', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestA: 't.Fail()', TestB: failsOnce('b') }), { 'a/x.go': 'package a\n' });
+  const { exitCode, findings, report } = await repo.triage(['./a'], pathWith(repo, 'go'));
+  expect([exitCode, findings, report.findings[1].reason]).toEqual([1, ['a TestB flaky', 'a TestA unverified'], expect.stringContaining('git is not on the PATH')]);
+});
+
+test.for([
+  ['not a git repository', (repo) => repo.write({ '.git': null })],
+  ['no commit yet', () => {}],
+  ['only one commit', (repo) => repo.commit()],
+])('with %s a failure is unverified, with the reason', async ([reason, prepare], { repo }) => {
+  repo.write({ ...MODULE_FILES, ...BROKEN });
+  prepare(repo);
+  const { exitCode, report } = await repo.triage(['--rerun-failed=0', './a']);
+  expect([exitCode, report.findings]).toMatchObject([1, [{ verdict: 'unverified', reason: expect.stringContaining(reason) }]]);
+});
+
+test('a flag that Go refuses is exit 2, and never green', async ({ repo }) => {
+  expect(await repo.withChange(BROKEN).triage(['-count=many', './a'])).toMatchObject({ exitCode: 2, report: { verdict: 'red' } });
+});
+
+test('a run that tests nothing goes to Go untouched', async ({ repo }) => {
+  expect(await repo.withChange(BROKEN).run(['-list', '.', './a'])).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/^TestA\nok .*\n$/) });
+});
