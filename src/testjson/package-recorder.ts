@@ -20,6 +20,8 @@ export interface RecorderOptions {
 const MAX_PACKAGE_TEXT = 256 * 1024;
 const MAX_TEXT_LINE = 1024 * 1024;
 const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) +| *--- (?:PASS|FAIL|SKIP|BENCH): )/;
+const MARKER = '\x16';
+const UNPARSED_ENDING = /^\x16--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\)\n$/;
 const GO_REMARK = /^(exit status \d+|coverage: .*|testing: warning: no tests to run)$/;
 
 /** Follows one package through one process. */
@@ -49,7 +51,7 @@ export class PackageRecorder {
   /** Takes every event of the package but its last. */
   record(event: GoEvent): void {
     const { Action: action, Test: test } = event;
-    if (action === 'output') this.recordText(event);
+    if (action === 'output' && !this.recoverEnding(event)) this.recordText(event);
     if (!test || this.plainReader) return;
     if (action === 'run') this.startTest(test);
     else if (action === 'pause' || action === 'cont') this.pauseTest(test, action === 'pause');
@@ -112,6 +114,15 @@ export class PackageRecorder {
   /** "BenchmarkX-2" has no `run` event. Any other such name is TestMain's text, parsed before the markers began. */
   private startsUnannounced(test: string): boolean {
     return isBenchmark(test) || (this.options.mode === 'foreign' && !this.sawRun);
+  }
+
+  /** After text that fills Go's 4 KB buffer exactly and has no newline, a test's last line comes as mere output. */
+  private recoverEnding({ Test: test, Output: text = '', isKnownFraming }: GoEvent): boolean {
+    const [, word, name, seconds] = (!isKnownFraming && text[0] === MARKER && UNPARSED_ENDING.exec(text)) || [];
+    if (!word || !test || name !== test || this.plainReader || !this.ledger.isOpen(test)) return false;
+    this.recordText({ Action: 'output', Test: test, Output: text.slice(1) });
+    this.endTest(test, word.toLowerCase() as Outcome, Number(seconds));
+    return true;
   }
 
   private recordText({ Test: test, Output: text = '', isKnownFraming }: GoEvent): void {

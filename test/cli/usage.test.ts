@@ -25,7 +25,7 @@ test.for([
   ['--rerun-fails=3', 'did you mean --rerun-failed?'],
   ['-thorough', 'did you mean --thorough?'],
   ['selct', 'did you mean select?'],
-  ['--format=dot', 'did you mean dots?'],
+  ['--format=dost', 'did you mean dots?'],
   ['--rerun-failed=-1', 'must be a whole number'],
   ['--report -race', '--report needs a value'],
   ['--fail-on=regression', 'one of flaky, inherited, json-only'],

@@ -7,7 +7,7 @@ import { UserError } from '../../model/errors.js';
 import { nameOf } from '../../model/posix-path.js';
 import { shellCommand } from '../../model/text.js';
 import { isHiddenFromGo } from '../../select/file-kinds.js';
-import { causeOf, displayPath, listFolder, readText, statOf } from '../../system/files.js';
+import { causeOf, displayPath, listFolder, readText, relativePath, statOf } from '../../system/files.js';
 import { makeFolders } from '../../system/output-file.js';
 import type { Invocation } from '../command-line.js';
 import { setUp, type Tools } from '../setup.js';
@@ -49,7 +49,7 @@ export async function initCommand(invocation: Invocation, tools: Tools): Promise
   ]) {
     const [action, file, remark] = step();
     wrote ||= action !== 'kept';
-    terminal.write(`${action.padEnd(8)} ${displayPath(file)}${remark}\n`);
+    terminal.write(`${action.padEnd(8)} ${relativePath(cwd, file)}${remark}\n`);
   }
   if (!wrote) return 0;
   terminal.write('\nTry make test-touched. On GitHub, require the check named gotriage.\n');
