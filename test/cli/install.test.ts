@@ -9,7 +9,7 @@ let source, repo;
 /** The project as a fresh clone has it, so that no build here disturbs the bundle that other tests are running. */
 beforeAll(async () => {
   [source, repo] = [new Sandbox(), new Sandbox()];
-  for (const name of ['bin', 'src', 'docs', 'package.json', 'package-lock.json', 'tsconfig.json', 'tsup.config.ts', 'LICENSE', '.gitignore']) {
+  for (const name of ['bin', 'src', 'docs', 'package.json', 'package-lock.json', 'tsconfig.json', 'tsup.config.ts', 'prepare.mjs', 'LICENSE', '.gitignore']) {
     fs.cpSync(path.join(PROJECT, name), path.join(source.repo, name), { recursive: true });
   }
   source.commit();

@@ -1,0 +1,21 @@
+// npm's prepare script: builds the bundle for `npm pack` and for an install from git.
+import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+const run = (command) => execSync(command, { stdio: 'inherit' });
+
+// Under `npm install -g` from git, npm means to install the build tools into its temporary clone. It inherits the
+// -g, so it installs none, and links the clone into the global folder instead.
+if (!fs.existsSync('node_modules/tsup')) run('npm ci --global=false --location=project --ignore-scripts --include=dev');
+run('tsup --silent');
+
+// Once that inner install is over, the link has to go: npm would unpack through it, and then delete the clone.
+const { npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: isInnerInstall } = process.env;
+if (prefix && !isInnerInstall && path.basename(process.cwd()).startsWith('git-clone')) {
+  const installed = path.join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'gotriage');
+  if (fs.existsSync(installed) && fs.realpathSync(installed) === fs.realpathSync('.')) {
+    fs.unlinkSync(installed);
+    fs.mkdirSync(installed);
+  }
+}
