@@ -154,13 +154,11 @@ export class Executor {
 function resultIn({ packages, problems }: StreamResult, name: string): PackageResult {
   const result = packages.find((entry) => entry.package === name) ?? packages[0] ?? emptyResult(name, 'unfinished');
   if (result.hardFailures.length > 0) return result;
-  const hardFailures = problems
-    .slice(0, 1)
-    .map(({ verdict, reason, output }): HardFailure => ({
-      verdict: verdict === 'unverified' ? 'crash' : verdict,
-      test: null,
-      reason,
-      output,
-    }));
+  const hardFailures = problems.slice(0, 1).map(({ verdict, reason, output }): HardFailure => ({
+    verdict: verdict === 'unverified' ? 'crash' : verdict,
+    test: null,
+    reason,
+    output,
+  }));
   return { ...result, hardFailures };
 }

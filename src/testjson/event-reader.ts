@@ -30,7 +30,10 @@ export class EventReader {
       return event;
     }
     if (match[3] !== this.test) this.test = JSON.parse(`"${match[3]}"`) as string;
-    const action = match[1], framing = match[4], text = match[5], elapsed = match[6];
+    const action = match[1],
+      framing = match[4],
+      text = match[5],
+      elapsed = match[6];
     return {
       Action: action === 'output' ? 'output' : action === 'pass' ? 'pass' : 'run',
       Package: this.package,

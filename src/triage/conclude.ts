@@ -20,7 +20,11 @@ export function conclude(findings: readonly Finding[], totals: Totals): { verdic
   if (totals.interrupted)
     return { verdict: 'red', reason: `stopped by ${totals.interrupted} before a verdict was reached` };
   if (red.length > 0) return { verdict: 'red', reason: redReason(red) };
-  if (green.length > 0) return { verdict: 'green', reason: `${tallied(green)} ${green.length === 1 ? 'failure is' : 'failures are'} not yours` };
+  if (green.length > 0)
+    return {
+      verdict: 'green',
+      reason: `${tallied(green)} ${green.length === 1 ? 'failure is' : 'failures are'} not yours`,
+    };
   if (totals.counts.packages === 0) {
     return totals.idleReason
       ? { verdict: 'green', reason: totals.idleReason }

@@ -32,7 +32,8 @@ export function judgeHiddenFailures(inquiry: Inquiry, excused: Judgement[]): Jud
     (name) => neverPassed(name) || !names.includes(name),
   );
   const parents = unique(names.flatMap(ancestorsOf)).filter((name) => neverPassed(name) && !names.includes(name));
-  const mainCleared = inquiry.subject.lacksTestMain || attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
+  const mainCleared =
+    inquiry.subject.lacksTestMain || attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
   const cutByPanic = stillFailing.some((name) => attempts.some((run) => panickedIn(run, name)));
   const isolated =
     stillFailing.length > 0 && (parents.length > 0 || !mainCleared || cutByPanic)

@@ -25,7 +25,9 @@ for (const [name, workload] of Object.entries(WORKLOADS).filter(([name]) => want
     for (const [what, figures, result, limit] of await workload(sandbox, gotestsum)) {
       const unit = what.endsWith('MB') ? (value) => `${value.toFixed(0)} MB` : (value) => `${value.toFixed(3)} s`;
       const details = Object.entries(figures).map(([tool, value]) => `${tool} ${unit(value)}`);
-      console.log(`${name.padEnd(10)} ${what}: ${result.toFixed(2)} (${result <= limit ? 'within' : 'MISSES'} ${limit})`);
+      console.log(
+        `${name.padEnd(10)} ${what}: ${result.toFixed(2)} (${result <= limit ? 'within' : 'MISSES'} ${limit})`,
+      );
       if (details.length > 0) console.log(`${' '.repeat(10)} ${details.join(', ')}`);
     }
   } finally {
@@ -36,7 +38,10 @@ for (const [name, workload] of Object.entries(WORKLOADS).filter(([name]) => want
 if (wanted.includes('score')) {
   console.log('\nThese scenarios were written to be hard. Those named thorough need --thorough.');
   for (const { kind, tool, cases, falseGreens, falseReds } of await score(gotestsum)) {
-    console.log(`${kind.padEnd(9)} ${tool.padEnd(26)} ${cases} cases, ${falseGreens.length} false green, ${falseReds.length} false red`);
-    if (tool.startsWith('gotriage')) for (const name of [...falseGreens, ...falseReds]) console.log(`${' '.repeat(12)}${name}`);
+    console.log(
+      `${kind.padEnd(9)} ${tool.padEnd(26)} ${cases} cases, ${falseGreens.length} false green, ${falseReds.length} false red`,
+    );
+    if (tool.startsWith('gotriage'))
+      for (const name of [...falseGreens, ...falseReds]) console.log(`${' '.repeat(12)}${name}`);
   }
 }

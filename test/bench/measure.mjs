@@ -12,7 +12,9 @@ export async function medians(sandbox, commands, rounds) {
       if (round > 0) times[name].push(seconds);
     }
   }
-  return Object.fromEntries(Object.entries(times).map(([name, list]) => [name, list.sort((a, b) => a - b)[list.length >> 1]]));
+  return Object.fromEntries(
+    Object.entries(times).map(([name, list]) => [name, list.sort((a, b) => a - b)[list.length >> 1]]),
+  );
 }
 
 /** The tool's own peak resident memory, without that of go and the tests. NaN where there is no /proc. */
@@ -21,7 +23,11 @@ export async function peakMegabytes(sandbox, command) {
   let timer;
   await execute(sandbox, command, (pid) => {
     timer = setInterval(() => {
-      fs.readFile(`/proc/${pid}/status`, 'utf8', (error, status) => (peak = Number(/VmHWM:\s*(\d+)/.exec(status ?? '')?.[1]) / 1024 || peak));
+      fs.readFile(
+        `/proc/${pid}/status`,
+        'utf8',
+        (error, status) => (peak = Number(/VmHWM:\s*(\d+)/.exec(status ?? '')?.[1]) / 1024 || peak),
+      );
     }, POLL_MS);
   });
   clearInterval(timer);

@@ -19,7 +19,13 @@ export async function score(gotestsum) {
     for (const [tool, command] of Object.entries(tools)) {
       const results = await limit.map(scenarios, (scenario) => judge(scenario, command));
       const having = (result) => scenarios.filter((_, at) => results[at] === result).map(({ name }) => name);
-      rows.push({ kind, tool, cases: scenarios.length, falseGreens: having('false green'), falseReds: having('false red') });
+      rows.push({
+        kind,
+        tool,
+        cases: scenarios.length,
+        falseGreens: having('false green'),
+        falseReds: having('false red'),
+      });
     }
   }
   return rows;
@@ -29,7 +35,9 @@ async function judge(scenario, command) {
   const { one } = scenario;
   const sandbox = build(scenario);
   try {
-    const { exitCode } = await sandbox.shell(`${command(one('go'), one('packages', './...'))} ${one('tail')}`, { cwd: one('cwd', '.') });
+    const { exitCode } = await sandbox.shell(`${command(one('go'), one('packages', './...'))} ${one('tail')}`, {
+      cwd: one('cwd', '.'),
+    });
     if ((exitCode === 0) === (one('exit') === '0')) return 'right';
     return exitCode === 0 ? 'false green' : 'false red';
   } finally {

@@ -28,14 +28,19 @@ export const WORKLOADS = {
   },
 
   async stream(sandbox, gotestsum) {
-    const [whole, tenth] = [200_000, 20_000].map((tests) => writeStream(path.join(sandbox.out, `${tests}.json`), tests));
+    const [whole, tenth] = [200_000, 20_000].map((tests) =>
+      writeStream(path.join(sandbox.out, `${tests}.json`), tests),
+    );
     const commands = {
       gotriage: { ...gotriage('--stdin'), stdin: whole },
       gotestsum: { words: [gotestsum, '--raw-command', '--', 'cat', whole] },
       'a tenth': { ...gotriage('--stdin'), stdin: tenth },
     };
     const times = await medians(sandbox, commands, 5);
-    const memory = { gotriage: await peakMegabytes(sandbox, commands.gotriage), gotestsum: await peakMegabytes(sandbox, commands.gotestsum) };
+    const memory = {
+      gotriage: await peakMegabytes(sandbox, commands.gotriage),
+      gotestsum: await peakMegabytes(sandbox, commands.gotestsum),
+    };
     return [
       ['1,000,000 events, against gotestsum', times, times.gotriage / times.gotestsum, 0.5],
       ['the same, against a tenth of the events', {}, times.gotriage / times['a tenth'], 11],
@@ -45,37 +50,68 @@ export const WORKLOADS = {
 
   async cached(sandbox) {
     sandbox.withChange(chain(20));
-    const times = await medians(sandbox, { gotriage: gotriage('./...'), 'go test': goTest('./...'), node: emptyNode }, 21);
-    return [['a cached green run, in empty Node starts added', times, (times.gotriage - times['go test']) / times.node, 3]];
+    const times = await medians(
+      sandbox,
+      { gotriage: gotriage('./...'), 'go test': goTest('./...'), node: emptyNode },
+      21,
+    );
+    return [
+      ['a cached green run, in empty Node starts added', times, (times.gotriage - times['go test']) / times.node, 3],
+    ];
   },
 
   async green(sandbox) {
     sandbox.withChange(chain(20));
-    const commands = { gotriage: gotriage('-count=1', './...'), 'go test': goTest('-count=1', './...'), node: emptyNode };
+    const commands = {
+      gotriage: gotriage('-count=1', './...'),
+      'go test': goTest('-count=1', './...'),
+      node: emptyNode,
+    };
     const times = await medians(sandbox, commands, ROUNDS);
-    return [["a green run, against go test, less Node's start", times, (times.gotriage - times.node) / times['go test'], 1.05]];
+    return [
+      [
+        "a green run, against go test, less Node's start",
+        times,
+        (times.gotriage - times.node) / times['go test'],
+        1.05,
+      ],
+    ];
   },
 
   async inherited(sandbox) {
-    sandbox.withChange({ ...chain(20), ...goTests('p19', { TestOld: 't.Error("broken")' }, LINKS_HTTP) }, { 'p0/new.go': 'package p0\n' });
-    const times = await medians(sandbox, { gotriage: gotriage('./...'), 'first pass': failing(goTest('./...')) }, ROUNDS);
+    sandbox.withChange(
+      { ...chain(20), ...goTests('p19', { TestOld: 't.Error("broken")' }, LINKS_HTTP) },
+      { 'p0/new.go': 'package p0\n' },
+    );
+    const times = await medians(
+      sandbox,
+      { gotriage: gotriage('./...'), 'first pass': failing(goTest('./...')) },
+      ROUNDS,
+    );
     return [['one inherited failure, against the first pass', times, times.gotriage / times['first pass'], 5]];
   },
 
   async output(sandbox) {
     const body = 'line := strings.Repeat("x", 1023) + "\\n"; for i := 0; i < 1<<20; i++ { fmt.Print(line) }; t.Fail()';
     sandbox.withChange(goTests('a', { TestLoud: body }));
-    const memory = { gotriage: await peakMegabytes(sandbox, failing(gotriage('--rerun-failed=0', '--no-base', './a'))) };
+    const memory = {
+      gotriage: await peakMegabytes(sandbox, failing(gotriage('--rerun-failed=0', '--no-base', './a'))),
+    };
     return [['1 GB of output from one test, peak MB', memory, memory.gotriage, 200]];
   },
 
   async select(sandbox) {
-    const importsOf = (at) => (at === 0 ? [] : [...new Set([at >> 1, Math.floor(at / 3)])].map((other) => `${MODULE}/p${other}`));
+    const importsOf = (at) =>
+      at === 0 ? [] : [...new Set([at >> 1, Math.floor(at / 3)])].map((other) => `${MODULE}/p${other}`);
     sandbox.withChange(
-      filesOf(2000, (at) => ({ [`p${at}/p.go`]: goFile(`p${at}`, '', importsOf(at)), ...goTests(`p${at}`, { TestP: '' }) })),
+      filesOf(2000, (at) => ({
+        [`p${at}/p.go`]: goFile(`p${at}`, '', importsOf(at)),
+        ...goTests(`p${at}`, { TestP: '' }),
+      })),
       { 'p7/new.go': 'package p7\n' },
     );
-    const fields = 'ImportPath,Dir,Standard,ForTest,Match,Imports,TestImports,XTestImports,TestGoFiles,XTestGoFiles,EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns,Error';
+    const fields =
+      'ImportPath,Dir,Standard,ForTest,Match,Imports,TestImports,XTestImports,TestGoFiles,XTestGoFiles,EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns,Error';
     const list = { words: ['go', 'list', '-e', '-deps', '-test', `-json=${fields}`, './...'] };
     const times = await medians(sandbox, { gotriage: gotriage('select'), 'go list': list }, ROUNDS);
     return [['selecting among 2,000 packages, against go list', times, times.gotriage / times['go list'], 1.5]];
@@ -84,7 +120,9 @@ export const WORKLOADS = {
 
 /** Packages of 100 functions, each importing the one before. */
 function chain(length) {
-  const functions = range(100).map((at) => `func F${at}(x int) int { return x*${at} + 1 }`).join('\n');
+  const functions = range(100)
+    .map((at) => `func F${at}(x int) int { return x*${at} + 1 }`)
+    .join('\n');
   return filesOf(length, (at) => ({
     [`p${at}/p.go`]: goFile(`p${at}`, functions, at > 0 ? [`${MODULE}/p${at - 1}`] : []),
     ...goTests(`p${at}`, { TestF: 'if F1(1) != 2 { t.Fail() }' }),
@@ -96,11 +134,16 @@ function writeStream(file, tests) {
   const descriptor = fs.openSync(file, 'w');
   for (const index of range(tests / 1000)) {
     const Package = `${MODULE}/pkg${index}`;
-    const line = (Action, rest) => `${JSON.stringify({ Time: '2026-01-02T03:04:05.678901234Z', Action, Package, ...rest })}\n`;
+    const line = (Action, rest) =>
+      `${JSON.stringify({ Time: '2026-01-02T03:04:05.678901234Z', Action, Package, ...rest })}\n`;
     const cases = range(1000).flatMap((at) => {
       const Test = `TestCase${index}_${at}`;
       const texts = [`=== RUN   ${Test}\n`, `    case_test.go:${at}: checked "${at}"\n`, `--- PASS: ${Test} (0.00s)\n`];
-      return [line('run', { Test }), ...texts.map((Output) => line('output', { Test, Output })), line('pass', { Test, Elapsed: 0 })];
+      return [
+        line('run', { Test }),
+        ...texts.map((Output) => line('output', { Test, Output })),
+        line('pass', { Test, Elapsed: 0 }),
+      ];
     });
     const closing = ['PASS\n', `ok  \t${Package}\t0.100s\n`].map((Output) => line('output', { Output }));
     fs.writeSync(descriptor, [line('start'), ...cases, ...closing, line('pass', { Elapsed: 0.1 })].join(''));

@@ -15,18 +15,28 @@ test('init, then make test-touched', async ({ repo }) => {
   repo.commit();
   repo.write(goTests('b', { TestB: 't.Fail()' }));
   fs.symlinkSync(BIN, path.join(repo.out, 'gotriage'));
-  const made = await repo.exec('make', ['test-touched', 'ARGS=--rerun-failed=0'], { env: { PATH: `${repo.out}:${repo.env.PATH}` } });
-  expect([made.exitCode, made.stdout]).toEqual([2, expect.stringMatching(/selected 1 of 3 packages.*RED {2}1 regression/s)]);
+  const made = await repo.exec('make', ['test-touched', 'ARGS=--rerun-failed=0'], {
+    env: { PATH: `${repo.out}:${repo.env.PATH}` },
+  });
+  expect([made.exitCode, made.stdout]).toEqual([
+    2,
+    expect.stringMatching(/selected 1 of 3 packages.*RED {2}1 regression/s),
+  ]);
 });
 
 test('it never overwrites, and a second run changes nothing', async ({ repo }) => {
   repo.write({ '.gotriage.yaml': 'plain: true\n', GNUmakefile: '\ufeffall:\r\n\t@echo test-touched: no' });
   await repo.run(['init', '--package=git+https://git.example/gotriage.git#v1']);
   expect(repo.read('GNUmakefile')).toMatch(/^\ufeffall:\r\n\t@echo test-touched: no\n\nGOTRIAGE/);
-  expect((await repo.exec('make', ['-n', 'test-touched'])).stdout).toContain("'--package=git+https://git.example/gotriage.git#v1' gotriage --touched");
+  expect((await repo.exec('make', ['-n', 'test-touched'])).stdout).toContain(
+    "'--package=git+https://git.example/gotriage.git#v1' gotriage --touched",
+  );
   const first = repo.commit();
   expect((await repo.run(['init'])).stdout).toMatch(/^(kept .*\n){3}$/);
-  expect([repo.git('status', '--porcelain'), repo.git('ls-tree', '--name-only', first)]).toEqual(['', '.github\n.gotriage.yaml\nGNUmakefile']);
+  expect([repo.git('status', '--porcelain'), repo.git('ls-tree', '--name-only', first)]).toEqual([
+    '',
+    '.github\n.gotriage.yaml\nGNUmakefile',
+  ]);
 });
 
 test('every example in the generated configuration is valid', async ({ repo }) => {
@@ -37,7 +47,12 @@ test('every example in the generated configuration is valid', async ({ repo }) =
 });
 
 describe.skipIf(!actionlint)('actionlint', () => {
-  test.for([[[]], [['--package=1.2.3']], [['--package=my tools/gotriage.tgz']], [['--package=github:acme/gotriage#v1']]])('accepts the workflow of init %j', async ([args], { repo }) => {
+  test.for([
+    [[]],
+    [['--package=1.2.3']],
+    [['--package=my tools/gotriage.tgz']],
+    [['--package=github:acme/gotriage#v1']],
+  ])('accepts the workflow of init %j', async ([args], { repo }) => {
     await repo.withChange({ 'my tools/gotriage.tgz': '' }).run(['init', ...args]);
     expect(await repo.exec(actionlint, [FILES[2]])).toMatchObject({ exitCode: 0, all: '' });
   });

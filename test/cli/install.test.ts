@@ -9,24 +9,44 @@ let source, repo;
 /** The project as a fresh clone has it, so that no build here disturbs the bundle that other tests are running. */
 beforeAll(async () => {
   [source, repo] = [new Sandbox(), new Sandbox()];
-  for (const name of ['bin', 'src', 'docs', 'package.json', 'package-lock.json', 'tsconfig.json', 'tsup.config.ts', 'prepare.mjs', 'LICENSE', '.gitignore']) {
+  for (const name of [
+    'bin',
+    'src',
+    'docs',
+    'package.json',
+    'package-lock.json',
+    'tsconfig.json',
+    'tsup.config.ts',
+    'prepare.mjs',
+    'LICENSE',
+    '.gitignore',
+  ]) {
     fs.cpSync(path.join(PROJECT, name), path.join(source.repo, name), { recursive: true });
   }
   source.commit();
-  repo.withChange({ '.gotriage.yml': 'rerun-failed: 0\n', ...goTests('a', { TestA: '' }) }, goTests('a', { TestA: 't.Fail()' }));
+  repo.withChange(
+    { '.gotriage.yml': 'rerun-failed: 0\n', ...goTests('a', { TestA: '' }) },
+    goTests('a', { TestA: 't.Fail()' }),
+  );
 });
 
 afterAll(() => [source, repo].forEach((sandbox) => sandbox.dispose()));
 
 async function npm(...args) {
-  const registry = Object.entries(process.env).filter(([name]) => /^npm_config_(registry|cache|cafile|userconfig)$/i.test(name));
-  const { exitCode, all } = await source.exec('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], { env: Object.fromEntries(registry) });
+  const registry = Object.entries(process.env).filter(([name]) =>
+    /^npm_config_(registry|cache|cafile|userconfig)$/i.test(name),
+  );
+  const { exitCode, all } = await source.exec('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], {
+    env: Object.fromEntries(registry),
+  });
   expect(exitCode, all).toBe(0);
 }
 
 async function expectWorking(command, installed) {
   expect((await repo.exec(command, ['./a'])).stdout).toContain('RED  1 regression');
-  expect(fs.readFileSync(path.join(installed, 'dist', 'THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(/^execa .*\(MIT\)/m);
+  expect(fs.readFileSync(path.join(installed, 'dist', 'THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(
+    /^execa .*\(MIT\)/m,
+  );
 }
 
 test('installed from a tarball, it runs its main job', async () => {

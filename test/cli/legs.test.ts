@@ -5,16 +5,27 @@ import { makeReport } from '../support/reports.js';
 import { withinModule } from '../support/sandbox.mjs';
 
 const empty = (...dirs) => Object.fromEntries(dirs.map((dir) => [`${dir}/code.go`, goFile(dir, '')]));
-const legsOf = ({ stdout }) => Object.fromEntries(JSON.parse(stdout).legs.map(({ name, packages }) => [name, packages.map(withinModule).join(' ')]));
+const legsOf = ({ stdout }) =>
+  Object.fromEntries(JSON.parse(stdout).legs.map(({ name, packages }) => [name, packages.map(withinModule).join(' ')]));
 
 test('named legs take their packages, empty ones are dropped, and earlier times balance the rest', async ({ repo }) => {
-  repo.withChange({ '.gotriage.yml': 'legs:\n  db: [./db]\n  idle: [./idle]\n', ...empty('idle') }, empty('a', 'b', 'c', 'd', 'db'));
+  repo.withChange(
+    { '.gotriage.yml': 'legs:\n  db: [./db]\n  idle: [./idle]\n', ...empty('idle') },
+    empty('a', 'b', 'c', 'd', 'db'),
+  );
   expect(legsOf(await repo.run(['plan', '--legs=2']))).toEqual({ db: 'db', 'rest-1': 'a c', 'rest-2': 'b d' });
   const [entry] = makeReport().packages;
-  const packages = Object.entries({ a: 1, b: 1, c: 1, d: 9 }).map(([name, elapsed]) => ({ ...entry, package: `example.com/m/${name}`, elapsed }));
+  const packages = Object.entries({ a: 1, b: 1, c: 1, d: 9 }).map(([name, elapsed]) => ({
+    ...entry,
+    package: `example.com/m/${name}`,
+    elapsed,
+  }));
   repo.write({ 'old/1.json': JSON.stringify(makeReport([], { packages })), 'old/2.json': '{' });
   const balanced = await repo.run(['plan', '--legs=2', '--timings=old/*.json']);
-  expect([legsOf(balanced), balanced.stderr]).toEqual([{ db: 'db', 'rest-1': 'd', 'rest-2': 'a b c' }, expect.stringContaining('old/2.json')]);
+  expect([legsOf(balanced), balanced.stderr]).toEqual([
+    { db: 'db', 'rest-1': 'd', 'rest-2': 'a b c' },
+    expect.stringContaining('old/2.json'),
+  ]);
 });
 
 test("shards run each test, example and fuzz seed exactly once, with the leg's flags", async ({ repo }) => {
@@ -23,14 +34,22 @@ test("shards run each test, example and fuzz seed exactly once, with the leg's f
 func FuzzA(f *testing.F) { f.Add(1); f.Fuzz(func(*testing.T, int) { ${counted('FuzzA')} }) }
 func /* unusual */ TestHidden(t *testing.T) { ${counted('TestHidden')} }`;
   const tests = Object.fromEntries(range(4).map((at) => [`Test${at}`, counted(`Test${at}`)]));
-  repo.withChange({ '.gotriage.yml': 'legs:\n  heavy: { packages: ./a, shards: 3, flags: -short }\n' }, goTests('a', tests, others));
+  repo.withChange(
+    { '.gotriage.yml': 'legs:\n  heavy: { packages: ./a, shards: 3, flags: -short }\n' },
+    goTests('a', tests, others),
+  );
   const plan = `${repo.out}/plan.json`;
   repo.write({ [plan]: (await repo.run(['plan'])).stdout });
   const legs = [];
   for (const at of [1, 2, 3]) legs.push(await repo.triage([`--plan=${plan}`, `--leg=heavy-${at}`]));
   expect(legs[0].stdout).toMatch(/leg heavy-1 has 1 package, on \d+ cores? and [\d.]+ GB of memory/);
-  expect([...Object.keys(tests), 'Example', 'FuzzA', 'TestHidden'].map((name) => repo.runs(name))).toEqual(Array(7).fill(1));
-  expect(await repo.triage(['merge', `--plan=${plan}`, ...legs.map(({ file }) => file)])).toMatchObject({ exitCode: 0, report: { counts: { tests: 8 } } });
+  expect([...Object.keys(tests), 'Example', 'FuzzA', 'TestHidden'].map((name) => repo.runs(name))).toEqual(
+    Array(7).fill(1),
+  );
+  expect(await repo.triage(['merge', `--plan=${plan}`, ...legs.map(({ file }) => file)])).toMatchObject({
+    exitCode: 0,
+    report: { counts: { tests: 8 } },
+  });
   expect((await repo.run([`--plan=${plan}`, '--leg=heavy-9'])).exitCode).toBe(2);
   repo.commit();
   expect((await repo.run([`--plan=${plan}`, '--leg=heavy-1'])).stderr).toContain('the plan is for commit');
@@ -40,7 +59,14 @@ test('--shard needs no plan, the cap counts per part, and merge notices a lost p
   const flake = (name) => goTests(name, { TestA: `if probe.Run("${name}") == 1 { t.Fail() }` });
   repo.withChange({}, { ...flake('a'), ...flake('b') });
   const files = [];
-  for (const at of [1, 2, 3]) files.push((await repo.triage(['--touched', '--rerun-failed-max-failures=1', `--shard=${at}/3`])).file);
-  expect(await repo.triage(['merge', ...files])).toMatchObject({ exitCode: 0, findings: ['a TestA flaky', 'b TestA flaky'] });
-  expect(await repo.triage(['merge', ...files.slice(0, 2)])).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('shard-3 has no report') });
+  for (const at of [1, 2, 3])
+    files.push((await repo.triage(['--touched', '--rerun-failed-max-failures=1', `--shard=${at}/3`])).file);
+  expect(await repo.triage(['merge', ...files])).toMatchObject({
+    exitCode: 0,
+    findings: ['a TestA flaky', 'b TestA flaky'],
+  });
+  expect(await repo.triage(['merge', ...files.slice(0, 2)])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('shard-3 has no report'),
+  });
 });

@@ -12,7 +12,11 @@ const TOUCH = { 'a/new.go': 'package a\n' };
 const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=64' };
 
 test('one flake among 50,000 subtests is cleared', async ({ repo }) => {
-  repo.withChange(goTests('a', { TestMany: `for i := 0; i < 50000; i++ { t.Run(fmt.Sprint(i), func(t *testing.T) { if i == 777 { ${failsOnce('f')} } }) }` }));
+  repo.withChange(
+    goTests('a', {
+      TestMany: `for i := 0; i < 50000; i++ { t.Run(fmt.Sprint(i), func(t *testing.T) { if i == 777 { ${failsOnce('f')} } }) }`,
+    }),
+  );
   const { findings, report } = await repo.triage(['./a']);
   expect([findings, report.counts.tests]).toEqual([['a TestMany/777 flaky'], 50_001]);
 });
@@ -21,38 +25,61 @@ test('a 50 MB line is bounded, whether Go cuts it up or not', async ({ repo }) =
   repo.withChange(goTests('a', { TestLong: 'fmt.Print(strings.Repeat("x", 50<<20)); t.Fail()' }));
   const fromGo = await repo.triage(['--no-base', '--rerun-failed=0', './a'], { env: SMALL_HEAP });
   const inOneEvent = await repo.triage(['--stdin'], { input: streamOf({ TestLong: ['fail', 'x'.repeat(50 << 20)] }) });
-  for (const { findings, stdout } of [fromGo, inOneEvent]) expect([findings, stdout.length < 500_000]).toEqual([['a TestLong unverified'], true]);
+  for (const { findings, stdout } of [fromGo, inOneEvent])
+    expect([findings, stdout.length < 500_000]).toEqual([['a TestLong unverified'], true]);
 });
 
 test('a 200 MB log needs little memory, and gives reports of a few hundred KB', async ({ repo }) => {
-  const [start, run, header, line, ...rest] = streamOf({ TestLoud: ['fail', `${'x'.repeat(1023)}\n`] }).split(/(?<=\n)/);
+  const [start, run, header, line, ...rest] = streamOf({ TestLoud: ['fail', `${'x'.repeat(1023)}\n`] }).split(
+    /(?<=\n)/,
+  );
   const input = Readable.from([start, run, header, ...Array(200).fill(line.repeat(1024)), ...rest]);
   const files = ['report', 'junitfile', 'htmlfile', 'markdownfile'];
-  const { exitCode } = await repo.run(['--stdin', ...files.map((name) => `--${name}=${name}`), '--flakiness-output-dir=.'], { input, env: SMALL_HEAP });
+  const { exitCode } = await repo.run(
+    ['--stdin', ...files.map((name) => `--${name}=${name}`), '--flakiness-output-dir=.'],
+    { input, env: SMALL_HEAP },
+  );
   const sizes = [...files, 'report.json'].map((name) => fs.statSync(`${repo.repo}/${name}`).size);
   expect([exitCode, sizes.filter((size) => size > 300_000)]).toEqual([1, []]);
 });
 
 test('a slow reader gets everything, and does not fill memory', async ({ repo }) => {
   repo.withChange(goTests('a', { TestLoud: 'for i := 0; i < 80000; i++ { fmt.Println(strings.Repeat("x", 999)) }' }));
-  const { stdout } = await repo.shell(`${GOTRIAGE} -v -count=1 ./a | (sleep 4; awk '/^x/ { n++ } END { print n, $1 }')`, { env: SMALL_HEAP });
+  const { stdout } = await repo.shell(
+    `${GOTRIAGE} -v -count=1 ./a | (sleep 4; awk '/^x/ { n++ } END { print n, $1 }')`,
+    { env: SMALL_HEAP },
+  );
   expect(stdout).toBe('80000 GREEN\n');
 });
 
-test.for([['', 0], ['t.Fail()', 1]])('a reader that closes early does not change the exit code (%#)', async ([ending, exit], { repo }) => {
-  repo.withChange(goTests('a', { TestLoud: `for i := 0; i < 20000; i++ { fmt.Println("0123456789 0123456789") }; ${ending}` }));
-  const { exitCode, stderr } = await repo.shell(`set -o pipefail; ${GOTRIAGE} --no-base --rerun-failed=0 -v ./a | head -1`);
-  expect([exitCode, stderr]).toEqual([exit, 'gotriage: standard output was closed; the exit code still gives the verdict\n']);
+test.for([
+  ['', 0],
+  ['t.Fail()', 1],
+])('a reader that closes early does not change the exit code (%#)', async ([ending, exit], { repo }) => {
+  repo.withChange(
+    goTests('a', { TestLoud: `for i := 0; i < 20000; i++ { fmt.Println("0123456789 0123456789") }; ${ending}` }),
+  );
+  const { exitCode, stderr } = await repo.shell(
+    `set -o pipefail; ${GOTRIAGE} --no-base --rerun-failed=0 -v ./a | head -1`,
+  );
+  expect([exitCode, stderr]).toEqual([
+    exit,
+    'gotriage: standard output was closed; the exit code still gives the verdict\n',
+  ]);
 });
 
 test('four runs at once in one repository do not collide', async ({ repo }) => {
   repo.withChange(goTests('a', { TestOld: 'time.Sleep(300 * time.Millisecond); t.Error("old")' }), TOUCH);
   const results = await Promise.all(range(4).map(() => repo.triage(['--rerun-failed=0', './a'])));
-  expect([results.flatMap(({ findings }) => findings), repo.leftovers()]).toEqual([Array(4).fill('a TestOld inherited'), []]);
+  expect([results.flatMap(({ findings }) => findings), repo.leftovers()]).toEqual([
+    Array(4).fill('a TestOld inherited'),
+    [],
+  ]);
 });
 
 test('a child that holds the output open does not hang the run', async ({ repo, onTestFinished }) => {
-  const leave = 'c := exec.Command("sleep", "600"); c.Stdout = os.Stdout; c.Start(); os.WriteFile(os.Getenv("OUT")+"/pid", []byte(fmt.Sprint(c.Process.Pid)), 0o600)';
+  const leave =
+    'c := exec.Command("sleep", "600"); c.Stdout = os.Stdout; c.Start(); os.WriteFile(os.Getenv("OUT")+"/pid", []byte(fmt.Sprint(c.Process.Pid)), 0o600)';
   const { findings } = await repo.withChange(goTests('a', { TestLeaves: leave })).triage(['-timeout=10s', './a']);
   const pid = Number(repo.read(`${repo.out}/pid`));
   onTestFinished(() => void process.kill(pid));
@@ -62,7 +89,10 @@ test('a child that holds the output open does not hang the run', async ({ repo, 
 test('a test that hangs only at the base is stopped, and excuses nothing', async ({ repo }) => {
   repo.withChange(goTests('a', { TestA: 'time.Sleep(time.Hour)' }), goTests('a', { TestA: 't.Fail()' }));
   const { report } = await repo.triage(['--rerun-failed=0', './a']);
-  expect([report.findings, repo.leftovers()]).toMatchObject([[{ verdict: 'unverified', reason: expect.stringContaining('times out at base') }], []]);
+  expect([report.findings, repo.leftovers()]).toMatchObject([
+    [{ verdict: 'unverified', reason: expect.stringContaining('times out at base') }],
+    [],
+  ]);
 });
 
 test.for([
@@ -71,12 +101,18 @@ test.for([
 ])('when the private folder %s, a failure is unverified and the fix is given', async ([, spoil], { repo }) => {
   spoil(repo.withChange(goTests('a', { TestA: 't.Fail()' }), TOUCH));
   const { exitCode, report } = await repo.triage(['./a']);
-  expect([exitCode, report.findings]).toMatchObject([1, [{ verdict: 'unverified', reason: expect.stringContaining('set TMPDIR') }]]);
+  expect([exitCode, report.findings]).toMatchObject([
+    1,
+    [{ verdict: 'unverified', reason: expect.stringContaining('set TMPDIR') }],
+  ]);
 });
 
 test.skipIf(!fs.existsSync('/dev/full'))('a full disk under a report or the output is exit 2', async ({ repo }) => {
   const input = streamOf({ TestA: ['pass'] });
   for (const tail of ['--report=/dev/full', '> /dev/full']) {
-    expect(await repo.shell(`${GOTRIAGE} --stdin ${tail}`, { input })).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('the disk is full') });
+    expect(await repo.shell(`${GOTRIAGE} --stdin ${tail}`, { input })).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('the disk is full'),
+    });
   }
 });

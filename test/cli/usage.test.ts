@@ -43,11 +43,14 @@ test.for([
   expect([exitCode, all.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(message)]]);
 });
 
-test.for([[], ['select'], ['plan'], ['merge'], ['init']])('the help of %s fits 80 columns and has examples', async (command, { repo }) => {
-  const { exitCode, stdout } = await repo.run([...command, '--help']);
-  expect([exitCode, stdout.split('\n').filter((line) => line.length > 80)]).toEqual([0, []]);
-  expect(stdout).toContain('Examples:\n  gotriage');
-});
+test.for([[], ['select'], ['plan'], ['merge'], ['init']])(
+  'the help of %s fits 80 columns and has examples',
+  async (command, { repo }) => {
+    const { exitCode, stdout } = await repo.run([...command, '--help']);
+    expect([exitCode, stdout.split('\n').filter((line) => line.length > 80)]).toEqual([0, []]);
+    expect(stdout).toContain('Examples:\n  gotriage');
+  },
+);
 
 function pathWith(repo, ...tools) {
   const dir = fs.mkdtempSync(path.join(repo.root, 'bin-'));
@@ -56,13 +59,20 @@ function pathWith(repo, ...tools) {
 }
 
 test('without go it says so', async ({ repo }) => {
-  expect(await repo.run(['./...'], pathWith(repo))).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('go is not on the PATH') });
+  expect(await repo.run(['./...'], pathWith(repo))).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('go is not on the PATH'),
+  });
 });
 
 test('without git a flake is still cleared, and a steady failure is unverified', async ({ repo }) => {
   repo.withChange(goTests('a', { TestA: 't.Fail()', TestB: failsOnce('b') }), { 'a/x.go': 'package a\n' });
   const { exitCode, findings, report } = await repo.triage(['./a'], pathWith(repo, 'go'));
-  expect([exitCode, findings, report.findings[1].reason]).toEqual([1, ['a TestB flaky', 'a TestA unverified'], expect.stringContaining('git is not on the PATH')]);
+  expect([exitCode, findings, report.findings[1].reason]).toEqual([
+    1,
+    ['a TestB flaky', 'a TestA unverified'],
+    expect.stringContaining('git is not on the PATH'),
+  ]);
 });
 
 test.for([
@@ -73,13 +83,22 @@ test.for([
   repo.write({ ...MODULE_FILES, ...BROKEN });
   prepare(repo);
   const { exitCode, report } = await repo.triage(['--rerun-failed=0', './a']);
-  expect([exitCode, report.findings]).toMatchObject([1, [{ verdict: 'unverified', reason: expect.stringContaining(reason) }]]);
+  expect([exitCode, report.findings]).toMatchObject([
+    1,
+    [{ verdict: 'unverified', reason: expect.stringContaining(reason) }],
+  ]);
 });
 
 test('a flag that Go refuses is exit 2, and never green', async ({ repo }) => {
-  expect(await repo.withChange(BROKEN).triage(['-count=many', './a'])).toMatchObject({ exitCode: 2, report: { verdict: 'red' } });
+  expect(await repo.withChange(BROKEN).triage(['-count=many', './a'])).toMatchObject({
+    exitCode: 2,
+    report: { verdict: 'red' },
+  });
 });
 
 test('a run that tests nothing goes to Go untouched', async ({ repo }) => {
-  expect(await repo.withChange(BROKEN).run(['-list', '.', './a'])).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/^TestA\nok .*\n$/) });
+  expect(await repo.withChange(BROKEN).run(['-list', '.', './a'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^TestA\nok .*\n$/),
+  });
 });

@@ -31,10 +31,14 @@ async function runWorkflow(repo, github, change, { event = 'pull_request', lost 
   async function runJob({ steps }, context) {
     const { GITHUB_TOKEN: token, ...env } = actionsEnv(repo, { event, payload, sha: merge, github });
     const cwd = steps.some(({ uses }) => uses?.startsWith('actions/checkout')) ? shallowClone(repo, merge) : repo.out;
-    const fill = (text) => text.replace(/\$\{\{ (.*?) \}\}/g, (_, name) => ({ 'github.token': token, ...context })[name] ?? '');
+    const fill = (text) =>
+      text.replace(/\$\{\{ (.*?) \}\}/g, (_, name) => ({ 'github.token': token, ...context })[name] ?? '');
     for (const step of steps.filter(({ run, name }) => run && name !== 'Install gotriage')) {
       const own = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, fill(value)]));
-      const { exitCode } = await repo.exec('bash', ['-e', '-c', step.run], { cwd, env: { ...env, ...own, RUNNER_TEMP, PATH: `${repo.out}:${repo.env.PATH}` } });
+      const { exitCode } = await repo.exec('bash', ['-e', '-c', step.run], {
+        cwd,
+        env: { ...env, ...own, RUNNER_TEMP, PATH: `${repo.out}:${repo.env.PATH}` },
+      });
       if (exitCode !== 0) return { result: 'failure' };
     }
     return { result: 'success', outputs: stepOutputs(env) };
@@ -51,11 +55,25 @@ async function runWorkflow(repo, github, change, { event = 'pull_request', lost 
     'needs.test.result': legs.length === 0 ? 'skipped' : results.includes('failure') ? 'failure' : 'success',
   });
   const report = JSON.parse(repo.read(`${RUNNER_TEMP}/verdict/report.json`));
-  const tested = report.packages.map((entry) => withinModule(entry.package)).sort().join(' ');
-  return { gate: gate.result, legs: legs.join(' '), tested, findings: findingsOf(report), comments: github.comments.length };
+  const tested = report.packages
+    .map((entry) => withinModule(entry.package))
+    .sort()
+    .join(' ');
+  return {
+    gate: gate.result,
+    legs: legs.join(' '),
+    tested,
+    findings: findingsOf(report),
+    comments: github.comments.length,
+  };
 }
 
-const EVERYTHING = { legs: 'lib rest', tested: 'app flaky lib old probe', findings: ['flaky TestFlake flaky', 'old TestOld inherited'], comments: 1 };
+const EVERYTHING = {
+  legs: 'lib rest',
+  tested: 'app flaky lib old probe',
+  findings: ['flaky TestFlake flaky', 'old TestOld inherited'],
+  comments: 1,
+};
 
 test.for([
   ['a flake', touch('flaky'), {}, { tested: 'flaky', findings: ['flaky TestFlake flaky'], comments: 1 }],
@@ -67,12 +85,22 @@ test.for([
   ['a docs-only push to the default branch', { 'README.md': '' }, { event: 'push' }, EVERYTHING],
   ['a lost leg', lib(2), { lost: 'rest' }, { gate: 'failure', findings: ['- - unverified'] }],
 ])('%s', async ([, change, options, wanted], { repo, github }) => {
-  expect(await runWorkflow(repo, github, change, options)).toMatchObject({ gate: 'success', findings: [], comments: 0, ...wanted });
+  expect(await runWorkflow(repo, github, change, options)).toMatchObject({
+    gate: 'success',
+    findings: [],
+    comments: 0,
+    ...wanted,
+  });
 });
 
 test("only the last job may write, and it has none of the pull request's code", async ({ repo }) => {
   await repo.run(['init']);
   const { jobs } = YAML.parse(repo.read('.github/workflows/gotriage.yml'));
   const having = (text) => Object.keys(jobs).filter((name) => JSON.stringify(jobs[name]).includes(text));
-  expect([having('"write"'), having('actions/checkout'), having('--since-green'), jobs.gotriage.if]).toEqual([['gotriage'], ['plan', 'test'], ['plan'], 'always()']);
+  expect([having('"write"'), having('actions/checkout'), having('--since-green'), jobs.gotriage.if]).toEqual([
+    ['gotriage'],
+    ['plan', 'test'],
+    ['plan'],
+    'always()',
+  ]);
 });

@@ -29,7 +29,10 @@ test('the file gives options and rules, also from a folder below it', async ({ r
     rules: {
       ignore: ['docs/**'],
       inputs: [{ packages: './db/...', globs: ['migrations'] }],
-      legs: [{ name: 'db', packages: ['./db/...'], flags: ['-p', '2'], shards: 2 }, { name: 'rest', packages: null }],
+      legs: [
+        { name: 'db', packages: ['./db/...'], flags: ['-p', '2'], shards: 2 },
+        { name: 'rest', packages: null },
+      ],
     },
   });
 });
@@ -62,7 +65,10 @@ test('flag beats environment beats file, and an empty variable is unset', async 
   expect(await reruns({ env: { GOTRIAGE_RERUN_FAILED: '' } })).toBe(3);
   expect(await reruns({ env: { GOTRIAGE_RERUN_FAILED: '4' } })).toBe(4);
   expect(await reruns({ env: { GOTRIAGE_RERUN_FAILED: '4' }, flags: { 'rerun-failed': '5' } })).toBe(5);
-  expect((await load(repo, 'no-base: YES', { flags: { base: 'main' } })).options).toMatchObject({ base: 'main', 'no-base': false });
+  expect((await load(repo, 'no-base: YES', { flags: { base: 'main' } })).options).toMatchObject({
+    base: 'main',
+    'no-base': false,
+  });
   await expect(reruns({ env: { GOTRIAGE_PLAIN: '2' } })).rejects.toThrow('GOTRIAGE_PLAIN: "2" must be true or false');
 });
 

@@ -26,9 +26,24 @@ async function baseIn(repo, cwd, env) {
 }
 
 test.for([
-  ['a pull request, whose payload is stale', 'merge', 'tip', (c) => ({ event: 'pull_request', payload: pullRequestPayload(c.head, { staleBase: c.fork }) })],
-  ["a pull request's own head", 'head', 'fork', (c) => ({ event: 'pull_request', payload: pullRequestPayload(c.head) })],
-  ['pull_request_target', 'tip', 'none', (c) => ({ event: 'pull_request_target', payload: pullRequestPayload(c.head) })],
+  [
+    'a pull request, whose payload is stale',
+    'merge',
+    'tip',
+    (c) => ({ event: 'pull_request', payload: pullRequestPayload(c.head, { staleBase: c.fork }) }),
+  ],
+  [
+    "a pull request's own head",
+    'head',
+    'fork',
+    (c) => ({ event: 'pull_request', payload: pullRequestPayload(c.head) }),
+  ],
+  [
+    'pull_request_target',
+    'tip',
+    'none',
+    (c) => ({ event: 'pull_request_target', payload: pullRequestPayload(c.head) }),
+  ],
   ['a push', 'head', 'first', (c) => ({ payload: { before: c.first } })],
   ['a new branch', 'head', 'fork', () => ({ payload: { before: ZEROS, created: true } })],
   ['a force push', 'head', 'fork', (c) => ({ payload: { before: c.tip, forced: true } })],
@@ -45,11 +60,35 @@ test.for([
 });
 
 test.for([
-  ['a GitLab merged result', 'merge', 'tip', (c) => ({ GITLAB_CI: 'true', CI_MERGE_REQUEST_EVENT_TYPE: 'merged_result', CI_MERGE_REQUEST_TARGET_BRANCH_SHA: c.tip })],
-  ['a GitLab merge request', 'head', 'fork', (c) => ({ GITLAB_CI: 'true', CI_MERGE_REQUEST_EVENT_TYPE: 'detached', CI_MERGE_REQUEST_DIFF_BASE_SHA: c.fork })],
+  [
+    'a GitLab merged result',
+    'merge',
+    'tip',
+    (c) => ({
+      GITLAB_CI: 'true',
+      CI_MERGE_REQUEST_EVENT_TYPE: 'merged_result',
+      CI_MERGE_REQUEST_TARGET_BRANCH_SHA: c.tip,
+    }),
+  ],
+  [
+    'a GitLab merge request',
+    'head',
+    'fork',
+    (c) => ({ GITLAB_CI: 'true', CI_MERGE_REQUEST_EVENT_TYPE: 'detached', CI_MERGE_REQUEST_DIFF_BASE_SHA: c.fork }),
+  ],
   ['a GitLab push', 'head', 'first', (c) => ({ GITLAB_CI: 'true', CI_COMMIT_BEFORE_SHA: c.first })],
-  ['a new GitLab branch', 'head', 'fork', () => ({ GITLAB_CI: 'true', CI_COMMIT_BEFORE_SHA: ZEROS, CI_DEFAULT_BRANCH: 'main' })],
-  ['a Buildkite pull request', 'head', 'fork', () => ({ BUILDKITE: 'true', BUILDKITE_PULL_REQUEST: '7', BUILDKITE_PULL_REQUEST_BASE_BRANCH: 'main' })],
+  [
+    'a new GitLab branch',
+    'head',
+    'fork',
+    () => ({ GITLAB_CI: 'true', CI_COMMIT_BEFORE_SHA: ZEROS, CI_DEFAULT_BRANCH: 'main' }),
+  ],
+  [
+    'a Buildkite pull request',
+    'head',
+    'fork',
+    () => ({ BUILDKITE: 'true', BUILDKITE_PULL_REQUEST: '7', BUILDKITE_PULL_REQUEST_BASE_BRANCH: 'main' }),
+  ],
   ['a Buildkite build of main', 'tip', 'fork', () => ({ BUILDKITE: 'true', BUILDKITE_PULL_REQUEST: 'false' })],
   ['CircleCI', 'head', 'fork', () => ({ CIRCLECI: 'true' })],
   ['a Jenkins pull request', 'merge', 'tip', () => ({ JENKINS_URL: 'jenkins', CHANGE_ID: '7', CHANGE_TARGET: 'main' })],
@@ -74,12 +113,17 @@ test('a green run fetches nothing', async ({ repo }) => {
   expect(() => repo.git('-C', cwd, 'cat-file', '-e', first)).toThrow();
 });
 
-test('a base that cannot be fetched leaves a failure unverified, with the fix, and selects everything', async ({ repo }) => {
+test('a base that cannot be fetched leaves a failure unverified, with the fix, and selects everything', async ({
+  repo,
+}) => {
   repo.withChange(goTests('a', { TestA: 't.Fail()' }), { 'README.md': '' });
   const { merge, head } = testMerge(repo);
   const cwd = shallowClone(repo, merge);
   repo.git('-C', cwd, 'remote', 'set-url', 'origin', `${repo.root}/gone`);
   const env = actionsEnv(repo, { event: 'pull_request', sha: merge, payload: pullRequestPayload(head) });
   const { report } = await repo.triage(['--touched', '--rerun-failed=0'], { cwd, env });
-  expect(report).toMatchObject({ selection: { mode: 'all' }, findings: [{ verdict: 'unverified', reason: expect.stringContaining('fetch-depth: 0') }] });
+  expect(report).toMatchObject({
+    selection: { mode: 'all' },
+    findings: [{ verdict: 'unverified', reason: expect.stringContaining('fetch-depth: 0') }],
+  });
 });

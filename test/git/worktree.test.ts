@@ -7,7 +7,10 @@ import { MODULE_FILES, Sandbox } from '../support/sandbox.mjs';
 
 const value = (number) => ({ 'a/a.go': `package a\n\nconst Value = ${number}\n` });
 /** One test that the change breaks, and one that was failing already. */
-const TESTS = goTests('a', { TestNew: 'if Value != 1 { t.Error("changed") }', TestOld: 'dir, _ := os.Getwd(); t.Error("cannot open", dir)' });
+const TESTS = goTests('a', {
+  TestNew: 'if Value != 1 { t.Error("changed") }',
+  TestOld: 'dir, _ := os.Getwd(); t.Error("cannot open", dir)',
+});
 const BOTH = ['a TestOld inherited', 'a TestNew regression'];
 const quickly = (...args) => ['--rerun-failed=0', ...args];
 
@@ -30,12 +33,18 @@ test('a sparse checkout, and a base whose name starts with a dash', async ({ rep
 
 test("with GOWORK and -C the base still runs the base's code", async ({ repo }) => {
   repo.withChange({ ...value(1), ...TESTS, 'go.work': 'go 1.21\n\nuse .\n' }, value(2));
-  const { findings } = await repo.triage(quickly('-C', repo.repo, 'example.com/m/a'), { cwd: repo.out, env: { GOWORK: `${repo.repo}/go.work` } });
+  const { findings } = await repo.triage(quickly('-C', repo.repo, 'example.com/m/a'), {
+    cwd: repo.out,
+    env: { GOWORK: `${repo.repo}/go.work` },
+  });
   expect(findings).toEqual(BOTH);
 });
 
 test("the user's index, stash and hooks stay untouched, and the base's path repeats", async ({ repo }) => {
-  repo.withChange(goTests('a', { TestA: 'dir, _ := os.Getwd(); os.WriteFile(os.Getenv("OUT")+"/where", []byte(dir), 0o600)' }), goTests('a', { TestA: 't.Fail()' }));
+  repo.withChange(
+    goTests('a', { TestA: 'dir, _ := os.Getwd(); os.WriteFile(os.Getenv("OUT")+"/where", []byte(dir), 0o600)' }),
+    goTests('a', { TestA: 't.Fail()' }),
+  );
   repo.write({ 'go.mod': `${MODULE_FILES['go.mod']}// stashed\n` });
   repo.git('stash', '-q');
   repo.write({ '.git/hooks/post-checkout': '#!/bin/sh\ntouch "$OUT/hook"\n' });
@@ -51,7 +60,10 @@ test('neither a green run nor a flake starts git', async ({ repo }) => {
   repo.write({ '../shims/git': '#!/bin/sh\ntouch "$OUT/git"\nexit 1\n' });
   fs.chmodSync(`${repo.root}/shims/git`, 0o755);
   const options = { env: { PATH: `${repo.root}/shims:${repo.env.PATH}` } };
-  expect([(await repo.triage(['./a'], options)).findings, (await repo.triage(['./a'], options)).findings]).toEqual([['a TestA flaky'], []]);
+  expect([(await repo.triage(['./a'], options)).findings, (await repo.triage(['./a'], options)).findings]).toEqual([
+    ['a TestA flaky'],
+    [],
+  ]);
   expect(fs.existsSync(`${repo.out}/git`)).toBe(false);
 });
 
@@ -60,8 +72,12 @@ test('the base has its submodules, without their remotes', async ({ repo }) => {
   library.commit({ data: 'text' });
   repo.git('submodule', 'add', '-q', library.repo, 'a/lib');
   library.dispose();
-  const reads = goTests('a', { TestA: 'if _, err := os.Stat("lib/data"); err != nil || Value != 1 { t.Error("wrong") }' });
-  expect((await repo.withChange({ ...value(1), ...reads }, value(2)).triage(quickly('./a'))).findings).toEqual(['a TestA regression']);
+  const reads = goTests('a', {
+    TestA: 'if _, err := os.Stat("lib/data"); err != nil || Value != 1 { t.Error("wrong") }',
+  });
+  expect((await repo.withChange({ ...value(1), ...reads }, value(2)).triage(quickly('./a'))).findings).toEqual([
+    'a TestA regression',
+  ]);
 });
 
 test('the local base is the merge base, then HEAD with changes, then HEAD~1', async ({ repo }) => {

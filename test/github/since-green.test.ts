@@ -30,7 +30,12 @@ function mergeMain(repo, files = edit('x'), ...options) {
 
 function checkOut(repo, github, { target = 'main', event = 'pull_request', payload = {}, head, env = {} } = {}) {
   const tested = testMerge(repo, target);
-  const context = { event, sha: tested.merge, github, payload: pullRequestPayload(head ?? tested.head, { base: target, ...payload }) };
+  const context = {
+    event,
+    sha: tested.merge,
+    github,
+    payload: pullRequestPayload(head ?? tested.head, { base: target, ...payload }),
+  };
   return { cwd: shallowClone(repo, tested.merge), env: { ...actionsEnv(repo, context), ...env } };
 }
 
@@ -38,12 +43,21 @@ async function plan(repo, step) {
   const { exitCode, stdout, stderr } = await repo.run(['plan', '--since-green'], step);
   expect(exitCode, stderr).toBe(0);
   const { selection, base } = JSON.parse(stdout);
-  return { packages: selection.packages.map((target) => withinModule(target.package)), since: selection.since.sha, base: base.sha, log: stderr };
+  return {
+    packages: selection.packages.map((target) => withinModule(target.package)),
+    since: selection.since.sha,
+    base: base.sha,
+    log: stderr,
+  };
 }
 
 async function expectWholeDiff(repo, step, reason, packages = WHOLE) {
   const result = await plan(repo, step);
-  expect([result.packages, result.since, result.log.match(/--since-green.*/g)]).toEqual([packages, result.base, [expect.stringContaining(reason)]]);
+  expect([result.packages, result.since, result.log.match(/--since-green.*/g)]).toEqual([
+    packages,
+    result.base,
+    [expect.stringContaining(reason)],
+  ]);
 }
 
 test('after a clean merge only its delta is selected, and the log and the summary say so', async ({ repo, github }) => {
@@ -59,18 +73,41 @@ test('after a clean merge only its delta is selected, and the log and the summar
 test('failures are still compared with the real base', async ({ repo, github }) => {
   const green = open(repo, github, { base: goTests('x', { TestX: '' }) });
   mergeMain(repo, goTests('x', { TestX: 't.Error("main broke it")' }));
-  const { findings, report } = await repo.triage(['--touched', '--since-green', '--rerun-failed=0'], checkOut(repo, github));
-  expect([findings, report.base.sha, report.selection.since.sha]).toEqual([['x TestX inherited'], repo.git('rev-parse', 'main'), green]);
+  const { findings, report } = await repo.triage(
+    ['--touched', '--since-green', '--rerun-failed=0'],
+    checkOut(repo, github),
+  );
+  expect([findings, report.base.sha, report.selection.since.sha]).toEqual([
+    ['x TestX inherited'],
+    repo.git('rev-parse', 'main'),
+    green,
+  ]);
 });
 
 test.for([
   ['a merge and a resolution', ['a', 'x'], (repo) => mergeMain(repo) && repo.commit(edit('a'))],
   ['two merges in one push', ['x', 'y'], (repo) => mergeMain(repo) && mergeMain(repo, edit('y'))],
   ['main moving on after the merge', ['x', 'y'], (repo) => mergeMain(repo) && commitOn(repo, 'main', edit('y'))],
-  ['a second merge after a green one', ['y'], (repo, github) => (github.addRun(mergeMain(repo), 'success'), mergeMain(repo, edit('y')))],
-  ['a cancelled run on the merge between', ['x', 'y'], (repo, github) => (github.addRun(mergeMain(repo), 'cancelled'), mergeMain(repo, edit('y')))],
-  ['a server that ignores filters', ['x'], (repo) => mergeMain(repo) && repo.git('config', 'uploadpack.allowFilter', 'false')],
-  ['a server that refuses filtered fetches', ['x'], (repo) => mergeMain(repo) && repo.git('config', 'uploadpackfilter.allow', 'false')],
+  [
+    'a second merge after a green one',
+    ['y'],
+    (repo, github) => (github.addRun(mergeMain(repo), 'success'), mergeMain(repo, edit('y'))),
+  ],
+  [
+    'a cancelled run on the merge between',
+    ['x', 'y'],
+    (repo, github) => (github.addRun(mergeMain(repo), 'cancelled'), mergeMain(repo, edit('y'))),
+  ],
+  [
+    'a server that ignores filters',
+    ['x'],
+    (repo) => mergeMain(repo) && repo.git('config', 'uploadpack.allowFilter', 'false'),
+  ],
+  [
+    'a server that refuses filtered fetches',
+    ['x'],
+    (repo) => mergeMain(repo) && repo.git('config', 'uploadpackfilter.allow', 'false'),
+  ],
   ['policy that main edits', ['x'], (repo) => mergeMain(repo, { ...edit('x'), '.github/NOTES.md': '' })],
 ])('the delta is used after %s', async ([, packages, act], { repo, github }) => {
   open(repo, github);
@@ -79,7 +116,10 @@ test.for([
 });
 
 test('a re-run clears a red', async ({ repo, github }) => {
-  const jobs = [{ name: 'gotriage', conclusion: 'failure' }, { name: 'gotriage', conclusion: 'success', run_attempt: 2 }];
+  const jobs = [
+    { name: 'gotriage', conclusion: 'failure' },
+    { name: 'gotriage', conclusion: 'success', run_attempt: 2 },
+  ];
   github.addRun(open(repo, github, { conclusion: null }), 'success', { jobs });
   mergeMain(repo);
   expect((await plan(repo, checkOut(repo, github))).packages).toEqual(['x']);
@@ -101,12 +141,25 @@ const failing = (pattern, reply) => (route, handle, url) => (pattern.test(route 
 test.for([
   ['a red head', 'is red', (github, sha) => github.addRun(sha, 'failure')],
   ['no run', 'has no verdict', () => {}],
-  ['a run of another workflow', 'has no verdict', (github, sha) => github.addRun(sha, 'success', { path: '.github/workflows/lint.yml' })],
+  [
+    'a run of another workflow',
+    'has no verdict',
+    (github, sha) => github.addRun(sha, 'success', { path: '.github/workflows/lint.yml' }),
+  ],
   ['a run of a push', 'has no verdict', (github, sha) => github.addRun(sha, 'success', { event: 'push' })],
   ['a run of another pull request', 'has no verdict', (github, sha) => github.addRun(sha, 'success', pullRequests(8))],
-  ['a run that two pull requests share', 'another pull request', (github, sha) => github.addRun(sha, 'success', pullRequests(7, 8))],
+  [
+    'a run that two pull requests share',
+    'another pull request',
+    (github, sha) => github.addRun(sha, 'success', pullRequests(7, 8)),
+  ],
   ['a skipped gate', 'has no verdict', (github, sha) => github.addRun(sha, 'skipped')],
-  ['two gates', 'several jobs', (github, sha) => github.addRun(sha, 'success', { jobs: Array(2).fill({ name: 'gotriage', conclusion: 'success' }) })],
+  [
+    'two gates',
+    'several jobs',
+    (github, sha) =>
+      github.addRun(sha, 'success', { jobs: Array(2).fill({ name: 'gotriage', conclusion: 'success' }) }),
+  ],
 ])('the whole diff is used after %s', async ([, reason, addRuns], { repo, github }) => {
   addRuns(github, open(repo, github, { conclusion: null }));
   mergeMain(repo);
@@ -116,12 +169,32 @@ test.for([
 test.for([
   ['an unfinished run', 'has not finished', (github, sha) => github.addRun(sha, null, { status: 'in_progress' })],
   ['a red run with no gate', 'no gate job', (github, sha) => github.addRun(sha, 'startup_failure', { jobs: [] })],
-  ['a red run on the second page', 'is red', (github, sha) => range(100).forEach((at) => github.addRun(sha, at === 99 ? 'failure' : 'success'))],
-  ['a retarget on the second page', 'another base branch', (github) => github.events.push(...Array(100).fill({ event: 'labeled' }), { event: 'base_ref_changed' })],
-  ['an automatic retarget', 'another base branch', (github) => github.events.push({ event: 'automatic_base_change_succeeded' })],
+  [
+    'a red run on the second page',
+    'is red',
+    (github, sha) => range(100).forEach((at) => github.addRun(sha, at === 99 ? 'failure' : 'success')),
+  ],
+  [
+    'a retarget on the second page',
+    'another base branch',
+    (github) => github.events.push(...Array(100).fill({ event: 'labeled' }), { event: 'base_ref_changed' }),
+  ],
+  [
+    'an automatic retarget',
+    'another base branch',
+    (github) => github.events.push({ event: 'automatic_base_change_succeeded' }),
+  ],
   ['an API error', 'answered 500', (github) => (github.intercept = failing(/jobs/, { status: 500 }))],
-  ['a page that fails', 'answered 502', (github) => github.events.push(...Array(101).fill({})) && (github.intercept = failing(/&page=2/, { status: 502 }))],
-  ['a list shorter than its total', 'to its end', (github) => (github.intercept = failing(/yml\/runs/, { body: { total_count: 2, workflow_runs: github.runs } }))],
+  [
+    'a page that fails',
+    'answered 502',
+    (github) => github.events.push(...Array(101).fill({})) && (github.intercept = failing(/&page=2/, { status: 502 })),
+  ],
+  [
+    'a list shorter than its total',
+    'to its end',
+    (github) => (github.intercept = failing(/yml\/runs/, { body: { total_count: 2, workflow_runs: github.runs } })),
+  ],
   ['a server that hangs', 'did not answer in time', (github) => (github.intercept = () => null)],
 ])('a green run does not count beside %s', async ([, reason, spoil], { repo, github }) => {
   spoil(github, open(repo, github));
@@ -155,13 +228,26 @@ function mergeAnother(repo) {
 }
 
 test.for([
-  ['a new commit on a green merge', 'new commit on the green head', (repo, github) => (github.addRun(mergeMain(repo), 'success'), repo.commit(edit('a')))],
-  ['two commits on a merge', 'a new commit', (repo) => mergeMain(repo) && repo.commit(edit('a')) && repo.commit(edit('b'))],
+  [
+    'a new commit on a green merge',
+    'new commit on the green head',
+    (repo, github) => (github.addRun(mergeMain(repo), 'success'), repo.commit(edit('a'))),
+  ],
+  [
+    'two commits on a merge',
+    'a new commit',
+    (repo) => mergeMain(repo) && repo.commit(edit('a')) && repo.commit(edit('b')),
+  ],
   ['a red merge between', 'is red', (repo, github) => (github.addRun(mergeMain(repo), 'failure'), mergeMain(repo))],
   ['a force push', 'has no verdict', (repo) => (repo.git('commit', '-q', '--amend', '-m', 'amended'), mergeMain(repo))],
   ['a merge of another branch', 'merges something other than main', mergeAnother],
   ['more merges than are looked at', 'none of its recent merges', (repo) => range(10).forEach(() => mergeMain(repo))],
-  ["a merge that kept the branch's side", "kept the branch's side of x/code.go", (repo) => mergeMain(repo, edit('x'), '--strategy=ours'), [...WHOLE, 'x']],
+  [
+    "a merge that kept the branch's side",
+    "kept the branch's side of x/code.go",
+    (repo) => mergeMain(repo, edit('x'), '--strategy=ours'),
+    [...WHOLE, 'x'],
+  ],
   ['a go.mod edit on main', 'reaches 6 packages', (repo) => mergeMain(repo, { 'go.sum': '\n' })],
 ])('the whole diff is used after %s', async ([, reason, act, packages], { repo, github }) => {
   open(repo, github);

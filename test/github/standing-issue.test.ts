@@ -12,46 +12,68 @@ function record(repo, github, { verdicts = ['flaky', 'inherited'], env = {}, eve
 }
 
 test('the issue is created once, and each run adds one comment', async ({ repo, github }) => {
-  for (const run of ['99', '99', '100']) expect((await record(repo, github, { env: { GITHUB_RUN_ID: run } })).stderr).toBe('');
+  for (const run of ['99', '99', '100'])
+    expect((await record(repo, github, { env: { GITHUB_RUN_ID: run } })).stderr).toBe('');
   expect([github.issues.map(({ title }) => title), github.comments.length]).toEqual([[TITLE], 2]);
-  for (const text of ['flaky: `a Test-flaky`', 'inherited', 'got 1, want 2', 'https://github.example/acme/shop/actions/runs/99']) {
+  for (const text of [
+    'flaky: `a Test-flaky`',
+    'inherited',
+    'got 1, want 2',
+    'https://github.example/acme/shop/actions/runs/99',
+  ]) {
     expect(github.comments[0].body).toContain(text);
   }
 });
 
-test("it is found beyond the first page, past a pull request, a closed issue and a stranger's", async ({ repo, github }) => {
+test("it is found beyond the first page, past a pull request, a closed issue and a stranger's", async ({
+  repo,
+  github,
+}) => {
   github.addIssue({ title: TITLE, pull_request: {} });
   github.addIssue({ title: TITLE, state: 'closed' });
-  github.addIssue({ title: TITLE, body: '<!-- gotriage standing issue -->', user: { login: 'stranger', type: 'User' } });
+  github.addIssue({
+    title: TITLE,
+    body: '<!-- gotriage standing issue -->',
+    user: { login: 'stranger', type: 'User' },
+  });
   for (const at of range(150)) github.addIssue({ title: `other ${at}` });
   const [{ number }] = [github.addIssue({ title: TITLE }), github.addIssue({ title: TITLE })];
   await record(repo, github);
   expect([github.comments.map(({ issue }) => issue), github.issues.length]).toEqual([[number], 155]);
 });
 
-test.for([[[]], [['regression']]])('a run that excused nothing makes no call (%j)', async ([verdicts], { repo, github }) => {
-  await record(repo, github, { verdicts });
-  expect(github.requests).toEqual([]);
-});
+test.for([[[]], [['regression']]])(
+  'a run that excused nothing makes no call (%j)',
+  async ([verdicts], { repo, github }) => {
+    await record(repo, github, { verdicts });
+    expect(github.requests).toEqual([]);
+  },
+);
 
 test.for([
   ['POST /issues', true],
   ['POST /issues/1/comments', true],
   ['POST /issues/1/comments', false],
-])('a retry after a 502 from %s never writes twice (it went through: %s)', async ([failing, wentThrough], { repo, github }) => {
-  let hasFailed = false;
-  github.intercept = (route, handle) => {
-    if (route !== failing || hasFailed) return handle();
-    hasFailed = true;
-    if (wentThrough) handle();
-    return { status: 502 };
-  };
-  expect((await record(repo, github)).stderr).toBe('');
-  expect([github.issues.length, github.comments.length]).toEqual([1, 1]);
-});
+])(
+  'a retry after a 502 from %s never writes twice (it went through: %s)',
+  async ([failing, wentThrough], { repo, github }) => {
+    let hasFailed = false;
+    github.intercept = (route, handle) => {
+      if (route !== failing || hasFailed) return handle();
+      hasFailed = true;
+      if (wentThrough) handle();
+      return { status: 502 };
+    };
+    expect((await record(repo, github)).stderr).toBe('');
+    expect([github.issues.length, github.comments.length]).toEqual([1, 1]);
+  },
+);
 
 test.for([
-  ['a fork', { event: { event: 'pull_request', payload: pullRequestPayload('a'.repeat(40), { origin: 'other/shop' }) } }],
+  [
+    'a fork',
+    { event: { event: 'pull_request', payload: pullRequestPayload('a'.repeat(40), { origin: 'other/shop' }) } },
+  ],
   ['GITHUB_TOKEN is not set', { env: { GITHUB_TOKEN: '' } }],
   ['issues are disabled', { reply: { status: 410 } }],
   ['rate limit', { reply: { status: 403, headers: { 'x-ratelimit-remaining': '0' } } }],
@@ -63,6 +85,11 @@ test.for([
 ])('%s only warns', async ([warning, { reply, ...options }], { repo, github }) => {
   if (reply !== undefined) github.intercept = () => reply;
   const { exitCode, stdout, stderr } = await record(repo, github, options);
-  expect([exitCode, stdout, stderr, github.comments]).toEqual([0, expect.stringMatching(/\nGREEN .*\n$/), expect.stringContaining(warning), []]);
+  expect([exitCode, stdout, stderr, github.comments]).toEqual([
+    0,
+    expect.stringMatching(/\nGREEN .*\n$/),
+    expect.stringContaining(warning),
+    [],
+  ]);
   expect(github.requests.length).toBeLessThanOrEqual(2);
 });

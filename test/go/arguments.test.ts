@@ -21,14 +21,25 @@ test('packages that Go would hand to the binary are noticed', () => {
   expect(parse('-update ./...')).toMatchObject({ packages: [], strays: ['./...'] });
 });
 
-test.each([['-c', true], ['-list .', true], ['-n', true], ['-fuzz=F', true], ['-c=false', false], ['-bench=.', false]])('%s bypasses triage: %s', (given, wanted) => {
+test.each([
+  ['-c', true],
+  ['-list .', true],
+  ['-n', true],
+  ['-fuzz=F', true],
+  ['-c=false', false],
+  ['-bench=.', false],
+])('%s bypasses triage: %s', (given, wanted) => {
   expect(bypassesTriage(parse(given))).toBe(wanted);
 });
 
 test("a re-run keeps the user's flags and seed, and none that writes their files", () => {
-  const args = parse('-race -cpu=1,2 -shuffle=on -failfast -cpuprofile=c -o=bin -coverprofile=p ./... -args -test.trace=t -x');
+  const args = parse(
+    '-race -cpu=1,2 -shuffle=on -failfast -cpuprofile=c -o=bin -coverprofile=p ./... -args -test.trace=t -x',
+  );
   const selector = { args, inherited: parseGoFlagsVariable('-count=3 -memprofile=m'), seed: '42' };
   const step = { purpose: 'rerun', side: 'head', tests: ['TestA'], skip: [], plain: false };
   const words = stepCommand(selector, step, 'json', { binary: null, coverProfile: null, outputDir: null }, ['./a']);
-  expect(words.join(' ')).toBe('test -json -race -cpu=1,2 -memprofile= -cover -count=3 -run=^TestA$ -skip= -shuffle=42 -failfast=false ./a -args -x');
+  expect(words.join(' ')).toBe(
+    'test -json -race -cpu=1,2 -memprofile= -cover -count=3 -run=^TestA$ -skip= -shuffle=42 -failfast=false ./a -args -x',
+  );
 });

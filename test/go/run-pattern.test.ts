@@ -11,7 +11,10 @@ test('a generated pattern selects its test under real Go, and no sibling', async
 func TestT2(t *testing.T) {}`;
   repo.withChange({ 'a/a_test.go': goFile('a', code) });
   await repo.exec('go', ['test', '-c', '-o', `${repo.out}/a.test`, './a']);
-  const ran = async (flag) => [...(await repo.exec(`${repo.out}/a.test`, ['-test.v', flag])).stdout.matchAll(/^=== RUN +(.*)$/gm)].map(([, name]) => name);
+  const ran = async (flag) =>
+    [...(await repo.exec(`${repo.out}/a.test`, ['-test.v', flag])).stdout.matchAll(/^=== RUN +(.*)$/gm)].map(
+      ([, name]) => name,
+    );
   const all = await ran('-test.run=');
   const subtests = all.filter((name) => name.includes('/'));
   expect(subtests).toHaveLength(names.length);

@@ -11,8 +11,15 @@ test('an annotation names the file and line, and escapes its properties', () => 
 });
 
 test('red comes first, and each level keeps within ten', () => {
-  const lines = annotations(makeReport(['flaky', 'regression'].flatMap((verdict) => range(15).map((at) => makeFinding(verdict, { test: `Test${at}` })))));
-  expect(lines.map((line) => /^::(\w+)/.exec(line)[1])).toEqual([...Array(10).fill('error'), ...Array(10).fill('warning')]);
+  const lines = annotations(
+    makeReport(
+      ['flaky', 'regression'].flatMap((verdict) => range(15).map((at) => makeFinding(verdict, { test: `Test${at}` }))),
+    ),
+  );
+  expect(lines.map((line) => /^::(\w+)/.exec(line)[1])).toEqual([
+    ...Array(10).fill('error'),
+    ...Array(10).fill('warning'),
+  ]);
   expect(lines[9]).toContain('6 more findings');
 });
 

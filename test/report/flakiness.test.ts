@@ -12,16 +12,27 @@ async function convert(repo, report) {
   return JSON.parse(repo.read('new/flakiness/report.json'));
 }
 
-test.for([[everyVerdict()], [hostileReport()], [makeReport([], { head: null })]])('the official validator accepts the report (%#)', async ([report], { repo }) => {
-  expect(Schema.Report.safeParse(await convert(repo, report)).error).toBeUndefined();
-  expect(fs.readdirSync(`${repo.repo}/new/flakiness`)).toEqual(['attachments', 'report.json']);
-});
+test.for([[everyVerdict()], [hostileReport()], [makeReport([], { head: null })]])(
+  'the official validator accepts the report (%#)',
+  async ([report], { repo }) => {
+    expect(Schema.Report.safeParse(await convert(repo, report)).error).toBeUndefined();
+    expect(fs.readdirSync(`${repo.repo}/new/flakiness`)).toEqual(['attachments', 'report.json']);
+  },
+);
 
-test('each run on the head is an attempt, the base is an annotation, and a build error has no test', async ({ repo }) => {
+test('each run on the head is an attempt, the base is an annotation, and a build error has no test', async ({
+  repo,
+}) => {
   const { suites, unattributedErrors } = await convert(repo, everyVerdict());
   const attemptsOf = (verdict) => suites[0].tests.find(({ title }) => title === `Test-${verdict}`).attempts;
-  expect(attemptsOf('flaky')).toMatchObject([{ status: 'failed', errors: [{ location: { file: 'a/a_test.go', line: 7 } }] }, { status: 'passed' }]);
-  expect(attemptsOf('regression')).toMatchObject([{ annotations: [{ type: 'gotriage' }, { description: 'base: pass' }] }, { status: 'failed' }]);
+  expect(attemptsOf('flaky')).toMatchObject([
+    { status: 'failed', errors: [{ location: { file: 'a/a_test.go', line: 7 } }] },
+    { status: 'passed' },
+  ]);
+  expect(attemptsOf('regression')).toMatchObject([
+    { annotations: [{ type: 'gotriage' }, { description: 'base: pass' }] },
+    { status: 'failed' },
+  ]);
   expect(unattributedErrors).toMatchObject([{ message: 'example.com/m/a: the reason for build' }]);
 });
 
@@ -39,12 +50,21 @@ test('the report is uploaded', async ({ repo }) => {
     const start = { uploadToken: 'upload', presignedReportUrl: `${request.url.origin}/report`, webUrl: '/run/1' };
     return { body: { '/api/upload/start': start, '/api/upload/attachments': [] }[request.url.pathname] };
   });
-  expect([exitCode, requests[0].headers.authorization, requests.at(-1).url.pathname]).toEqual([0, 'Bearer secret', '/api/upload/finish']);
-  expect(JSON.parse(zlib.brotliDecompressSync(requests.find(({ method }) => method === 'PUT').body)).commitId).toBe('a'.repeat(40));
+  expect([exitCode, requests[0].headers.authorization, requests.at(-1).url.pathname]).toEqual([
+    0,
+    'Bearer secret',
+    '/api/upload/finish',
+  ]);
+  expect(JSON.parse(zlib.brotliDecompressSync(requests.find(({ method }) => method === 'PUT').body)).commitId).toBe(
+    'a'.repeat(40),
+  );
   expect(stdout).toMatch(/uploaded to .*\/run\/1\n\nGREEN /);
 });
 
-test.for([['a refusal', 'secret'], ['no token', '']])('%s is only a warning', async ([, token], { repo }) => {
+test.for([
+  ['a refusal', 'secret'],
+  ['no token', ''],
+])('%s is only a warning', async ([, token], { repo }) => {
   const { exitCode, stderr } = await upload(repo, () => ({ status: 401 }), token);
   expect([exitCode, stderr]).toEqual([0, expect.stringContaining('warning: the Flakiness report was not uploaded')]);
 });

@@ -11,7 +11,10 @@ const executablePath = findTool('chromium', 'chromium-browser', 'google-chrome')
 describe.skipIf(!executablePath)('the page in Chromium', () => {
   let browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath, args: ['--disable-background-networking', '--disable-component-update'] });
+    browser = await chromium.launch({
+      executablePath,
+      args: ['--disable-background-networking', '--disable-component-update'],
+    });
   });
   afterAll(() => browser.close());
 
@@ -20,9 +23,14 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
     const file = `${repo.out}/new/page.html`;
     repo.write({ 'report.json': JSON.stringify(report) });
     await repo.run(['merge', 'report.json', `--htmlfile=${file}`]);
-    const page = await browser.newPage({ offline: true, permissions: ['clipboard-read', 'clipboard-write'], ...options });
+    const page = await browser.newPage({
+      offline: true,
+      permissions: ['clipboard-read', 'clipboard-write'],
+      ...options,
+    });
     const troubles = [];
-    for (const event of ['console', 'pageerror', 'dialog']) page.on(event, (detail) => troubles.push(`${event} ${detail.text?.() ?? detail}`));
+    for (const event of ['console', 'pageerror', 'dialog'])
+      page.on(event, (detail) => troubles.push(`${event} ${detail.text?.() ?? detail}`));
     page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
     onTestFinished(async () => {
       await page.close();
@@ -36,14 +44,32 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
     const page = await open({ repo, onTestFinished }, everyVerdict());
     expect(await page.locator('body').innerText()).toMatch(/^✗ RED .* from this change/);
     expect(await page.locator('article').count()).toBe(13);
-    expect(await page.locator('article', { hasText: 'Test-regression' }).locator('li').allInnerTexts()).toEqual(['✗ first', '✗ rerun', '✓ compare']);
+    expect(await page.locator('article', { hasText: 'Test-regression' }).locator('li').allInnerTexts()).toEqual([
+      '✗ first',
+      '✗ rerun',
+      '✓ compare',
+    ]);
   });
 
   test('differing failures stand side by side, and the timeline draws every run', async ({ repo, onTestFinished }) => {
-    const runs = [{ package: 'example.com/m/a', side: 'base', purpose: 'compare', outcome: 'fail', startedAt: STARTED + 1000, elapsed: 1 }];
-    const page = await open({ repo, onTestFinished }, makeReport([makeFinding('changed-failure', { baseOutput: 'otherwise' })], { runs }));
+    const runs = [
+      {
+        package: 'example.com/m/a',
+        side: 'base',
+        purpose: 'compare',
+        outcome: 'fail',
+        startedAt: STARTED + 1000,
+        elapsed: 1,
+      },
+    ];
+    const page = await open(
+      { repo, onTestFinished },
+      makeReport([makeFinding('changed-failure', { baseOutput: 'otherwise' })], { runs }),
+    );
     for (const selector of ['.sides pre', '.track .bar']) {
-      const [left, right] = await Promise.all((await page.locator(selector).all()).map((element) => element.boundingBox()));
+      const [left, right] = await Promise.all(
+        (await page.locator(selector).all()).map((element) => element.boundingBox()),
+      );
       expect([right.y, right.x + 1 >= left.x + left.width]).toEqual([left.y, true]);
     }
   });
@@ -72,6 +98,7 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
   test("a test's text stays text", async ({ repo, onTestFinished }) => {
     const page = await open({ repo, onTestFinished }, hostileReport());
     expect(await page.locator('img').count()).toBe(0);
-    for (const selector of ['h3', 'pre', '#tests tbody tr']) expect(await page.locator(selector).first().innerText()).toContain('</script><img src=x');
+    for (const selector of ['h3', 'pre', '#tests tbody tr'])
+      expect(await page.locator(selector).first().innerText()).toContain('</script><img src=x');
   });
 });

@@ -20,7 +20,8 @@ function parse(report) {
 }
 
 const casesOf = (report) => parse(report).children.flatMap((suite) => suite.children);
-const shapes = (report) => Object.fromEntries(casesOf(report).map(({ name, children }) => [name, children.map(({ tag }) => tag).join(' ')]));
+const shapes = (report) =>
+  Object.fromEntries(casesOf(report).map(({ name, children }) => [name, children.map(({ tag }) => tag).join(' ')]));
 
 test('each verdict has its shape', () => {
   expect(shapes(everyVerdict())).toMatchObject({
@@ -40,14 +41,24 @@ test.each([
   ['no package', makeReport([], { packages: [] })],
 ])('the file and its counts agree with the colour: %s', (_, report) => {
   const root = parse(report);
-  const bad = casesOf(report).filter(({ children }) => children.some(({ tag }) => tag === 'failure' || tag === 'error'));
+  const bad = casesOf(report).filter(({ children }) =>
+    children.some(({ tag }) => tag === 'failure' || tag === 'error'),
+  );
   expect(bad.length > 0).toBe(report.verdict === 'red');
   expect(Number(root.failures) + Number(root.errors)).toBe(bad.length);
-  expect(root.children.map((suite) => Number(suite.tests))).toEqual(root.children.map((suite) => suite.children.length));
+  expect(root.children.map((suite) => Number(suite.tests))).toEqual(
+    root.children.map((suite) => suite.children.length),
+  );
 });
 
-test.each([['flaky', ''], ['inherited', 'skipped'], ['regression', 'failure']])('the parent of a %s subtest follows it', (verdict, shape) => {
-  const report = makeReport([makeFinding(verdict, { test: 'TestT/sub' })], {}, [{ name: 'TestT', outcome: 'fail', elapsed: 0 }]);
+test.each([
+  ['flaky', ''],
+  ['inherited', 'skipped'],
+  ['regression', 'failure'],
+])('the parent of a %s subtest follows it', (verdict, shape) => {
+  const report = makeReport([makeFinding(verdict, { test: 'TestT/sub' })], {}, [
+    { name: 'TestT', outcome: 'fail', elapsed: 0 },
+  ]);
   expect(shapes(report).TestT).toBe(shape);
 });
 

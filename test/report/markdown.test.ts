@@ -4,7 +4,8 @@ import { range } from '../support/go-source.mjs';
 import { everyVerdict, hostileReport, makeFinding, makeReport } from '../support/reports.js';
 
 /** By CommonMark's rules, a fence or a span ends only at a run of backticks that matches its own. */
-const outsideCode = (markdown) => markdown.replace(/^(`{3,})\w*\n.*?\n\1`*$/gms, '').replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
+const outsideCode = (markdown) =>
+  markdown.replace(/^(`{3,})\w*\n.*?\n\1`*$/gms, '').replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
 
 test('the verdict comes first, then the red findings', () => {
   const text = markdownReport(everyVerdict());
@@ -22,7 +23,9 @@ test("a test's text can neither format, mention nor link", () => {
 });
 
 test('many findings still fit in a comment, and the rest are counted', () => {
-  const text = markdownReport(makeReport(range(2000).map((at) => makeFinding('regression', { test: `Test${at}`, output: '€'.repeat(5000) }))));
+  const text = markdownReport(
+    makeReport(range(2000).map((at) => makeFinding('regression', { test: `Test${at}`, output: '€'.repeat(5000) }))),
+  );
   expect(text.length).toBeLessThan(65_536);
   expect(text).toMatch(/1,\d+ more findings did not fit/);
 });

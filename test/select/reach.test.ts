@@ -6,7 +6,10 @@ const AROUND = { rules: { inputs: [], ignore: [] }, configFile: null, links: [],
 const SIZE = 12;
 
 const edges = fc.array(fc.tuple(fc.nat(SIZE - 1), fc.nat(SIZE - 1)), { maxLength: 25 });
-const changes = fc.array(fc.tuple(fc.nat(SIZE - 1), fc.constantFrom('code.go', 'code_test.go', 'testdata/x', 'README.md')), { maxLength: 4 });
+const changes = fc.array(
+  fc.tuple(fc.nat(SIZE - 1), fc.constantFrom('code.go', 'code_test.go', 'testdata/x', 'README.md')),
+  { maxLength: 4 },
+);
 
 test('the selection equals a brute-force answer, and each chain is a shortest one', () => {
   fc.assert(
@@ -14,7 +17,15 @@ test('the selection equals a brute-force answer, and each chain is a shortest on
       const targetsOf = (list, at) => list.filter(([from]) => from === at).map(([, to]) => `p${to}`);
       const acyclic = imports.filter(([from, to]) => from > to);
       const packages = Array.from({ length: SIZE }, (_, at) => ({
-        ...{ package: `m/p${at}`, dir: `p${at}`, module: '.', testable: true, hasTests: true, embeds: [], testEmbeds: [] },
+        ...{
+          package: `m/p${at}`,
+          dir: `p${at}`,
+          module: '.',
+          testable: true,
+          hasTests: true,
+          embeds: [],
+          testEmbeds: [],
+        },
         imports: targetsOf(acyclic, at),
         testImports: targetsOf(testImports, at),
       }));
@@ -23,8 +34,10 @@ test('the selection equals a brute-force answer, and each chain is a shortest on
       const byDir = Object.fromEntries(packages.map((entry) => [entry.dir, entry]));
       const built = (dir) => (files.includes(`${dir}/code.go`) ? 1 : 1 + Math.min(...byDir[dir].imports.map(built)));
       const isOwn = (dir) => files.some((file) => file.startsWith(`${dir}/`) && !file.endsWith('.md'));
-      const tested = ({ dir, testImports: used }) => (isOwn(dir) ? 1 : Math.min(built(dir), 1 + Math.min(...used.map(built))));
-      const chains = (reach) => Object.fromEntries(reachOf(files, graph, reach, AROUND).packages.map(({ dir, chain }) => [dir, chain.length]));
+      const tested = ({ dir, testImports: used }) =>
+        isOwn(dir) ? 1 : Math.min(built(dir), 1 + Math.min(...used.map(built)));
+      const chains = (reach) =>
+        Object.fromEntries(reachOf(files, graph, reach, AROUND).packages.map(({ dir, chain }) => [dir, chain.length]));
       const lengths = (list) => Object.fromEntries(list.map((entry) => [entry.dir, tested(entry)]));
       expect(chains('affected')).toEqual(lengths(packages.filter((entry) => tested(entry) < Infinity)));
       expect(chains('direct')).toEqual(lengths(packages.filter(({ dir }) => isOwn(dir))));

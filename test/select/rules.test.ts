@@ -6,42 +6,74 @@ import { test } from '../support/fixtures.js';
 import { goFile, goTests, range } from '../support/go-source.mjs';
 import { BIN, Sandbox } from '../support/sandbox.mjs';
 
-const pkg = (dir, ...imports) => ({ [`${dir}/code.go`]: goFile(path.basename(dir), '', imports.map((name) => `example.com/m/${name}`)) });
+const pkg = (dir, ...imports) => ({
+  [`${dir}/code.go`]: goFile(
+    path.basename(dir),
+    '',
+    imports.map((name) => `example.com/m/${name}`),
+  ),
+});
 const embeds = (name, pattern) => `package ${name}\n\nimport "embed"\n\n//go:embed ${pattern}\nvar _ embed.FS\n`;
 const edited = (name) => `package ${name} // edited\n`;
 
 /** top imports mid imports low. The tests of user import mid, and far imports user. */
 const CHAIN = {
-  ...pkg('low'), ...pkg('mid', 'low'), ...pkg('top', 'mid'), ...pkg('user'), ...pkg('far', 'user'),
+  ...pkg('low'),
+  ...pkg('mid', 'low'),
+  ...pkg('top', 'mid'),
+  ...pkg('user'),
+  ...pkg('far', 'user'),
   'user/user_test.go': goFile('user', '', ['example.com/m/mid']),
 };
 const FROM_LOW = 'low mid top user';
 const EVERYTHING = 'far low mid probe top user';
-const REPLACES_ROOT = 'module example.com/other\n\ngo 1.21\n\nrequire example.com/m v0.0.0\n\nreplace example.com/m => ../\n';
+const REPLACES_ROOT =
+  'module example.com/other\n\ngo 1.21\n\nrequire example.com/m v0.0.0\n\nreplace example.com/m => ../\n';
 const NESTED = { 'other/go.mod': REPLACES_ROOT, ...pkg('other/x', 'low') };
-const WORKSPACE = { 'go.work': 'go 1.21\n\nuse (\n.\n./other\n)\n', 'other/go.mod': 'module example.com/other\n\ngo 1.21\n', ...pkg('other/x', 'low') };
+const WORKSPACE = {
+  'go.work': 'go 1.21\n\nuse (\n.\n./other\n)\n',
+  'other/go.mod': 'module example.com/other\n\ngo 1.21\n',
+  ...pkg('other/x', 'low'),
+};
 const VENDORED = {
   'go.mod': 'module example.com/m\n\ngo 1.21\n\nrequire example.com/dep v1.0.0\n',
   'vendor/modules.txt': '# example.com/dep v1.0.0\n## explicit\nexample.com/dep\n',
   'vendor/example.com/dep/dep.go': 'package dep\n',
   'top/dep.go': goFile('top', '', ['example.com/dep']),
 };
-const reads = (expression) => ({ 'far/far_test.go': `package far\n\nimport "path/filepath"\n\nvar _ = filepath.Clean(${expression})\n` });
+const reads = (expression) => ({
+  'far/far_test.go': `package far\n\nimport "path/filepath"\n\nvar _ = filepath.Clean(${expression})\n`,
+});
 
 test.for([
   ['a Go file', {}, { 'low/code.go': edited('low') }, FROM_LOW],
   ...['x.c', 'x.h', 'x.s', 'x.syso'].map((name) => [`a source file ${name}`, {}, { [`low/${name}`]: '\n' }, FROM_LOW]),
   ['an embedded file', { 'low/e.go': embeds('low', 'web'), 'low/web/a.md': 'a' }, { 'low/web/a.md': 'b' }, FROM_LOW],
-  ['a deleted embedded file', { 'low/e.go': embeds('low', '*.md'), 'low/a.md': 'a', 'low/b.md': 'b' }, { 'low/b.md': null }, FROM_LOW],
+  [
+    'a deleted embedded file',
+    { 'low/e.go': embeds('low', '*.md'), 'low/a.md': 'a', 'low/b.md': 'b' },
+    { 'low/b.md': null },
+    FROM_LOW,
+  ],
   ['a test file', {}, { 'low/low_test.go': edited('low') }, 'low'],
-  ['a file that only tests embed', { 'low/e_test.go': embeds('low', 'a.md'), 'low/a.md': 'a' }, { 'low/a.md': 'b' }, 'low'],
+  [
+    'a file that only tests embed',
+    { 'low/e_test.go': embeds('low', 'a.md'), 'low/a.md': 'a' },
+    { 'low/a.md': 'b' },
+    'low',
+  ],
   ['test data', {}, { 'low/testdata/deep/a.md': 'a' }, 'low'],
   ['another file below a package', {}, { 'low/sql/a.sql': 'a' }, 'low'],
   ['a file that a test names', reads('"../low/testdata/x"'), { 'low/testdata/x': 'a' }, 'far low'],
   ['a file that a test names in parts', reads('filepath.Join("..", "README.md")'), { 'README.md': 'a' }, 'far'],
   ['Markdown and licences', {}, { 'README.md': 'a', 'low/NOTES.MD': 'a', LICENSE: 'a' }, ''],
   ['a file that nothing claims', NESTED, { 'scripts/run.sh': 'a' }, EVERYTHING],
-  ['a file that inputs claims', { '.gotriage.yml': 'inputs:\n  ./mid: ["scripts/*"]\n' }, { 'scripts/run.sh': 'a' }, 'mid'],
+  [
+    'a file that inputs claims',
+    { '.gotriage.yml': 'inputs:\n  ./mid: ["scripts/*"]\n' },
+    { 'scripts/run.sh': 'a' },
+    'mid',
+  ],
   ['a file that ignore claims', { '.gotriage.yml': 'ignore: [scripts]\n' }, { 'scripts/run.sh': 'a' }, ''],
   ['a rename', { 'top/testdata/x': 'text\n' }, { 'top/testdata/x': null, 'far/testdata/x': 'text\n' }, 'far top'],
   ['a deleted package', {}, { low: null }, 'mid top user'],
@@ -50,10 +82,25 @@ test.for([
   ['go.sum', {}, { 'go.sum': '\n' }, EVERYTHING],
   ['vendor/modules.txt', VENDORED, { 'vendor/modules.txt': `${VENDORED['vendor/modules.txt']}\n` }, EVERYTHING],
   ['go.work', WORKSPACE, { 'go.work': `${WORKSPACE['go.work']}// edited\n` }, `${EVERYTHING} example.com/other/x`],
-  ['a package that a workspace member imports', WORKSPACE, { 'low/code.go': edited('low') }, `${FROM_LOW} example.com/other/x`],
-  ['a package that a nested module imports', NESTED, { 'low/code.go': edited('low') }, `${FROM_LOW} example.com/other/x`],
+  [
+    'a package that a workspace member imports',
+    WORKSPACE,
+    { 'low/code.go': edited('low') },
+    `${FROM_LOW} example.com/other/x`,
+  ],
+  [
+    'a package that a nested module imports',
+    NESTED,
+    { 'low/code.go': edited('low') },
+    `${FROM_LOW} example.com/other/x`,
+  ],
   ['a go.mod under testdata', {}, { 'low/testdata/go.mod': 'module broken (' }, 'low'],
-  ['an imported _dir', { ...pkg('_hidden'), ...pkg('top', '_hidden') }, { '_hidden/code.go': edited('_hidden') }, 'top'],
+  [
+    'an imported _dir',
+    { ...pkg('_hidden'), ...pkg('top', '_hidden') },
+    { '_hidden/code.go': edited('_hidden') },
+    'top',
+  ],
   ['a vendored package', VENDORED, { 'vendor/example.com/dep/dep.go': edited('dep') }, 'top'],
   ['a package that build tags exclude', {}, { 'e2e/e_test.go': '//go:build e2e\n\npackage e2e\n' }, ''],
   ['the configuration', {}, { '.gotriage.yml': 'thorough: true\n' }, EVERYTHING],
@@ -92,10 +139,14 @@ test('committed, staged, unstaged and untracked changes all count', async ({ rep
 test('without a merge base everything is selected, with the reason', async ({ repo }) => {
   repo.withChange(CHAIN).git('checkout', '-q', '--orphan', 'unrelated');
   repo.commit();
-  expect((await repo.run(['select'])).stderr).toContain('all 6 packages, since there is no base: HEAD has no merge base with main');
+  expect((await repo.run(['select'])).stderr).toContain(
+    'all 6 packages, since there is no base: HEAD has no merge base with main',
+  );
 });
 
-test('patterns narrow the selection; without one a subdirectory selects from the whole repository', async ({ repo }) => {
+test('patterns narrow the selection; without one a subdirectory selects from the whole repository', async ({
+  repo,
+}) => {
   repo.withChange(CHAIN, { 'low/code.go': edited('low') });
   expect(await repo.select([], { cwd: 'far' })).toEqual(FROM_LOW.split(' '));
   expect(await repo.select(['../top/...', 'example.com/m/mid'], { cwd: 'far' })).toEqual(['mid', 'top']);
@@ -121,7 +172,10 @@ test('it works from a hook in a linked worktree', async ({ repo }) => {
 });
 
 test('several modules give one verdict, one report and one cover profile', async ({ repo }) => {
-  const covered = (dir) => ({ [`${dir}/f.go`]: `package ${path.basename(dir)}\n\nfunc F() { println() }\n`, ...goTests(dir, { TestF: 'F()' }) });
+  const covered = (dir) => ({
+    [`${dir}/f.go`]: `package ${path.basename(dir)}\n\nfunc F() { println() }\n`,
+    ...goTests(dir, { TestF: 'F()' }),
+  });
   repo.withChange({ ...pkg('low'), ...NESTED }, { ...covered('low'), ...covered('other/x') });
   const { exitCode, report } = await repo.triage(['--touched', '-coverprofile=c.out']);
   expect([exitCode, report.counts.tests, report.selection.packages.length]).toEqual([0, 2, 2]);

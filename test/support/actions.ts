@@ -25,20 +25,32 @@ export function testMerge(repo, target = 'main') {
 }
 
 export function pullRequestPayload(head, { origin = REPOSITORY, base = 'main', staleBase = '1'.repeat(40) } = {}) {
-  return { pull_request: { number: 7, head: { sha: head, repo: { full_name: origin } }, base: { ref: base, sha: staleBase } } };
+  return {
+    pull_request: { number: 7, head: { sha: head, repo: { full_name: origin } }, base: { ref: base, sha: staleBase } },
+  };
 }
 
 /** The environment of one step. */
 export function actionsEnv(repo, { event = 'push', payload = {}, sha = '', ref = 'refs/heads/main', github } = {}) {
   const dir = fs.mkdtempSync(path.join(repo.root, 'step-'));
-  const files = { GITHUB_EVENT_PATH: 'event.json', GITHUB_OUTPUT: 'output', GITHUB_STEP_SUMMARY: 'summary', GITHUB_ENV: 'env' };
+  const files = {
+    GITHUB_EVENT_PATH: 'event.json',
+    GITHUB_OUTPUT: 'output',
+    GITHUB_STEP_SUMMARY: 'summary',
+    GITHUB_ENV: 'env',
+  };
   const paths = Object.fromEntries(Object.entries(files).map(([name, file]) => [name, path.join(dir, file)]));
   for (const file of Object.values(paths)) fs.writeFileSync(file, '');
   fs.writeFileSync(paths.GITHUB_EVENT_PATH, JSON.stringify({ repository: { default_branch: 'main' }, ...payload }));
   return {
     ...paths,
     ...{ CI: 'true', GITHUB_ACTIONS: 'true', GITHUB_EVENT_NAME: event, GITHUB_SHA: sha, GITHUB_REF: ref },
-    ...{ GITHUB_REPOSITORY: REPOSITORY, GITHUB_SERVER_URL: 'https://github.example', GITHUB_RUN_ID: '99', GITHUB_RUN_ATTEMPT: '1' },
+    ...{
+      GITHUB_REPOSITORY: REPOSITORY,
+      GITHUB_SERVER_URL: 'https://github.example',
+      GITHUB_RUN_ID: '99',
+      GITHUB_RUN_ATTEMPT: '1',
+    },
     GITHUB_WORKFLOW_REF: `${REPOSITORY}/.github/workflows/gotriage.yml@refs/pull/7/merge`,
     ...(github && { GITHUB_API_URL: github.url, GITHUB_TOKEN: TOKEN }),
   };

@@ -19,45 +19,82 @@ export class FakeGitHub {
     const { address, stop } = await serve((request) => {
       const route = `${request.method} ${request.url.pathname.replace(PREFIX, '').replace(`/repos/${REPOSITORY}`, '')}`;
       this.requests.push(route);
-      if (request.headers.authorization !== `token ${TOKEN}`) return { status: 401, body: { message: 'Bad credentials' } };
+      if (request.headers.authorization !== `token ${TOKEN}`)
+        return { status: 401, body: { message: 'Bad credentials' } };
       return this.intercept(route, () => this.handle(route, request), request.url);
     });
     return Object.assign(this, { url: address + PREFIX, stop });
   }
 
   addIssue(fields) {
-    const issue = { id: this.issues.length + 1, number: this.issues.length + 1, state: 'open', body: '', ...BOT, ...fields };
+    const issue = {
+      id: this.issues.length + 1,
+      number: this.issues.length + 1,
+      state: 'open',
+      body: '',
+      ...BOT,
+      ...fields,
+    };
     this.issues.push(issue);
     return issue;
   }
 
   /** A finished run of pull request 7 whose gate job has this conclusion. */
   addRun(sha, conclusion, fields = {}) {
-    const jobs = [{ name: 'test (rest)', conclusion: 'success' }, { name: 'gotriage', conclusion }];
-    const own = { path: '.github/workflows/gotriage.yml', event: 'pull_request', pull_requests: [{ number: 7, base: { ref: 'main' } }] };
-    this.runs.push({ id: this.runs.length + 1, head_sha: sha, status: 'completed', conclusion, jobs, ...own, ...fields });
+    const jobs = [
+      { name: 'test (rest)', conclusion: 'success' },
+      { name: 'gotriage', conclusion },
+    ];
+    const own = {
+      path: '.github/workflows/gotriage.yml',
+      event: 'pull_request',
+      pull_requests: [{ number: 7, base: { ref: 'main' } }],
+    };
+    this.runs.push({
+      id: this.runs.length + 1,
+      head_sha: sha,
+      status: 'completed',
+      conclusion,
+      jobs,
+      ...own,
+      ...fields,
+    });
   }
 
   handle(route, { url, body }) {
     const number = Number(/\d+/.exec(route)?.[0]);
     switch (route.replace(/\d+/, 'N')) {
       case 'GET /issues':
-        return page(url, this.issues.filter(({ state }) => state === url.searchParams.get('state')));
+        return page(
+          url,
+          this.issues.filter(({ state }) => state === url.searchParams.get('state')),
+        );
       case 'POST /issues':
         return { status: 201, body: this.addIssue(JSON.parse(body)) };
       case 'GET /issues/N/comments':
-        return page(url, this.comments.filter(({ issue }) => issue === number));
+        return page(
+          url,
+          this.comments.filter(({ issue }) => issue === number),
+        );
       case 'POST /issues/N/comments':
         this.comments.push({ id: this.comments.length + 1, issue: number, ...JSON.parse(body) });
         return { status: 201 };
       case 'GET /issues/N/events':
         return page(url, this.events);
       case 'GET /actions/workflows/gotriage.yml/runs':
-        return page(url, this.runs.filter((run) => run.head_sha === url.searchParams.get('head_sha')), 'workflow_runs');
+        return page(
+          url,
+          this.runs.filter((run) => run.head_sha === url.searchParams.get('head_sha')),
+          'workflow_runs',
+        );
       case 'GET /actions/runs/N/jobs': {
         const jobs = this.runs[number - 1].jobs.map((job, id) => ({ id, run_attempt: 1, ...job }));
         const latest = Math.max(...jobs.map((job) => job.run_attempt));
-        return page(url, jobs.filter((job) => url.searchParams.get('filter') === 'all' || job.run_attempt === latest), 'jobs');
+        return page(
+          url,
+          jobs.filter((job) => url.searchParams.get('filter') === 'all' || job.run_attempt === latest),
+          'jobs',
+        );
       }
       default:
         return { status: 404, body: { message: 'Not Found' } };
@@ -66,7 +103,10 @@ export class FakeGitHub {
 }
 
 function page(url, rows, key) {
-  const [size, number] = [Math.min(Number(url.searchParams.get('per_page') ?? 30), 100), Number(url.searchParams.get('page') ?? 1)];
+  const [size, number] = [
+    Math.min(Number(url.searchParams.get('per_page') ?? 30), 100),
+    Number(url.searchParams.get('page') ?? 1),
+  ];
   const shown = rows.slice((number - 1) * size, number * size);
   const next = new URL(url);
   next.searchParams.set('page', number + 1);

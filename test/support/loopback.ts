@@ -4,7 +4,12 @@ import http from 'node:http';
 export async function serve(answer) {
   const server = http.createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray());
-    const reply = answer({ method: request.method, url: new URL(request.url, address), headers: request.headers, body });
+    const reply = answer({
+      method: request.method,
+      url: new URL(request.url, address),
+      headers: request.headers,
+      body,
+    });
     if (!reply) return;
     response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
     response.end(JSON.stringify(reply.body ?? {}));

@@ -5,11 +5,22 @@ import { countTests } from '../../src/triage/summarise.js';
 export const STARTED = Date.UTC(2026, 0, 2);
 
 /** Text that breaks whichever format fails to keep it as text. */
-export const HOSTILE = '</pre></script><img src=x onerror=alert(1)>]]>&amp; ``` ` | @octocat #12 \x1b[31m\x1b]0;t\x07\0\ufffd\ud800 ##[error]x\r::error::y';
+export const HOSTILE =
+  '</pre></script><img src=x onerror=alert(1)>]]>&amp; ``` ` | @octocat #12 \x1b[31m\x1b]0;t\x07\0\ufffd\ud800 ##[error]x\r::error::y';
 
 export function makeFinding(verdict, fields = {}) {
-  const attempt = (side, outcome, purpose) => ({ side, outcome, purpose, startedAt: STARTED, elapsed: 0.01, ...(outcome === 'fail' && { output: 'boom\n' }) });
-  const later = verdict === 'flaky' ? [attempt('head', 'pass', 'rerun')] : [attempt('head', 'fail', 'rerun'), attempt('base', 'pass', 'compare')];
+  const attempt = (side, outcome, purpose) => ({
+    side,
+    outcome,
+    purpose,
+    startedAt: STARTED,
+    elapsed: 0.01,
+    ...(outcome === 'fail' && { output: 'boom\n' }),
+  });
+  const later =
+    verdict === 'flaky'
+      ? [attempt('head', 'pass', 'rerun')]
+      : [attempt('head', 'fail', 'rerun'), attempt('base', 'pass', 'compare')];
   return {
     package: 'example.com/m/a',
     test: verdict === 'build' ? null : `Test-${verdict}`,
@@ -29,7 +40,9 @@ export function makeReport(findings = [], fields = {}, rows = []) {
   const failed = findings.flatMap(({ test }) => (test ? [{ name: test, outcome: 'fail', elapsed: 0.01 }] : []));
   const tests = [{ name: 'TestFine', outcome: 'pass', elapsed: 0.25 }, ...rows, ...failed];
   const outcome = findings.length > 0 ? 'fail' : 'pass';
-  const packages = fields.packages ?? [{ package: 'example.com/m/a', dir: 'a', outcome, cached: false, startedAt: STARTED, elapsed: 1, tests }];
+  const packages = fields.packages ?? [
+    { package: 'example.com/m/a', dir: 'a', outcome, cached: false, startedAt: STARTED, elapsed: 1, tests },
+  ];
   const totals = { counts: countTests(packages), failuresOnly: false, interrupted: fields.interrupted ?? null };
   return {
     schemaVersion: 1,
@@ -52,20 +65,32 @@ export const everyVerdict = () => makeReport(VERDICTS.map((verdict) => makeFindi
 export const hostileReport = () =>
   makeReport(
     ['flaky', 'inherited', 'changed-failure'].map((verdict, at) =>
-      makeFinding(verdict, { test: `Test${at}/${HOSTILE}`, reason: HOSTILE, output: HOSTILE, baseOutput: HOSTILE, reproduce: HOSTILE, location: { file: HOSTILE, line: 1 } }),
+      makeFinding(verdict, {
+        test: `Test${at}/${HOSTILE}`,
+        reason: HOSTILE,
+        output: HOSTILE,
+        baseOutput: HOSTILE,
+        reproduce: HOSTILE,
+        location: { file: HOSTILE, line: 1 },
+      }),
     ),
     { command: HOSTILE, warnings: [HOSTILE] },
   );
 
 /** A `go test -json` stream of one package, from each test's outcome and output. */
 export function streamOf(tests, name = 'example.com/m/a') {
-  const line = (Action, rest) => `${JSON.stringify({ Time: '2026-01-02T00:00:00Z', Action, Package: name, ...rest })}\n`;
+  const line = (Action, rest) =>
+    `${JSON.stringify({ Time: '2026-01-02T00:00:00Z', Action, Package: name, ...rest })}\n`;
   const failed = Object.values(tests).some(([outcome]) => outcome === 'fail');
   const events = Object.entries(tests).flatMap(([Test, [outcome, ...texts]]) => [
     line('run', { Test }),
-    ...[`=== RUN   ${Test}\n`, ...texts, `--- ${outcome.toUpperCase()}: ${Test} (0.00s)\n`].map((Output) => line('output', { Test, Output })),
+    ...[`=== RUN   ${Test}\n`, ...texts, `--- ${outcome.toUpperCase()}: ${Test} (0.00s)\n`].map((Output) =>
+      line('output', { Test, Output }),
+    ),
     line(outcome, { Test, Elapsed: 0 }),
   ]);
-  const closing = (failed ? ['FAIL\n', `FAIL\t${name}\t0.1s\n`] : ['PASS\n', `ok  \t${name}\t0.1s\n`]).map((Output) => line('output', { Output }));
+  const closing = (failed ? ['FAIL\n', `FAIL\t${name}\t0.1s\n`] : ['PASS\n', `ok  \t${name}\t0.1s\n`]).map((Output) =>
+    line('output', { Output }),
+  );
   return [line('start'), ...events, ...closing, line(failed ? 'fail' : 'pass', { Elapsed: 0.1 })].join('');
 }

@@ -16,7 +16,8 @@ export const MODULE_FILES = {
 };
 
 /** Whatever would tell gotriage about the machine that runs this suite, or let it reach a real service. */
-const AMBIENT = /^(CI$|(GITHUB|GH|GITLAB|CI|GOTRIAGE|GIT|ACTIONS|FLAKINESS|JENKINS|RUNNER|npm)_|BUILDKITE|CIRCLE|FORCE_COLOR|MAKE|MFLAGS|GOFLAGS|GOWORK)/;
+const AMBIENT =
+  /^(CI$|(GITHUB|GH|GITLAB|CI|GOTRIAGE|GIT|ACTIONS|FLAKINESS|JENKINS|RUNNER|npm)_|BUILDKITE|CIRCLE|FORCE_COLOR|MAKE|MFLAGS|GOFLAGS|GOWORK)/;
 
 /** A git repository in a fresh folder, with its own temporary folder and a fixed environment. */
 export class Sandbox {
@@ -71,7 +72,13 @@ export class Sandbox {
   /** Returns execa's subprocess, which never rejects. */
   exec(file, args, { cwd = '.', env = {}, ...options } = {}) {
     const dir = path.resolve(this.repo, cwd);
-    const defaults = { extendEnv: false, reject: false, all: !options.stdio, stripFinalNewline: false, timeout: 180_000 };
+    const defaults = {
+      extendEnv: false,
+      reject: false,
+      all: !options.stdio,
+      stripFinalNewline: false,
+      timeout: 180_000,
+    };
     const stdin = options.input === undefined && !options.stdio ? { stdin: 'ignore' } : {};
     return execa(file, args, { ...defaults, ...stdin, cwd: dir, env: { ...this.env, PWD: dir, ...env }, ...options });
   }
@@ -90,7 +97,13 @@ export class Sandbox {
     const [first, rest] = args[0] === 'merge' ? [['merge'], args.slice(1)] : [[], args];
     const result = await this.run([...first, `--report=${file}`, ...rest], options);
     const report = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : null;
-    return { ...result, file, report, findings: report && findingsOf(report), lastLine: result.stdout?.trimEnd().split('\n').at(-1) };
+    return {
+      ...result,
+      file,
+      report,
+      findings: report && findingsOf(report),
+      lastLine: result.stdout?.trimEnd().split('\n').at(-1),
+    };
   }
 
   async select(args = [], options) {

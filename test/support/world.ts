@@ -2,8 +2,20 @@ import { emptyResult } from '../../src/model/results.js';
 import { decide } from '../../src/triage/decide.js';
 import { nextSteps } from '../../src/triage/next-steps.js';
 
-const GUIDE = { whereabouts: () => ({ root: '/repo', dir: '.', cwd: '.' }), reproduce: (subject, tests) => String(tests) };
-const POLICY = { reruns: 2, maxFailures: 10, abortOnRace: true, rerunPanics: false, plain: false, thorough: false, failOn: [], streamOnly: false };
+const GUIDE = {
+  whereabouts: () => ({ root: '/repo', dir: '.', cwd: '.' }),
+  reproduce: (subject, tests) => String(tests),
+};
+const POLICY = {
+  reruns: 2,
+  maxFailures: 10,
+  abortOnRace: true,
+  rerunPanics: false,
+  plain: false,
+  thorough: false,
+  failOn: [],
+  streamOnly: false,
+};
 const MOST_RUNS = 2000;
 
 /**
@@ -14,10 +26,18 @@ export function triageWorld(tests, options = {}) {
   const { addedTests = [], budget = Infinity, ...overrides } = options;
   const policy = { ...POLICY, ...overrides };
   const subject = { package: 'p', runs: [], addedTests };
-  const evidence = { packages: [subject], problems: [], base: { sha: 'b'.repeat(40), source: '' }, roots: [], failfast: false, benchmarks: false, budgetSpent: budget === 0 };
+  const evidence = {
+    packages: [subject],
+    problems: [],
+    base: { sha: 'b'.repeat(40), source: '' },
+    roots: [],
+    failfast: false,
+    benchmarks: false,
+    budgetSpent: budget === 0,
+  };
   const take = (step) => subject.runs.push({ step, result: perform(step, tests), startedAt: 0, elapsed: 0 });
   take({ purpose: 'first', side: 'head', tests: null, skip: [], plain: policy.plain });
-  for (let spent = 0, next; ([next] = nextSteps(evidence, policy)).length > 0; ) {
+  for (let spent = 0, next; ([next] = nextSteps(evidence, policy)).length > 0;) {
     if (take(next.step) > MOST_RUNS) throw new Error('the policy never ends');
     if (next.budgeted) evidence.budgetSpent = ++spent >= budget;
   }
@@ -36,10 +56,23 @@ function perform({ side, plain, tests: wanted, skip }, tests) {
     before.push(name);
     if (outcome === 'crash') {
       const hardFailures = [{ verdict: 'crash', test: name, reason: 'it exited', output: '' }];
-      return { ...result, outcome: 'fail', ranToEnd: false, hardFailures, tests: [...result.tests, { name, outcome: 'unfinished', elapsed: 0 }] };
+      return {
+        ...result,
+        outcome: 'fail',
+        ranToEnd: false,
+        hardFailures,
+        tests: [...result.tests, { name, outcome: 'unfinished', elapsed: 0 }],
+      };
     }
     if (outcome === 'fail') result.outcome = 'fail';
-    if (outcome === 'fail') result.tests.push({ name, outcome, elapsed: 0, output: `    p_test.go:1: ${message}\n`, startedBefore: before.length });
+    if (outcome === 'fail')
+      result.tests.push({
+        name,
+        outcome,
+        elapsed: 0,
+        output: `    p_test.go:1: ${message}\n`,
+        startedBefore: before.length,
+      });
     else if (!plain) result.tests.push({ name, outcome, elapsed: 0 });
   }
   return result;

@@ -33,16 +33,19 @@ test.for([
   ['SIGINT', 130, 'a confirming run', 5, []],
   ['SIGTERM', 143, '--thorough', 6, ['--thorough']],
   ['SIGINT', 130, '--base-setup', 0, ['--base-setup=sleep 600 & echo $$ $! > "$OUT/pids"; wait']],
-])('%s (exit %i) during %s stops every process, and leaves red reports and nothing else', async ([signal, exit, , hangAt, args], { repo }) => {
-  const files = ['report', 'jsonfile', 'junitfile'].map((name) => `--${name}=${repo.out}/${name}`);
-  const { child, pids } = await hangingRun(repo, hangAt, [...files, ...args]);
-  process.kill(child.pid, signal);
-  const { exitCode, stdout } = await child;
-  expect([exitCode, stdout]).toEqual([exit, expect.stringMatching(new RegExp(`\nRED  stopped by ${signal}.*\n$`))]);
-  expect(JSON.parse(repo.read(`${repo.out}/report`))).toMatchObject({ verdict: 'red', interrupted: signal });
-  expect([fs.readdirSync(repo.out), repo.leftovers()]).toEqual([['jsonfile', 'junitfile', 'pids', 'report'], []]);
-  await until(() => !pids.some(isRunning));
-});
+])(
+  '%s (exit %i) during %s stops every process, and leaves red reports and nothing else',
+  async ([signal, exit, , hangAt, args], { repo }) => {
+    const files = ['report', 'jsonfile', 'junitfile'].map((name) => `--${name}=${repo.out}/${name}`);
+    const { child, pids } = await hangingRun(repo, hangAt, [...files, ...args]);
+    process.kill(child.pid, signal);
+    const { exitCode, stdout } = await child;
+    expect([exitCode, stdout]).toEqual([exit, expect.stringMatching(new RegExp(`\nRED  stopped by ${signal}.*\n$`))]);
+    expect(JSON.parse(repo.read(`${repo.out}/report`))).toMatchObject({ verdict: 'red', interrupted: signal });
+    expect([fs.readdirSync(repo.out), repo.leftovers()]).toEqual([['jsonfile', 'junitfile', 'pids', 'report'], []]);
+    await until(() => !pids.some(isRunning));
+  },
+);
 
 test('a signal while it waits on --stdin is red', async ({ repo }) => {
   const child = repo.run(['--stdin'], { stdin: 'pipe' });

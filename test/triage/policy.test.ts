@@ -2,9 +2,18 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { triageWorld } from '../support/world.js';
 
-const outcomes = fc.array(fc.constantFrom('pass', 'skip', 'absent', 'crash', 'fail: one', 'fail: one', 'fail: one', 'fail: one', 'fail: other'), { minLength: 1, maxLength: 8 });
+const outcomes = fc.array(
+  fc.constantFrom('pass', 'skip', 'absent', 'crash', 'fail: one', 'fail: one', 'fail: one', 'fail: one', 'fail: other'),
+  { minLength: 1, maxLength: 8 },
+);
 const script = fc.record({ head: outcomes, base: outcomes });
-const policies = fc.record({ reruns: fc.nat(3), maxFailures: fc.nat(3), plain: fc.boolean(), thorough: fc.boolean(), budget: fc.nat(12) });
+const policies = fc.record({
+  reruns: fc.nat(3),
+  maxFailures: fc.nat(3),
+  plain: fc.boolean(),
+  thorough: fc.boolean(),
+  budget: fc.nat(12),
+});
 
 function scripted(sides) {
   const calls = { head: 0, base: 0 };
@@ -15,7 +24,10 @@ test('no sequence of outcomes is green unless every failure was cleared', () => 
   const seen = new Set();
   fc.assert(
     fc.property(fc.array(script, { minLength: 1, maxLength: 3 }), policies, (scripts, policy) => {
-      const { findings, runs, decideAgain } = triageWorld(Object.fromEntries(scripts.map((sides, at) => [`Test${at}`, scripted(sides)])), policy);
+      const { findings, runs, decideAgain } = triageWorld(
+        Object.fromEntries(scripts.map((sides, at) => [`Test${at}`, scripted(sides)])),
+        policy,
+      );
       expect(decideAgain()).toEqual(findings);
       for (const { verdict } of findings) seen.add(verdict);
       if (findings.some(({ colour }) => colour === 'red')) return;
@@ -24,7 +36,9 @@ test('no sequence of outcomes is green unless every failure was cleared', () => 
       const sound = later.filter(({ result }) => result.hardFailures.length === 0);
       for (const { name, output } of first.result.tests.filter(({ outcome }) => outcome === 'fail')) {
         const rowIn = (run) => run.result.tests.find((row) => row.name === name);
-        const onHead = sound.filter(({ step }) => step.side === 'head' && (step.tests?.includes(name) ?? !step.skip.includes(name)));
+        const onHead = sound.filter(
+          ({ step }) => step.side === 'head' && (step.tests?.includes(name) ?? !step.skip.includes(name)),
+        );
         const passedHere = onHead.some((run) => rowIn(run)?.outcome === 'pass' || (run.step.plain && !rowIn(run)));
         const failedThere = sound.filter((run) => run.step.side === 'base' && rowIn(run)?.outcome === 'fail');
         const isOld = failedThere.length >= 2 && failedThere.some((run) => rowIn(run).output === output);
@@ -34,7 +48,18 @@ test('no sequence of outcomes is green unless every failure was cleared', () => 
     }),
     { numRuns: 4000 },
   );
-  expect([...seen]).toEqual(expect.arrayContaining(['flaky', 'inherited', 'json-only', 'regression', 'new-test', 'changed-failure', 'unverified', 'crash']));
+  expect([...seen]).toEqual(
+    expect.arrayContaining([
+      'flaky',
+      'inherited',
+      'json-only',
+      'regression',
+      'new-test',
+      'changed-failure',
+      'unverified',
+      'crash',
+    ]),
+  );
 });
 
 test.each([

@@ -31,18 +31,31 @@ test.each([
   [0, 0.1, 0, 1],
   [0, 0.3, 0, 1],
   [0, 0.5, 0.9, 1],
-])('a failure rate of %f at the base and %f here is red in %f to %f of runs, as the manual says', (base, head, least, most) => {
-  const [ordinary, closer] = [simulate({ base, head }, {}), simulate({ base, head }, thorough)];
-  expect(closer.red).toBeGreaterThanOrEqual(least);
-  expect(closer.red).toBeLessThanOrEqual(most);
-  const percent = (share, digits) => `${(100 * share).toFixed(digits)}%`;
-  const cells = [percent(base, 0), percent(head, 0), percent(ordinary.red, 1), percent(closer.red, 1), closer.processes.toFixed(0)];
-  const documented = fs.readFileSync('docs/thorough.md', 'utf8').split('\n').find((line) => line.startsWith(`| ${cells[0]} | ${cells[1]} |`));
-  expect(documented).toBe(`| ${cells.join(' | ')} |`);
-});
+])(
+  'a failure rate of %f at the base and %f here is red in %f to %f of runs, as the manual says',
+  (base, head, least, most) => {
+    const [ordinary, closer] = [simulate({ base, head }, {}), simulate({ base, head }, thorough)];
+    expect(closer.red).toBeGreaterThanOrEqual(least);
+    expect(closer.red).toBeLessThanOrEqual(most);
+    const percent = (share, digits) => `${(100 * share).toFixed(digits)}%`;
+    const cells = [
+      percent(base, 0),
+      percent(head, 0),
+      percent(ordinary.red, 1),
+      percent(closer.red, 1),
+      closer.processes.toFixed(0),
+    ];
+    const documented = fs
+      .readFileSync('docs/thorough.md', 'utf8')
+      .split('\n')
+      .find((line) => line.startsWith(`| ${cells[0]} | ${cells[1]} |`));
+    expect(documented).toBe(`| ${cells.join(' | ')} |`);
+  },
+);
 
 function pollutedPackage(size, polluters, sides = ['head']) {
-  const victim = ({ side, before }) => (sides.includes(side) && polluters.every((at) => before.includes(`Test${at}`)) ? 'fail: dirty' : 'pass');
+  const victim = ({ side, before }) =>
+    sides.includes(side) && polluters.every((at) => before.includes(`Test${at}`)) ? 'fail: dirty' : 'pass';
   return { ...Object.fromEntries(range(size).map((at) => [`Test${at}`, passes])), TestVictim: victim };
 }
 
@@ -50,7 +63,9 @@ test('a polluter among 500 tests is named in at most 25 runs, sampling aside', (
   fc.assert(
     fc.property(fc.nat(499), (polluter) => {
       const { findings, runs } = triageWorld(pollutedPackage(500, [polluter]), thorough);
-      expect(findings).toMatchObject([{ verdict: 'order-dependent', polluters: [`Test${polluter}`], reproduce: `Test${polluter},TestVictim` }]);
+      expect(findings).toMatchObject([
+        { verdict: 'order-dependent', polluters: [`Test${polluter}`], reproduce: `Test${polluter},TestVictim` },
+      ]);
       expect(runs.filter(({ step }) => step.purpose !== 'sample').length).toBeLessThanOrEqual(25);
     }),
     { numRuns: 20, examples: [[0], [499]] },
@@ -68,7 +83,9 @@ test('tests that pollute only together are all named, and no others', () => {
 });
 
 test('pollution that the base has too is inherited, and its polluter is named', () => {
-  expect(triageWorld(pollutedPackage(9, [4], ['head', 'base']), thorough).findings).toMatchObject([{ verdict: 'inherited', polluters: ['Test4'] }]);
+  expect(triageWorld(pollutedPackage(9, [4], ['head', 'base']), thorough).findings).toMatchObject([
+    { verdict: 'inherited', polluters: ['Test4'] },
+  ]);
 });
 
 test('when the budget ends, evidence against the change stands', () => {
@@ -77,7 +94,10 @@ test('when the budget ends, evidence against the change stands', () => {
 
 test('when the budget ends first, the ordinary verdict stands and says what was not checked', () => {
   const [finding] = triageWorld(pollutedPackage(9, [4]), { ...thorough, budget: 1 }).findings;
-  expect(finding).toMatchObject({ verdict: 'flaky', reason: expect.stringContaining('not checked within --thorough-budget') });
+  expect(finding).toMatchObject({
+    verdict: 'flaky',
+    reason: expect.stringContaining('not checked within --thorough-budget'),
+  });
 });
 
 test('a run with no failure and no new test costs nothing, and a new test never needs the base', () => {
