@@ -12,6 +12,7 @@ const LEGEND = `<p class="legend">
 <span><i class="bar head"></i> later run on the head</span>
 <span><i class="bar base"></i> run at the base</span>
 <span><i class="bar first fail"></i> failed</span>
+<span>A gap is time spent building or waiting.</span>
 </p>`;
 
 /** Where the time went: a row per package, with its first pass, its later runs and its runs at the base. */

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { toJsonSchema } from '@valibot/to-json-schema';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { expect, test } from 'vitest';
+import { parseConfig } from '../src/config/config-file.js';
+import { OPTION_NAMES, OPTIONS, usageOf } from '../src/config/options.js';
+import { reportSchema } from '../src/config/report-schema.js';
+import { build, readScenario } from './support/scenario.mjs';
+
+const PAGES = ['README.md', ...fs.readdirSync('docs').filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
+const read = (file) => fs.readFileSync(file, 'utf8');
+
+test('the table of options follows the source', async () => {
+  const rows = OPTION_NAMES.map((name) => {
+    const { shownDefault = '', meaning, commands } = OPTIONS[name];
+    return [`\`${usageOf(name)}\``, shownDefault, meaning.replace(/(?<!\S)--?[a-z][\w-]*/g, '`$&`'), commands.join(', ')];
+  });
+  const lines = [['Option', 'Default', 'Meaning', 'Commands'], Array(4).fill('---'), ...rows];
+  const table = lines.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`).join('');
+  await expect(read('docs/options.md').replace(/^\| Option \|.*\n(\|.*\n)*/m, () => table)).toMatchFileSnapshot('../docs/options.md');
+});
+
+test('the JSON Schema follows the source', async () => {
+  const schema = { title: 'gotriage report', ...toJsonSchema(reportSchema, { target: 'draft-2020-12' }) };
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../docs/report.schema.json');
+});
+
+test("the demo's report fits the schema, and its findings are those in the README", async ({ onTestFinished }) => {
+  const repo = build(readScenario('testdata/demo.txtar'));
+  onTestFinished(() => repo.dispose());
+  const { report, stdout } = await repo.triage(['./...']);
+  const isValid = new Ajv2020().compile(JSON.parse(read('docs/report.schema.json')));
+  expect([isValid(report), isValid.errors, isValid({ ...report, verdict: 'amber' })]).toEqual([true, null, false]);
+  const steady = (text) => text.replace(/\b[\da-f]{7}\b|[\d.]+s$/gm, '');
+  expect(steady(read('README.md'))).toContain(steady(stdout.slice(stdout.indexOf('\nflaky'))));
+});
+
+test.each(PAGES)('the links and the configuration examples in %s hold', (page) => {
+  for (const [, file, anchor] of read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)) {
+    const headings = read(file ? path.join(path.dirname(page), file) : page).match(/^#+ .*/gm) ?? [];
+    if (anchor) expect(headings.map((heading) => heading.replace(/^#+ |[^\w -]/g, '').replaceAll(' ', '-').toLowerCase())).toContain(anchor);
+  }
+  for (const [, example] of read(page).matchAll(/```yaml\n(?!jobs:|test:)(.*?)```/gs)) expect(() => parseConfig(example, page)).not.toThrow();
+});
