@@ -7,14 +7,15 @@ const CRASH = /^(panic: |fatal error: |WARNING: DATA RACE)/;
 const STACK = /^goroutine \d+ .*\[.*\]:$/;
 
 /** The few lines of a finding's failure that say most. */
-export function headExcerpt({ output, baseOutput = '', location }: Finding, most: number): string[] {
+export function headExcerpt({ output, baseOutput = '', location, reason }: Finding, most: number): string[] {
   const lines = linesOf(output);
   const path = location && `${oneLine(location.file)}:${location.line}`;
   const bare = nameOf(path ?? '');
   const isBlamed = (line: string): boolean => path !== undefined && line.startsWith(`${bare}:`);
   const crash = lines.findIndex((line) => CRASH.test(line));
   const stack = lines.findIndex((line, at) => at > crash && STACK.test(line));
-  const told = crash >= 0 && stack >= 0 ? lines.slice(0, stack) : lines;
+  const repeatsReason = (line: string): boolean => CRASH.test(line) && reason.includes(line.replace(/ \[recovered.*\]$/, ''));
+  const told = (crash >= 0 && stack >= 0 ? lines.slice(0, stack) : lines).filter((line) => !repeatsReason(line));
   const start = crash >= 0 ? crash : baseOutput ? firstDifference(told, linesOf(baseOutput)) : told.findIndex(isBlamed);
   const shown = window(told, start, most).map((line) => (isBlamed(line) ? path + line.slice(bare.length) : line));
   return path && !shown.some((line) => line.includes(bare)) ? [...shown, `at ${path}`] : shown;

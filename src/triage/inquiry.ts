@@ -41,7 +41,7 @@ function inquireInto(inquiry: Inquiry, halt: string | null): PackageState {
     if (cutOff && !(halt && !allExcused)) judgements.push(cutOff);
     else if (allExcused) judgements.push(...judgeHiddenFailures(inquiry, judgements));
   }
-  judgements.push(...hardEvents.map(judgeHardEvent));
+  judgements.push(...hardEvents.map((event) => judgeHardEvent(event, inquiry.policy)));
   if (stop) return { judgements: judgements.map((judgement) => withoutNeed(judgement, stop)), checks: [] };
   const settled = judgements.every(({ need }) => !need);
   return inquiry.policy.thorough && settled ? lookCloser(inquiry, judgements) : { judgements, checks: [] };
@@ -71,8 +71,9 @@ function withoutNeed(judgement: Judgement, reason: string): Judgement {
   return judgement.need ? { test: judgement.test, origin: judgement.origin, ...unverified(reason) } : judgement;
 }
 
-function judgeHardEvent({ failure, run }: HardEvent): Judgement {
-  const reason = isPass(run) ? failure.reason : `in a later run, ${failure.reason}`;
+function judgeHardEvent({ failure, run }: HardEvent, policy: Policy): Judgement {
+  const advice = failure.isTestPanic && !policy.streamOnly ? '; --rerun-panics would triage it' : '';
+  const reason = `${isPass(run) ? '' : 'in a later run, '}${failure.reason}${advice}`;
   return { test: failure.test, origin: run, verdict: failure.verdict, reason, output: failure.output };
 }
 
