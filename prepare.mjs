@@ -3,7 +3,8 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
-const run = (command) => execSync(command, { stdio: 'inherit' });
+// Standard output is left to `npm pack`, which prints the tarball's name there.
+const run = (command) => execSync(command, { stdio: ['ignore', 2, 2] });
 
 // Under `npm install -g` from git, npm means to install the build tools into its temporary clone. It inherits the
 // -g, so it installs none, and links the clone into the global folder instead.

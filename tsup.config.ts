@@ -29,7 +29,9 @@ function writeLicences(): void {
   const notices = [...libraries].sort().map((dir) => {
     const manifest = JSON.parse(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')) as Record<string, string>;
     const file = fs.readdirSync(dir).find((name) => /^licen[cs]e/i.test(name));
-    const text = file ? fs.readFileSync(path.join(dir, file), 'utf8').trim() : `Its package has no licence file. It names ${manifest.author} as its author.`;
+    const text = file
+      ? fs.readFileSync(path.join(dir, file), 'utf8').trim()
+      : `Its package has no licence file. It names ${manifest.author} as its author.`;
     return `${manifest.name} ${manifest.version} (${manifest.license})\n\n${text}\n`;
   });
   fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));

@@ -8,17 +8,30 @@ import { OPTION_NAMES, OPTIONS, usageOf } from '../src/config/options.js';
 import { reportSchema } from '../src/config/report-schema.js';
 import { build, readScenario } from './support/scenario.mjs';
 
-const PAGES = ['README.md', ...fs.readdirSync('docs').filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  ...fs
+    .readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 const read = (file) => fs.readFileSync(file, 'utf8');
 
 test('the table of options follows the source', async () => {
   const rows = OPTION_NAMES.map((name) => {
     const { shownDefault = '', meaning, commands } = OPTIONS[name];
-    return [`\`${usageOf(name)}\``, shownDefault, meaning.replace(/(?<!\S)--?[a-z][\w-]*/g, '`$&`'), commands.join(', ')];
+    return [
+      `\`${usageOf(name)}\``,
+      shownDefault,
+      meaning.replace(/(?<!\S)--?[a-z][\w-]*/g, '`$&`'),
+      commands.join(', '),
+    ];
   });
   const lines = [['Option', 'Default', 'Meaning', 'Commands'], Array(4).fill('---'), ...rows];
   const table = lines.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`).join('');
-  await expect(read('docs/options.md').replace(/^\| Option \|.*\n(\|.*\n)*/m, () => table)).toMatchFileSnapshot('../docs/options.md');
+  await expect(read('docs/options.md').replace(/^\| Option \|.*\n(\|.*\n)*/m, () => table)).toMatchFileSnapshot(
+    '../docs/options.md',
+  );
 });
 
 test('the JSON Schema follows the source', async () => {
@@ -39,7 +52,16 @@ test("the demo's report fits the schema, and its findings are those in the READM
 test.each(PAGES)('the links and the configuration examples in %s hold', (page) => {
   for (const [, file, anchor] of read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)) {
     const headings = read(file ? path.join(path.dirname(page), file) : page).match(/^#+ .*/gm) ?? [];
-    if (anchor) expect(headings.map((heading) => heading.replace(/^#+ |[^\w -]/g, '').replaceAll(' ', '-').toLowerCase())).toContain(anchor);
+    if (anchor)
+      expect(
+        headings.map((heading) =>
+          heading
+            .replace(/^#+ |[^\w -]/g, '')
+            .replaceAll(' ', '-')
+            .toLowerCase(),
+        ),
+      ).toContain(anchor);
   }
-  for (const [, example] of read(page).matchAll(/```yaml\n(?!jobs:|test:)(.*?)```/gs)) expect(() => parseConfig(example, page)).not.toThrow();
+  for (const [, example] of read(page).matchAll(/```yaml\n(?!jobs:|test:)(.*?)```/gs))
+    expect(() => parseConfig(example, page)).not.toThrow();
 });

@@ -16,6 +16,13 @@ const HINTS: Record<string, string> = {
   MULTIPLE_DOCS: 'the file holds more than one YAML document',
 };
 
+/** What pasting, or an editor, leaves on a line, and the parser's own message would not name. */
+const SLIPS: [sign: RegExp, hint: string][] = [
+  [/\u00a0/, 'this line holds a no-break space; type an ordinary one'],
+  [/^```/, 'remove the Markdown fence'],
+  [/\r./, 'its lines end in a lone CR; save it with LF or CRLF'],
+];
+
 /** Walks a YAML document, and turns whatever is wrong in it into an error with a line. */
 export class YamlReader {
   private readonly lines = new LineCounter();
@@ -28,7 +35,12 @@ export class YamlReader {
     // The failsafe schema keeps every scalar as text, so a commit id such as 1234e56 does not become a number.
     this.document = parseDocument(text, { schema: 'failsafe', lineCounter: this.lines, prettyErrors: false });
     const [error] = this.document.errors;
-    if (error) throw new UserError(`${this.placeOf(error.pos[0])}: ${HINTS[error.code] ?? firstLine(error.message)}`);
+    if (!error) return;
+    const line = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
+    const hint = HINTS[error.code] ?? SLIPS.find(([sign]) => sign.test(line))?.[1];
+    throw new UserError(
+      `${this.placeOf(error.pos[0])}: ${hint ?? `this is not valid YAML (${firstLine(error.message)})`}`,
+    );
   }
 
   get root(): unknown {

@@ -14,7 +14,8 @@ export function headExcerpt({ output, baseOutput = '', location, reason }: Findi
   const isBlamed = (line: string): boolean => path !== undefined && line.startsWith(`${bare}:`);
   const crash = lines.findIndex((line) => CRASH.test(line));
   const stack = lines.findIndex((line, at) => at > crash && STACK.test(line));
-  const repeatsReason = (line: string): boolean => CRASH.test(line) && reason.includes(line.replace(/ \[recovered.*\]$/, ''));
+  const repeatsReason = (line: string): boolean =>
+    CRASH.test(line) && reason.includes(line.replace(/ \[recovered.*\]$/, ''));
   const told = (crash >= 0 && stack >= 0 ? lines.slice(0, stack) : lines).filter((line) => !repeatsReason(line));
   const start = crash >= 0 ? crash : baseOutput ? firstDifference(told, linesOf(baseOutput)) : told.findIndex(isBlamed);
   const shown = window(told, start, most).map((line) => (isBlamed(line) ? path + line.slice(bare.length) : line));

@@ -53,6 +53,8 @@ test.for([
   ['\nthorough: maybe\n', ':2: thorough: "maybe" must be true or false'],
   ['legs:\n\tdb: x\n', ':2: indent with spaces'],
   ['ignore:\n  - *.md\n', ':2: put quotes around'],
+  ['plain:\u00a0on\nthorough: on\n', ':1: this line holds a no-break space'],
+  ['plain: on\rthorough: on\r', ':1: its lines end in a lone CR'],
   ['plain: on\nplain: off\n', ':2: this key is set twice'],
   [Buffer.from('\ufeffplain: true\n', 'utf16le'), 'save it as UTF-8'],
   [`# ${'x'.repeat(2 ** 20)}`, 'larger than the limit of 1 MB'],
