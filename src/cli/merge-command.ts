@@ -7,6 +7,7 @@ import { expandGlob } from '../system/glob.js';
 import { type LegFile, mergeReports } from '../triage/merge.js';
 import type { Invocation } from './command-line.js';
 import { publish } from './publish.js';
+import { checkReportFiles } from './report-files.js';
 import { setUp, type Tools } from './setup.js';
 import { VERSION } from './version.js';
 
@@ -19,13 +20,16 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
   if (goFlag) throw new UserError(`merge runs no tests, so it has no use for ${goFlag}`);
   if (patterns.length === 0 && options.plan === null)
     throw new UserError("name the legs' reports, as in: gotriage merge legs/*.json");
+  checkReportFiles(options);
   const plan = options.plan === null ? null : readPlan(options.plan);
-  // A pattern such as *.json also finds the plan.
-  const legs = patterns
-    .flatMap((pattern) => expandGlob(pattern))
-    .map(realPath)
-    .filter((file) => file !== (options.plan && realPath(options.plan)))
-    .map(readLeg);
+  const legs = patterns.flatMap((pattern): LegFile[] => {
+    // A pattern such as *.json also finds the plan.
+    const files = expandGlob(pattern)
+      .map(realPath)
+      .filter((file) => file !== (options.plan && realPath(options.plan)));
+    // With a plan it is known which legs are missing, and there may be none.
+    return files.length > 0 || plan ? files.map(readLeg) : [{ file: pattern, error: `${pattern} matches no report` }];
+  });
   const own = {
     schemaVersion: SCHEMA_VERSION,
     gotriageVersion: VERSION,

@@ -43,7 +43,8 @@ export async function select(
   const session = openSession(setup, { args, listener, timingFiles });
   const source = new BaseSource(session, true);
   await source.requireExplicitBase();
-  const selection = await choosePackages(session, source, sources.touched ? options.touched : 'affected');
+  const reach = sources.touched ? options.touched : 'affected';
+  const selection = await choosePackages(session, source, { reach, inLegs: invocation.command === 'plan' });
   // After a signal Go's and git's failures would read as doubts, and select everything.
   setup.lifetime.signal.throwIfAborted();
   describeSelection(selection, session);

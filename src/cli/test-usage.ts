@@ -3,6 +3,7 @@ import { readFlag } from '../go/flags.js';
 import { UserError } from '../model/errors.js';
 import type { OptionName } from '../model/settings.js';
 import { listOf } from '../model/text.js';
+import { checkReportFiles } from './report-files.js';
 import type { Setup } from './setup.js';
 
 const NEED_A_RUN: readonly OptionName[] = [
@@ -26,6 +27,7 @@ export function checkTestUsage(setup: Setup, args: GoArguments): void {
     throw new UserError('--plan needs --leg=NAME; the plan lists the names');
   if (options.leg !== null && options.shard)
     throw new UserError('--leg and --shard each choose the part to run; give one');
+  checkReportFiles(options);
   if (options.stdin) return checkStreamUsage(setup, args);
   if (options.leg !== null && args.packages.length > 0)
     warn('a leg tests the packages of its plan, so those named here have no effect');

@@ -99,7 +99,7 @@ export const reportSchema: v.GenericSchema<unknown, Report> = v.object({
         cached: v.boolean(),
         startedAt: time,
         elapsed: seconds,
-        tests: v.array(v.object({ name: text, outcome, elapsed: seconds })),
+        tests: v.array(v.object({ name: text, outcome, elapsed: seconds, skipReason: v.exactOptional(text) })),
       }),
     ),
     "Each package's first pass.",

@@ -15,6 +15,8 @@ const shard = v.pipe(
   v.check(({ index, total }) => index >= 1 && index <= total, 'a shard counts from 1 to its total'),
 );
 
+const flags = v.optional(v.array(v.pipe(text, v.excludes('\0', 'a flag is text'))), []);
+
 /** A plan may be written by hand, so only its legs' names and packages are required. */
 const planSchema = v.object({
   schemaVersion: v.literal(SCHEMA_VERSION),
@@ -22,12 +24,13 @@ const planSchema = v.object({
   head: v.optional(head, null),
   base: v.optional(base, null),
   selection: v.optional(selection, null),
+  flags,
   legs: v.pipe(
     v.array(
       v.object({
         name: text,
         packages: v.array(v.pipe(text, v.regex(/^[^-\0][^\0]*$/, 'a package is an import path'))),
-        flags: v.optional(v.array(v.pipe(text, v.excludes('\0', 'a flag is text'))), []),
+        flags,
         shard: v.optional(v.nullable(shard), null),
       }),
     ),

@@ -12,6 +12,7 @@ export interface Entry {
 
 const HINTS: Record<string, string> = {
   TAB_AS_INDENT: 'indent with spaces, not tabs',
+  TAG_RESOLVE_FAILED: 'put quotes around a value that starts with "!"',
   DUPLICATE_KEY: 'this key is set twice',
   MULTIPLE_DOCS: 'the file holds more than one YAML document',
 };
@@ -34,7 +35,11 @@ export class YamlReader {
   ) {
     // The failsafe schema keeps every scalar as text, so a commit id such as 1234e56 does not become a number.
     this.document = parseDocument(text, { schema: 'failsafe', lineCounter: this.lines, prettyErrors: false });
-    const [error] = this.document.errors;
+    // An unknown tag is only a warning to YAML, and would silently drop a glob such as !keep.txt.
+    const [error] = [
+      ...this.document.errors,
+      ...this.document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+    ];
     if (!error) return;
     const line = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
     const hint = HINTS[error.code] ?? SLIPS.find(([sign]) => sign.test(line))?.[1];

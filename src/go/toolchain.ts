@@ -29,6 +29,8 @@ export async function runGoTest(
 ): Promise<StreamResult & { exit: Exit }> {
   const parser = new StreamParser(options);
   const lines = taps.onLine && new LineSplitter(taps.onLine);
+  const noteStop = (): void => parser.noteStop();
+  site.signal.addEventListener('abort', noteStop);
   const exit = await runCommand(
     { file: 'go', args, ...site },
     {
@@ -39,7 +41,7 @@ export async function runGoTest(
       },
       stderr: (chunk) => parser.pushStderr(chunk),
     },
-  );
+  ).finally(() => site.signal.removeEventListener('abort', noteStop));
   lines?.end();
   // After our own signal Go's exit says nothing about the tests.
   return { ...parser.finish(site.signal.aborted ? 'a signal' : exit), exit };

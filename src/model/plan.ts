@@ -31,6 +31,8 @@ export interface Plan {
   id: string;
   head: { sha: string } | null;
   base: Base | null;
+  /** The Go flags that `plan` was given, for every leg. */
+  flags: string[];
   legs: Leg[];
   selection: Selection | null;
 }

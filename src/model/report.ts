@@ -50,6 +50,7 @@ export interface TestRow {
   name: string;
   outcome: Outcome;
   elapsed: number;
+  skipReason?: string;
 }
 
 /** A package's first pass. */

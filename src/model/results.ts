@@ -10,6 +10,8 @@ export interface TestResult {
   elapsed: number;
   /** What the test itself printed, without its subtests' text. */
   output?: string;
+  /** For a skip: the last thing that it said. */
+  skipReason?: string;
   /** The middle of the output is missing. */
   clipped?: boolean;
   /** For a failure: how many of the package's tests had started when it ended. */

@@ -55,7 +55,10 @@ function casesOf({ cases, general }: Suite, report: Report): Case[] {
   ];
 }
 
-function resultOf({ outcome, finding, below }: TestCase, report: Report): Pick<Case, 'result' | 'children'> {
+function resultOf(
+  { outcome, skipReason, finding, below }: TestCase,
+  report: Report,
+): Pick<Case, 'result' | 'children'> {
   const skipped = (message: string): Pick<Case, 'result' | 'children'> => ({
     result: 'skipped',
     children: element('skipped', { message }, message),
@@ -70,7 +73,7 @@ function resultOf({ outcome, finding, below }: TestCase, report: Report): Pick<C
   }
   if (finding?.verdict === 'inherited') return skipped(`inherited: ${finding.reason}`);
   if (finding) return { result: 'passed', children: failedAttempts('flakyFailure', finding, 0) };
-  if (outcome === 'skip') return skipped('skipped');
+  if (outcome === 'skip') return skipped(skipReason || 'skipped');
   if (outcome === 'unfinished') return skipped('did not finish');
   if (outcome === 'fail' && below?.colour === 'red') return failed(below.verdict, `its subtest ${below.test} failed`);
   if (outcome === 'fail' && below?.verdict === 'inherited')

@@ -6,8 +6,11 @@ import { lazy, unique } from '../model/collections.js';
 import { UserError } from '../model/errors.js';
 import type { Base } from '../model/evidence.js';
 import { isGoInput } from '../select/file-kinds.js';
-import { pathInside, statOf } from '../system/files.js';
+import { pathInside, readStart, statOf } from '../system/files.js';
 import type { Session } from './session.js';
+
+const OWN_JSON = /^\{\n {2}"schemaVersion": \d+,\n {2}("gotriageVersion"|"id": "\w{12}",\n {2}"head")/;
+const OWN_JSON_BYTES = 128;
 
 /** The repository, the base and what differs from it, each looked up once and only when asked for. */
 export class BaseSource {
@@ -45,7 +48,10 @@ export class BaseSource {
   /** Committed, staged, unstaged and untracked, without the files that this run writes. */
   async changes(since: string): Promise<string[]> {
     const { tracked, untracked } = await changesSince(await this.repository(), since);
-    return unique([...tracked, ...untracked.filter((file) => !this.isOutput(file))]).sort();
+    return unique([
+      ...tracked,
+      ...untracked.filter((file) => !this.isOutput(file) && !this.isEarlierOutput(file)),
+    ]).sort();
   }
 
   /**
@@ -68,6 +74,12 @@ export class BaseSource {
   isFromThisRun(file: string): boolean {
     const modified = statOf(path.join(this.session.root ?? '', file))?.mtimeMs ?? 0;
     return this.isOutput(file) || (modified >= this.session.startedAt && modified <= Date.now());
+  }
+
+  /** A report or a plan that an earlier run left in the checkout. */
+  private isEarlierOutput(file: string): boolean {
+    if (!file.endsWith('.json') || isGoInput(file)) return false;
+    return OWN_JSON.test(readStart(path.join(this.session.root ?? '', file), OWN_JSON_BYTES));
   }
 
   private isOutput(file: string): boolean {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { GitUnavailable } from '../git/repository.js';
 import { UserError } from '../model/errors.js';
 import type { Base } from '../model/evidence.js';
+import type { LegRule } from '../model/plan.js';
 import { asPackageArgument, dirOf } from '../model/posix-path.js';
 import type { Reach, Selection, Target } from '../model/selection.js';
 import { count, listOf, shortSha } from '../model/text.js';
@@ -17,11 +18,24 @@ interface Change {
   files: string[];
 }
 
-/** The packages that the change reaches, among those that the user's patterns name. False takes them all. */
-export async function choosePackages(session: Session, source: BaseSource, reach: Reach | false): Promise<Selection> {
-  const [surveyed, change] = await Promise.all([survey(session, reach !== false), reach && findChange(source)]);
+export interface Question {
+  /** False takes every package. */
+  reach: Reach | false;
+  /** The packages will run in the configuration's legs, with those legs' flags. */
+  inLegs: boolean;
+}
+
+/** The packages that the change reaches, among those that the user's patterns name. */
+export async function choosePackages(
+  session: Session,
+  source: BaseSource,
+  { reach, inLegs }: Question,
+): Promise<Selection> {
+  const legs = inLegs ? session.settings.rules.legs : [];
+  const [surveyed, change] = await Promise.all([survey(session, legs, reach !== false), reach && findChange(source)]);
   const { graph } = surveyed;
   const candidates = inPlay(testablePackages(graph), session);
+  const idleRules = idlePatterns(surveyed, legs);
   const common = {
     totalPackages: candidates.length,
     standalone: graph.modules.filter((module) => module.standsAlone).map(({ dir }) => dir),
@@ -31,7 +45,7 @@ export async function choosePackages(session: Session, source: BaseSource, reach
     mode: 'all',
     since: null,
     summary: `all ${count(candidates.length, 'package')}${doubt ? `, since ${doubt}` : ''}`,
-    notes: [],
+    notes: idleRules,
     changedFiles: 0,
     packages: candidates.map((target) => ({ ...target, file: null, why: doubt ?? 'everything is tested', chain: [] })),
     idleFiles: [],
@@ -59,7 +73,7 @@ export async function choosePackages(session: Session, source: BaseSource, reach
     mode: reach,
     since,
     summary: `${packages.length} of ${count(candidates.length, 'package')}; ${origin}`,
-    notes: [...notes, ...untested(idleFiles, session), ...idleInputs(surveyed)],
+    notes: [...notes, ...untested(idleFiles, session), ...idleRules],
     changedFiles: files.length,
     packages,
     idleFiles,
@@ -130,10 +144,14 @@ function untested(idleFiles: Reached['idleFiles'], session: Session): string[] {
   return files.length > 0 ? [`untested: ${listOf(files, 3)}, in no package that Go builds with these tags`] : [];
 }
 
-function idleInputs({ graph, around }: Survey): string[] {
-  return around.rules.inputs
-    .filter(({ packages }) => !graph.packages.some(packageMatcher(packages, dirOf(around.configFile ?? ''))))
-    .map(({ packages }) => `inputs names ${packages}, which matches no package`);
+function idlePatterns({ graph, around }: Survey, legs: LegRule[]): string[] {
+  const named = [
+    ...around.rules.inputs.map(({ packages }) => ({ owner: 'inputs', pattern: packages })),
+    ...legs.flatMap(({ name, packages }) => (packages ?? []).map((pattern) => ({ owner: `leg ${name}`, pattern }))),
+  ];
+  return named
+    .filter(({ pattern }) => !graph.packages.some(packageMatcher(pattern, dirOf(around.configFile ?? ''))))
+    .map(({ owner, pattern }) => `${owner} names ${pattern}, which matches no package`);
 }
 
 export function describeSelection({ summary, notes }: Selection, { listener }: Session): void {

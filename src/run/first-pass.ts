@@ -12,7 +12,7 @@ import type { Job, Session } from './session.js';
 export interface FirstPass {
   /** The job is null for a stream that another program made. */
   subjects: Map<PackageEvidence, Job | null>;
-  problems: Problem[];
+  problems: Map<Problem, Job | null>;
   /** Go refused its arguments. */
   misused: boolean;
 }
@@ -25,7 +25,7 @@ export async function runFirstPass(jobs: Job[], session: Session): Promise<First
     taps,
     settings,
   } = session;
-  const pass: FirstPass = { subjects: new Map(), problems: [], misused: false };
+  const pass: FirstPass = { subjects: new Map(), problems: new Map(), misused: false };
   for (const job of jobs) {
     if (signal.aborted) break;
     const voice = settings.options.plain ? plainVoice(job) : 'json';
@@ -37,7 +37,7 @@ export async function runFirstPass(jobs: Job[], session: Session): Promise<First
       taps,
     );
     for (const result of packages) pass.subjects.set(subjectOf(result, settings.options.plain), job);
-    pass.problems.push(...problems);
+    for (const problem of problems) pass.problems.set(problem, job);
     pass.misused ||= exit === 2 && packages.length === 0;
   }
   listener({ type: 'passEnded' });
@@ -60,7 +60,11 @@ export async function readStream(input: NodeJS.ReadStream, { lifetime, listener,
   lines?.end();
   const { packages, problems } = parser.finish(null);
   listener({ type: 'passEnded' });
-  return { subjects: new Map(packages.map((result) => [subjectOf(result, false), null])), problems, misused: false };
+  return {
+    subjects: new Map(packages.map((result) => [subjectOf(result, false), null])),
+    problems: new Map(problems.map((problem) => [problem, null])),
+    misused: false,
+  };
 }
 
 export function plainVoice({ args }: Pick<Job, 'args'>): Voice {

@@ -12,7 +12,8 @@ import type { BaseSide } from './base-side.js';
 import type { BaseSource } from './base-source.js';
 import type { Workshop } from './executor.js';
 import type { FirstPass } from './first-pass.js';
-import { findPlaces, guideTo } from './places.js';
+import { guideTo } from './guide.js';
+import { findPlaces } from './places.js';
 import { type Job, linkedRoots } from './session.js';
 import { gatherEvidence } from './triage-loop.js';
 
@@ -56,7 +57,7 @@ export async function investigate(
     session.warn(`--thorough-budget ended before these new tests were repeated in full: ${listOf(unrepeated, 5)}`);
   const root = session.root ?? session.cwd;
   return {
-    findings: decide(evidence, policy, guideTo(places, session)),
+    findings: decide(evidence, policy, guideTo(places, pass, session)),
     dirs: new Map([...places.values()].map((place) => [place.package, place.dir && pathInside(root, place.dir)])),
   };
 }

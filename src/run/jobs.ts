@@ -4,12 +4,15 @@ import { allFlags } from '../go/command-line.js';
 import { type GoFlag, parseGoFlagsVariable, PATH_FLAGS, valueOf } from '../go/flags.js';
 import { exactPattern, inBatches, runPattern, selectedBy, skipPattern } from '../go/run-pattern.js';
 import { testFunctionsOfPackage } from '../go/test-functions.js';
-import { groupBy } from '../model/collections.js';
+import { groupBy, unique } from '../model/collections.js';
 import { UserError } from '../model/errors.js';
 import type { Leg, Shard } from '../model/plan.js';
 import type { Selection, Target } from '../model/selection.js';
 import { testsOfShard } from '../select/legs.js';
 import type { Job, Session } from './session.js';
+
+/** A plan that was written by hand does not say where its packages lie. */
+type Wanted = Partial<Target> & Pick<Target, 'package'>;
 
 /** The processes that test a leg's packages, each module from its own directory. */
 export function jobsFor(leg: Leg, selection: Selection | null, root: string, session: Session): Job[] {
@@ -18,34 +21,35 @@ export function jobsFor(leg: Leg, selection: Selection | null, root: string, ses
     throw new UserError(`the flags of leg ${leg.name} hold "${own.packages[0]}", which is no Go flag`);
   const flags = withAbsolutePaths([...session.args.flags, ...own.flags], session.cwd);
   const binary = [...own.binary, ...session.args.binary];
-  const known = new Map<string, Target>(selection?.packages.map((target) => [target.package, target]));
-  return [...groupBy(leg.packages, (name) => known.get(name)?.module)].flatMap(([module, names]) => {
+  // Example folders often share a module path, so one name can stand for several packages.
+  const known = groupBy<Target, string>(selection?.packages ?? [], (target) => target.package);
+  const wanted = unique(leg.packages).flatMap((name): Wanted[] => known.get(name) ?? [{ package: name }]);
+  return [...groupBy(wanted, ({ module }) => module)].flatMap(([module, members]) => {
     const cwd = module === undefined ? session.cwd : path.join(root, module);
     const env = {
       ...session.env,
       ...(cwd !== session.cwd && { PWD: cwd }),
       ...(selection?.standalone.includes(module ?? '') && { GOWORK: 'off' }),
     };
-    const job = (packages: string[]): Job => ({
-      cwd,
-      env,
-      args: {
-        ...session.args,
-        flags,
-        binary,
-        packages: packages.map((name) => (name.endsWith('/...') && module ? './...' : name)),
-      },
-      targets:
-        module === undefined || packages.some((name) => name.endsWith('/...'))
-          ? null
-          : packages.flatMap((name) => known.get(name) ?? []),
-    });
+    const job = (batch: Wanted[]): Job => {
+      const packages = batch.map(({ package: name }) => (name.endsWith('/...') && module ? './...' : name));
+      const areListed = module !== undefined && !packages.includes('./...');
+      return {
+        cwd,
+        env,
+        args: { ...session.args, flags, binary, packages },
+        targets: areListed ? (batch as Target[]) : null,
+      };
+    };
     const { shard } = leg;
-    if (!shard) return inBatches(names, (name) => name).map(job);
-    return names.flatMap((name) => {
-      const dir = known.get(name)?.dir;
-      return sharded(job([name]), dir === undefined ? [] : testFunctionsOfPackage(path.join(root, dir)), shard);
-    });
+    if (!shard) return inBatches(members, (member) => member.package).map(job);
+    return members.flatMap((member) =>
+      sharded(
+        job([member]),
+        member.dir === undefined ? [] : testFunctionsOfPackage(path.join(root, member.dir)),
+        shard,
+      ),
+    );
   });
 }
 

@@ -1,13 +1,10 @@
 import path from 'node:path';
-import { allFlags, binaryWords, reproduceWords, type Selector } from '../go/command-line.js';
-import { withoutOutputs } from '../go/arguments.js';
+import { allFlags, type Selector } from '../go/command-line.js';
 import { isOn } from '../go/flags.js';
 import { type GoEnvironment, GoFailure, goList, readGoEnvironment } from '../go/toolchain.js';
 import type { PackageEvidence } from '../model/evidence.js';
 import { asPackageArgument, below } from '../model/posix-path.js';
-import { shellCommand } from '../model/text.js';
-import { pathInside, realPath, relativePath } from '../system/files.js';
-import type { Guide } from '../triage/decide.js';
+import { realPath, relativePath } from '../system/files.js';
 import { type Job, type Session, siteAt } from './session.js';
 
 /** Where a package was tested, and how. */
@@ -56,43 +53,6 @@ export function headTarget({ package: name, job, dir }: Place): string[] {
   if (name === FROM_FILES) return job.args.packages;
   // Outside GOPATH and any module, Go makes a name up that it does not accept back.
   return [name.startsWith('_/') && dir ? asPackageArgument(relativePath(job.cwd, dir)) : name];
-}
-
-export function guideTo(places: Places, session: Session): Guide {
-  const root = session.root ?? session.cwd;
-  return {
-    whereabouts(subject) {
-      const place = subject && places.get(subject);
-      return {
-        root,
-        dir: place?.dir ? pathInside(root, place.dir) : null,
-        cwd: relativePath(root, place?.job.cwd ?? session.cwd),
-      };
-    },
-    reproduce(subject, tests, { plain, count }) {
-      const place = subject && places.get(subject);
-      const { cwd, args, env } = place?.job ?? session;
-      const selector = place?.selector ?? { args, inherited: [], seed: null };
-      const inModule =
-        place?.dir && place.package !== FROM_FILES && pathInside(path.dirname(place.go.modFile), place.dir) !== null;
-      const target =
-        place?.dir && inModule
-          ? [asPackageArgument(relativePath(cwd, place.dir))]
-          : place
-            ? headTarget(place)
-            : subject
-              ? [subject.package]
-              : args.packages;
-      return shellCommand([
-        ...(env.GOWORK === session.env.GOWORK ? [] : ['GOWORK=off']),
-        ...['go', 'test', ...(cwd === process.cwd() ? [] : ['-C', relativePath(process.cwd(), cwd)])],
-        ...(plain ? [] : ['-json']),
-        ...reproduceWords(selector, tests, count),
-        ...target,
-        ...binaryWords(withoutOutputs(args.binary)),
-      ]);
-    },
-  };
 }
 
 async function describe(job: Job, { lifetime }: Session): Promise<{ go: GoEnvironment; dirs: Map<string, string> }> {

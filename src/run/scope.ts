@@ -1,18 +1,19 @@
 import os from 'node:os';
+import { parseGoArguments } from '../go/arguments.js';
+import { binaryWords } from '../go/command-line.js';
+import { spell } from '../go/flags.js';
 import { UserError } from '../model/errors.js';
 import type { Base } from '../model/evidence.js';
 import type { Leg, Plan, Shard } from '../model/plan.js';
-import { dirOf } from '../model/posix-path.js';
 import { type LegIdentity, SCHEMA_VERSION } from '../model/report.js';
 import type { Selection } from '../model/selection.js';
 import { suggest } from '../model/suggest.js';
 import { count, listOf, shortSha } from '../model/text.js';
 import { dealLegs, type LegRequest, planLegs } from '../select/legs.js';
 import { digest } from '../system/digest.js';
-import { pathInside, realPath } from '../system/files.js';
 import { jobsFor } from './jobs.js';
 import type { Job, Session } from './session.js';
-import { topOf } from './survey.js';
+import { rulesDirOf, topOf } from './survey.js';
 
 /** What one invocation is to test. */
 export interface Scope {
@@ -32,12 +33,14 @@ export function makePlan(
   commits: { head: string | null; base: Base | null },
 ): Plan {
   const legs = planLegs(legRequest(session, selection, session.settings.options.legs, times));
+  const flags = [...session.args.flags.map(spell), ...binaryWords(session.args.binary)];
   const head = commits.head === null ? null : { sha: commits.head };
   return {
     schemaVersion: SCHEMA_VERSION,
-    id: digest(JSON.stringify([head, legs])),
+    id: digest(JSON.stringify([head, flags, legs])),
     head,
     base: commits.base,
+    flags,
     legs,
     selection,
   };
@@ -63,7 +66,14 @@ export function scopeOfLeg(session: Session, plan: Plan, name: string, head: str
       `the plan is for commit ${shortSha(plan.head.sha)}, but ${head ? shortSha(head) : 'no commit'} is checked out`,
     );
   }
-  return scopeOfLegs(session, [leg], plan.selection, { name, plan: plan.id, of: names });
+  // Tags that chose the packages have to reach their tests too.
+  const planned = parseGoArguments(plan.flags);
+  const args = {
+    ...session.args,
+    flags: [...planned.flags, ...session.args.flags],
+    binary: [...planned.binary, ...session.args.binary],
+  };
+  return scopeOfLegs({ ...session, args }, [leg], plan.selection, { name, plan: plan.id, of: names });
 }
 
 /** Each machine works the same plan out for itself; `merge` checks that they agree. */
@@ -91,7 +101,11 @@ function scopeOfLegs(session: Session, legs: Leg[], selection: Selection | null,
 }
 
 function legRequest(session: Session, selection: Selection, restLegs: number, times: Times): LegRequest {
-  const { configFile, rules } = session.settings;
-  const rulesDir = dirOf((configFile && pathInside(topOf(session), realPath(configFile))) ?? '');
-  return { targets: selection.packages, rules: rules.legs, rulesDir, restLegs, times };
+  return {
+    targets: selection.packages,
+    rules: session.settings.rules.legs,
+    rulesDir: rulesDirOf(session),
+    restLegs,
+    times,
+  };
 }

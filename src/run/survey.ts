@@ -1,13 +1,15 @@
 import path from 'node:path';
 import { listFiles } from '../git/changes.js';
 import { GitUnavailable } from '../git/repository.js';
+import type { GoFlag } from '../go/flags.js';
 import { loadGraph } from '../go/package-graph.js';
-import { groupBy, unique } from '../model/collections.js';
+import { unique } from '../model/collections.js';
 import { UserError } from '../model/errors.js';
-import { dirOf, nameOf } from '../model/posix-path.js';
+import type { LegRule } from '../model/plan.js';
+import { dirOf, joinPath, nameOf } from '../model/posix-path.js';
 import type { Graph } from '../model/selection.js';
 import type { Surroundings } from '../select/claims.js';
-import { isHiddenFromGo } from '../select/file-kinds.js';
+import { isHiddenFromGo, isSource } from '../select/file-kinds.js';
 import { type NamedPath, namedPathsIn } from '../select/named-paths.js';
 import {
   displayPath,
@@ -20,6 +22,7 @@ import {
   statOf,
 } from '../system/files.js';
 import { withAbsolutePaths } from './jobs.js';
+import { graphForLegs } from './leg-graph.js';
 import { type Session, siteAt } from './session.js';
 
 /** The repository as the selector sees it. */
@@ -28,24 +31,30 @@ export interface Survey {
   around: Surroundings;
 }
 
+const WORKSPACE_MEMBER = /^[ \t]*(?:use[ \t]+)?"?([^\s"]+)/gm;
+
 /** The repository's root, or outside a repository the module's. */
 export function topOf({ root, cwd }: Session): string {
   return root ?? foldersUpFrom(cwd).find((dir) => exists(path.join(dir, 'go.mod'))) ?? cwd;
 }
 
-export async function survey(session: Session, readsTests: boolean): Promise<Survey> {
+/** The folder that the configuration's patterns start from. */
+export function rulesDirOf(session: Session): string {
+  const { configFile } = session.settings;
+  return dirOf((configFile && pathInside(topOf(session), realPath(configFile))) ?? '');
+}
+
+export async function survey(session: Session, legs: LegRule[], readsSources: boolean): Promise<Survey> {
   const { settings, lifetime } = session;
   const root = topOf(session);
   const { files, links } = await inventory(session, root);
-  const listing = loadGraph(
-    moduleDirs(files, root, session.cwd),
-    withAbsolutePaths(session.args.flags, session.cwd),
-    siteAt(root, session.env, lifetime.signal),
-  );
-  // Once go has started, its time covers the reading of the tests.
-  const reading = new Promise(setImmediate).then(() =>
-    readsTests ? readNamedPaths(files, root) : new Map<string, NamedPath[]>(),
-  );
+  const modules = moduleDirs(files, root, session.cwd);
+  const site = siteAt(root, session.env, lifetime.signal);
+  const load = (own: GoFlag[]): Promise<Graph> =>
+    loadGraph(modules, withAbsolutePaths([...session.args.flags, ...own], session.cwd), site);
+  const listing = legs.length > 0 ? graphForLegs(legs, rulesDirOf(session), load) : load([]);
+  // Once go has started, its time covers the reading of the sources.
+  const reading = new Promise(setImmediate).then(() => readNamedPaths(readsSources ? files : [], root));
   const [graph, namedPaths] = await Promise.all([listing, reading]);
   return {
     graph,
@@ -71,12 +80,20 @@ async function inventory({ root, lifetime }: Session, top: string): Promise<{ fi
 }
 
 function moduleDirs(files: string[], root: string, cwd: string): string[] {
-  const own = foldersUpFrom(cwd)
-    .map((dir) => pathInside(root, path.join(dir, 'go.mod')) ?? [])
-    .flat();
+  const own = foldersUpFrom(cwd).flatMap((dir) => pathInside(root, path.join(dir, 'go.mod')) ?? []);
   const present = (file: string): boolean => exists(path.join(root, file));
+  // A workspace may use a module from a folder that `./...` would pass over.
+  const members = files
+    .filter((file) => nameOf(file) === 'go.work' && !isHiddenFromGo(file))
+    .flatMap((file) =>
+      [...(readIfPresent(path.join(root, file)) ?? '').matchAll(WORKSPACE_MEMBER)].map(([, dir = '']) =>
+        joinPath(dirOf(file), dir, 'go.mod'),
+      ),
+    );
   const found = [
-    ...files.filter((file) => nameOf(file) === 'go.mod' && !isHiddenFromGo(file)).filter(present),
+    ...files
+      .filter((file) => nameOf(file) === 'go.mod' && (!isHiddenFromGo(file) || members.includes(file)))
+      .filter(present),
     ...own.filter(present).slice(0, 1),
   ];
   if (found.length === 0)
@@ -94,15 +111,9 @@ function modFilesBelow(root: string, dir: string): string[] {
   });
 }
 
-function readNamedPaths(files: string[], root: string): Map<string, NamedPath[]> {
-  const tests = groupBy(
-    files.filter((file) => file.endsWith('_test.go')),
-    dirOf,
+function readNamedPaths(files: string[], root: string): NamedPath[] {
+  const sources = files.filter(
+    (file) => file.endsWith('_test.go') || (isSource(file) && !/(^|\/)(vendor|testdata)\//.test(file)),
   );
-  return new Map(
-    [...tests].map(([dir, own]) => [
-      dir,
-      own.flatMap((file) => namedPathsIn(readIfPresent(path.join(root, file)) ?? '', dir)),
-    ]),
-  );
+  return sources.flatMap((file) => namedPathsIn(readIfPresent(path.join(root, file)) ?? '', file));
 }

@@ -64,16 +64,16 @@ export async function runTests(session: Session, request: TestRequest): Promise<
     options.stdin ? readStream(process.stdin, session) : runFirstPass(jobs, session),
     options.thorough && jobs.length > 0 ? testsToRepeat(session, source) : new Map<string, string[]>(),
   ]);
+  if (isSpotless(pass)) for (const problem of missingPackages(pass, jobs)) pass.problems.set(problem, null);
   const evidence: Evidence = {
     packages: [...pass.subjects.keys()],
-    problems: pass.problems,
+    problems: [...pass.problems.keys()],
     base: null,
     roots: [],
     failfast: false,
     benchmarks: false,
     budgetSpent: false,
   };
-  if (isSpotless(pass)) pass.problems.push(...missingPackages(pass, jobs));
   const { findings, dirs } =
     isSpotless(pass) && addedTests.size === 0
       ? { findings: [], dirs: new Map<string, string | null>() }
@@ -135,7 +135,7 @@ async function findScope(
   ]);
   if (plan) return scopeOfLeg(session, plan, leg ?? '', head);
   session.listener({ type: 'phaseStarted', description: 'selecting packages' });
-  const selection = await choosePackages(session, await source(), touched);
+  const selection = await choosePackages(session, await source(), { reach: touched, inLegs: shard !== null });
   describeSelection(selection, session);
   return shard ? scopeOfShard(session, selection, shard, times) : scopeOfSelection(session, selection);
 }
@@ -150,7 +150,7 @@ async function testsToRepeat(session: Session, source: () => Promise<BaseSource>
 function isSpotless({ subjects, problems }: FirstPass): boolean {
   const results = [...subjects.keys()].flatMap(({ runs }) => runs.map((run) => run.result));
   return (
-    problems.length === 0 &&
+    problems.size === 0 &&
     results.every(
       ({ outcome, hardFailures, tests }) =>
         (outcome === 'pass' || outcome === 'skip') &&

@@ -2,6 +2,7 @@ import { addTo, groupBy, memoised } from '../model/collections.js';
 import { below, enclosingDirs, isWithin } from '../model/posix-path.js';
 import { EXTERNAL, type Graph, type GraphPackage, type Module } from '../model/selection.js';
 import { embedMatcher } from './globs.js';
+import type { NamedPath } from './named-paths.js';
 
 const embedsOf = memoised(embedMatcher);
 
@@ -14,7 +15,10 @@ export class Atlas {
   private readonly byModule: Map<string, GraphPackage[]>;
   private readonly beneath = new Map<string, string[]>();
 
-  constructor(readonly graph: Graph) {
+  constructor(
+    readonly graph: Graph,
+    namedPaths: readonly NamedPath[],
+  ) {
     this.packages = new Map(graph.packages.map((entry) => [entry.dir, entry]));
     this.byModule = groupBy(
       graph.packages.filter(({ testable }) => testable),
@@ -23,6 +27,11 @@ export class Atlas {
     for (const entry of graph.packages) {
       for (const dir of entry.imports) addTo(this.importers, dir, entry);
       for (const dir of entry.testImports) addTo(this.testImporters, dir, entry);
+    }
+    // A test that names another package's folder most likely builds it, as with `go run ../cmd/app`.
+    for (const { dir, byTest, path, kind } of namedPaths) {
+      const [namer, named] = [this.packages.get(dir), this.packages.get(path)];
+      if (namer && named && byTest && kind === 'outside') addTo(this.testImporters, path, namer);
     }
     for (const dir of new Set([...this.packages.keys(), ...this.importers.keys(), ...this.testImporters.keys()])) {
       if (!dir.startsWith(EXTERNAL))

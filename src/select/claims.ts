@@ -1,5 +1,5 @@
 import { addTo } from '../model/collections.js';
-import { below, dirOf, enclosingDirs, isWithin, joinPath } from '../model/posix-path.js';
+import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../model/posix-path.js';
 import { EXTERNAL, type GraphPackage, type Module } from '../model/selection.js';
 import type { Rules } from '../model/settings.js';
 import type { Atlas } from './atlas.js';
@@ -38,15 +38,14 @@ export interface Surroundings {
   rules: Pick<Rules, 'inputs' | 'ignore'>;
   configFile: string | null;
   links: { link: string; target: string }[];
-  /** By package directory. */
-  namedPaths: Map<string, NamedPath[]>;
+  namedPaths: NamedPath[];
 }
 
 /** Applies the rules of docs/selection.md to one changed file at a time. */
 export class Claims {
   private readonly ignores: FileMatcher;
   private readonly inputs: { matches: FileMatcher; packages: GraphPackage[] }[];
-  private readonly namers = new Map<string, (NamedPath & { dir: string })[]>();
+  private readonly namers = new Map<string, NamedPath[]>();
 
   constructor(
     private readonly atlas: Atlas,
@@ -58,10 +57,8 @@ export class Claims {
       matches: fileMatcher(globs, configDir),
       packages: atlas.graph.packages.filter(packageMatcher(packages, configDir)),
     }));
-    for (const [dir, paths] of around.namedPaths) {
-      for (const named of paths)
-        addTo(this.namers, named.kind === 'start' ? dirOf(named.path) : named.path, { ...named, dir });
-    }
+    for (const named of around.namedPaths)
+      addTo(this.namers, ['start', 'glob'].includes(named.kind) ? dirOf(named.path) : named.path, named);
   }
 
   of(file: string): Claim {
@@ -71,7 +68,7 @@ export class Claims {
     const ignored = this.ignores(file) || (isProse(file) && !isSource(file));
     const names = this.aliasesOf(file);
     const owners = names.flatMap((name) => this.ownersOf(name, ignored));
-    const seeds = [...owners, ...names.flatMap((name) => this.testsNaming(name, ignored))];
+    const seeds = [...owners, ...names.flatMap((name) => this.packagesNaming(name, ignored))];
     if (owners.length > 0 || (file.endsWith('.go') && !inTestdata(file))) return { seeds, idle: 'no package' };
     if (ignored) return { seeds, idle: 'ignored' };
     return { seeds, widens: { module: this.atlas.moduleHolding(file) ?? null, why: 'no package claims it' } };
@@ -97,10 +94,12 @@ export class Claims {
     const isStraySource = isSource(file) && !(file.endsWith('.go') && isHiddenFromGo(file));
     const isData = inTestdata(file) || (built.length === 0 && !ignored && !isStraySource);
     const nearest = isData ? atlas.nearestPackage(file) : undefined;
+    // A module's root package is above everything, which says nothing of who reads a folder such as migrations/.
+    const isVague = nearest && nearest.dir === nearest.module && !/^(testdata\/|[^/]*$)/.test(below(file, nearest.dir));
     return [
       ...built,
-      ...seedsFor(tied, isSource(file), 'is tied to it by inputs'),
-      ...seedsFor(nearest ? [nearest] : [], false, 'is the nearest package above it'),
+      ...seedsFor(tied, true, 'is tied to it by inputs'),
+      ...seedsFor(nearest && !isVague ? [nearest] : [], false, 'is the nearest package above it'),
     ];
   }
 
@@ -154,11 +153,28 @@ export class Claims {
     ];
   }
 
-  private testsNaming(file: string, ignored: boolean): Seed[] {
+  private packagesNaming(file: string, ignored: boolean): Seed[] {
     const applies = ({ kind, path }: NamedPath): boolean =>
-      ({ own: !isSource(file), outside: true, above: !ignored, start: file.startsWith(path) })[kind];
-    const namers = [file, ...enclosingDirs(file)].flatMap((path) => this.namers.get(path) ?? []);
-    return seedsFor(namers.filter(applies), false, 'its tests name it by a relative path');
+      ({
+        own: !isSource(file) || path === file,
+        outside: true,
+        above: !ignored,
+        start: file.startsWith(path),
+        glob: dirOf(file) === dirOf(path) && file.endsWith(nameOf(path).slice(1)),
+      })[kind];
+    const namers = [file, ...enclosingDirs(file)].flatMap((path) => this.namers.get(path) ?? []).filter(applies);
+    return [
+      ...seedsFor(
+        namers.filter(({ byTest }) => byTest),
+        false,
+        'its tests name it by a relative path',
+      ),
+      ...seedsFor(
+        namers.filter(({ byTest }) => !byTest && !file.endsWith('.go')),
+        true,
+        'names it by a relative path',
+      ),
+    ];
   }
 }
 

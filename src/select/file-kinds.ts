@@ -1,8 +1,8 @@
 import { nameOf } from '../model/posix-path.js';
 
-/** What the go command compiles, assembles or links. */
+/** What the go command compiles, assembles or links, and what C code includes. */
 export function isSource(file: string): boolean {
-  return /\.(go|c|cc|cpp|cxx|h|hh|hpp|hxx|m|f|F|for|f90|s|S|sx|swig|swigcxx|syso)$/.test(file);
+  return /\.(go|c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tcc|m|f|F|for|f90|s|S|sx|swig|swigcxx|syso)$/.test(file);
 }
 
 /** The directory of the module whose dependencies this file sets; null for any other file. */

@@ -1,4 +1,4 @@
-import { compareText, groupBy, sum } from '../model/collections.js';
+import { compareText, groupBy, sum, unique } from '../model/collections.js';
 import { UserError } from '../model/errors.js';
 import { type Leg, type LegRule, MAX_LEGS, type Shard } from '../model/plan.js';
 import type { PackageReport } from '../model/report.js';
@@ -69,16 +69,20 @@ export function timesFrom(
   return times;
 }
 
-function divide({ targets, rules, rulesDir, restLegs, times }: LegRequest): { named: Leg[]; rest: Leg[][] } {
+/** The first leg that names a package; undefined for the rest. */
+export function legOwner(rules: readonly LegRule[], rulesDir: string): (target: Target) => LegRule | undefined {
   const matchers = rules.map((rule) => ({
     rule,
     patterns: (rule.packages ?? []).map((pattern) => packageMatcher(pattern, rulesDir)),
   }));
-  const owners = groupBy(
-    targets,
-    (target) => matchers.find(({ patterns }) => patterns.some((matches) => matches(target)))?.rule,
-  );
-  const namesOf = (rule: LegRule | undefined): string[] => (owners.get(rule) ?? []).map((target) => target.package);
+  return (target) => matchers.find(({ patterns }) => patterns.some((matches) => matches(target)))?.rule;
+}
+
+function divide({ targets, rules, rulesDir, restLegs, times }: LegRequest): { named: Leg[]; rest: Leg[][] } {
+  const ownerOf = legOwner(rules, rulesDir);
+  const owners = groupBy(targets, ownerOf);
+  const namesOf = (rule: LegRule | undefined): string[] =>
+    unique((owners.get(rule) ?? []).map((target) => target.package));
   const restRule = rules.find(({ packages }) => packages === null) ?? REST;
   return {
     named: rules.flatMap((rule) => legsFor(rule, namesOf(rule))),

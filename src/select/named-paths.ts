@@ -1,21 +1,27 @@
-import { isWithin, joinPath } from '../model/posix-path.js';
+import { dirOf, isWithin, joinPath } from '../model/posix-path.js';
 
-/** A place in the repository that a test's source seems to name. */
+/** A place in the repository that a package's source seems to name. */
 export interface NamedPath {
+  /** The package's directory. */
+  dir: string;
+  /** Otherwise the name stands in code that importers run too. */
+  byTest: boolean;
   path: string;
   /**
-   * `own` lies below the test's package, where any word could be a folder's name. `above` is a folder that holds
-   * the package, such as "../..". `start` is the beginning of a name that the test goes on to build.
+   * `own` lies below the package, where any word could be a folder's name. `above` is a folder that holds the package,
+   * such as "../..". `start` is the beginning of a name that the code goes on to build. `glob` is such as "../*.md".
    */
-  kind: 'own' | 'outside' | 'above' | 'start';
+  kind: 'own' | 'outside' | 'above' | 'start' | 'glob';
 }
 
 const LITERAL = /"([^"\\\s]{1,200})"|`([^`\s]{1,200})`/g;
 const JOINED = /Join\(\s*(?:[\w.()]+\s*,\s*)*((?:"[^"\\\n]*"\s*,?\s*)+)/g;
 const USED_AS_FOLDER = /((Chdir|Walk\w*|ReadDir|DirFS|Abs)\(|[^=!]= ?|Dir: +)$/;
 
-/** Reads string literals and the literal arguments of path joins. `dir` is the package's directory. */
-export function namedPathsIn(source: string, dir: string): NamedPath[] {
+/** Reads the string literals of a source file, and the literal arguments of its path joins. */
+export function namedPathsIn(source: string, file: string): NamedPath[] {
+  const [dir, byTest] = [dirOf(file), file.endsWith('_test.go')];
+  if (!byTest && !/["`]\/?\.\./.test(source)) return [];
   const joined = [...source.matchAll(JOINED)].map(([, parts = '']) =>
     [...parts.matchAll(/"(.*?)"/g)].map(([, part]) => part).join('/'),
   );
@@ -25,17 +31,24 @@ export function namedPathsIn(source: string, dir: string): NamedPath[] {
     if (text === '..' && !USED_AS_FOLDER.test(source.slice(Math.max(0, index - 12), index))) return [];
     return /^ ?\+/.test(source.slice(index + whole.length, index + whole.length + 2)) ? `${text}*` : text;
   });
-  return [...new Set([...joined, ...single])].flatMap((text) =>
+  const named = [...new Set([...joined, ...single])].flatMap((text) =>
     classify(text.replace(/^\w+:\/\/(?=\.)|^\/(?=\.\.\/)/, ''), dir),
   );
+  // Outside tests, ".." and bare words are nearly always about some other program's paths.
+  return named
+    .filter(({ kind }) => byTest || kind === 'outside' || kind === 'start')
+    .map((place) => ({ ...place, dir, byTest }));
 }
 
-function classify(text: string, dir: string): NamedPath[] {
+function classify(text: string, dir: string): Pick<NamedPath, 'path' | 'kind'>[] {
   if (text.startsWith('/')) return [];
   const fixed = text.replace(/[*?[%].*|(?<=\/)\.\.\.$/s, '');
   const path = joinPath(dir, fixed);
   const leaves = text.split('/').includes('..');
-  if (!isWithin(path, '.') || path === dir) return [];
+  if (!isWithin(path, '.')) return [];
+  if (isWithin(dir, path) && /^\*\.\w+$/.test(text.slice(fixed.length)) && !text.endsWith('.go'))
+    return [{ path: joinPath(dir, text), kind: 'glob' }];
+  if (path === dir) return [];
   if (isWithin(dir, path)) return [{ path, kind: 'above' }];
   if (!leaves) return [{ path, kind: 'own' }];
   return [{ path, kind: fixed !== text && !fixed.endsWith('/') ? 'start' : 'outside' }];

@@ -25,7 +25,7 @@ const IDLE_REASONS = { ignored: 'it is ignored', 'no package': UNTESTED };
 
 /** The packages that these changed files can affect, each with the shortest way to one of them. */
 export function reachOf(files: readonly string[], graph: Graph, reach: Reach, around: Surroundings): Reached {
-  const atlas = new Atlas(graph);
+  const atlas = new Atlas(graph, around.namedPaths);
   const claims = new Claims(atlas, around);
   const claimed = files.map((file) => ({ file, ...claims.of(file) }));
   const seeds = claimed.flatMap(({ file, seeds: own }) => own.map((seed) => ({ ...seed, file })));

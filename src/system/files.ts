@@ -39,6 +39,19 @@ export function readIfPresent(file: string): string | null {
   }
 }
 
+/** Empty for anything but a readable file. */
+export function readStart(file: string, bytes: number): string {
+  try {
+    if (!fs.statSync(file).isFile()) return '';
+    const [buffer, descriptor] = [Buffer.alloc(bytes), fs.openSync(file, 'r')];
+    const length = fs.readSync(descriptor, buffer);
+    fs.closeSync(descriptor);
+    return buffer.toString('utf8', 0, length);
+  } catch {
+    return '';
+  }
+}
+
 export function listFolder(dir: string): string[] {
   try {
     return fs.readdirSync(dir);

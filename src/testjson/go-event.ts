@@ -12,6 +12,8 @@ export interface GoEvent {
   isKnownFraming?: boolean;
 }
 
+const MOST_SECONDS = 1e9;
+
 /** `damaged` is a line that was meant as an event; `text` is anything else that shares the stream. */
 export function parseEvent(line: string): GoEvent | 'text' | 'damaged' {
   if (line[0] !== '{') {
@@ -44,7 +46,8 @@ function isWellTyped(value: Partial<Record<keyof GoEvent, unknown>>): value is G
     isOptionalText(value.Output) &&
     isOptionalText(value.ImportPath) &&
     isOptionalText(value.FailedBuild) &&
-    (value.Elapsed === undefined || Number.isFinite(value.Elapsed))
+    (value.Elapsed === undefined ||
+      (typeof value.Elapsed === 'number' && value.Elapsed >= 0 && value.Elapsed <= MOST_SECONDS))
   );
 }
 

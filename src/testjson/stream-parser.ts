@@ -17,6 +17,10 @@ export type Exit = number | string;
 
 const BUILD_FAILED = /^FAIL\s+(\S+) \[(build|setup) failed\]\r?$/;
 
+/** In a stream of several go commands, this is all that shows of one that tested nothing. */
+const GO_GAVE_UP =
+  /^go: (?!downloading|warning).*(requires go >=|errors parsing|updates to go.mod needed|inconsistent vendoring|cannot find main module|go.mod file not found)|^pattern \S+: /m;
+
 /** Turns the output of one `go test -json` into results, as it arrives. */
 export class StreamParser {
   private readonly stdout = new LineSplitter((line, cut) => this.readLine(line, cut));
@@ -26,6 +30,7 @@ export class StreamParser {
   private readonly allowance: TextAllowance = { remaining: TEXT_PER_PROCESS };
   private readonly recorders = new Map<string, PackageRecorder>();
   private readonly ended: { result: PackageResult; failedBuild: string | undefined }[] = [];
+  private endedBeforeStop: number | null = null;
   private lineNumber: number = 0;
   private damage: { lines: number; first: number } | null = null;
 
@@ -39,25 +44,30 @@ export class StreamParser {
     this.stderr.push(chunk);
   }
 
+  /** From here on a package that dies was stopped by us, which says nothing about its tests. */
+  noteStop(): void {
+    this.endedBeforeStop ??= this.ended.length;
+  }
+
   /** `exit` is null for a stream whose producer we did not run. */
   finish(exit: Exit | null): StreamResult {
     this.stdout.end();
     this.stderr.end();
-    const problems: Problem[] = [];
-    for (const name of [...this.recorders.keys()]) {
-      const result = this.endPackage(name, 'unfinished', {});
-      // Only a go command that ended by itself shows that the package, not the stream, stopped short.
-      if (typeof exit === 'number' && exit <= 1) continue;
-      result.hardFailures = [];
-      const cause =
-        exit === null
-          ? 'the stream was cut short: go test was killed, or the file is incomplete'
-          : 'go test was stopped';
-      problems.push({ ...doubt(`it has no result, since ${cause}`), package: name });
+    const open = [...this.recorders.keys()].map((name) => this.endPackage(name, 'unfinished', {}));
+    // Only a go command that ended by itself shows that the package, not the stream, stopped short.
+    const cutShort = new Set(typeof exit === 'number' && exit <= 1 ? [] : open);
+    for (const { result } of this.ended.slice(this.endedBeforeStop ?? Infinity)) {
+      if (result.outcome === 'fail' && !result.ranToEnd) cutShort.add(result);
     }
+    const cause =
+      exit === null ? 'the stream was cut short: go test was killed, or the file is incomplete' : 'go test was stopped';
+    const problems = [...cutShort].map((result): Problem => {
+      Object.assign(result, { outcome: 'unfinished', hardFailures: [] });
+      return { ...doubt(`it has no result, since ${cause}`), package: result.package };
+    });
     const packages = this.ended.map(({ result, failedBuild }) => this.withBuildFailure(result, failedBuild));
     for (const build of this.builds.unclaimed(exit !== 0)) {
-      problems.push({ verdict: 'build', reason: 'it does not build', ...build });
+      problems.push({ verdict: 'build', reason: whyNotBuilt(build.output, 'it does not build'), ...build });
     }
     if (this.damage) {
       const lines = count(this.damage.lines, 'damaged event');
@@ -128,20 +138,28 @@ export class StreamParser {
   private withBuildFailure(result: PackageResult, failedBuild: string | undefined): PackageResult {
     const stage = BUILD_FAILED.exec(result.summary)?.[2];
     if (result.outcome !== 'fail' || (!failedBuild && !stage)) return result;
-    const reason = stage === 'setup' ? 'Go could not load it' : 'it does not build, or fails the vet checks of go test';
     const output = this.builds.explain(result.package, failedBuild);
+    const reason = whyNotBuilt(
+      output,
+      stage === 'setup' ? 'Go could not load it' : 'it does not build, or fails the vet checks of go test',
+    );
     return { ...result, hardFailures: [{ verdict: 'build', test: null, reason, output }] };
   }
 
   private unexplained(packages: PackageResult[], exit: Exit | null): Problem[] {
     const text = this.builds.text();
-    if (exit === null) return packages.length > 0 ? [] : [doubt(whyNoEvents(text), text)];
+    if (exit === null && packages.length === 0) return [doubt(whyNoEvents(text), text)];
+    if (exit === null) return GO_GAVE_UP.test(text) ? [doubt('the stream holds an error of the go command', text)] : [];
     if (exit === 0) return packages.length > 0 ? [] : [doubt('go test reported on no package', text)];
     if (exit === 1 && packages.some((result) => result.outcome === 'fail')) return [];
     if (typeof exit === 'string') return [doubt(`go test was stopped by ${exit}`, text)];
     const reason = `go test exited with ${exit} ${packages.length > 0 ? 'though no test explains it' : 'before any test ran'}`;
     return [{ verdict: 'build', package: null, reason, output: text }];
   }
+}
+
+function whyNotBuilt(output: string, otherwise: string): string {
+  return output.includes('no space left on device') ? 'the disk is full; free some space, or set TMPDIR' : otherwise;
 }
 
 function whyNoEvents(text: string): string {

@@ -1,6 +1,7 @@
 import { BoundedLog, clip, MAX_FAILURE_TEXT } from '../model/bounded-log.js';
 import type { Outcome, TestResult } from '../model/results.js';
 import { isTopLevel } from '../model/test-name.js';
+import { shorten } from '../model/text.js';
 
 /** Shared by the packages of one process, so that thousands of long failures cannot add up without limit. */
 export interface TextAllowance {
@@ -9,6 +10,8 @@ export interface TextAllowance {
 
 export const TEXT_PER_PROCESS = 32 * 1024 * 1024;
 const TEXT_BEYOND_ALLOWANCE = 2048;
+
+const LONGEST_SKIP_REASON = 200;
 
 const PRECEDENCE: Record<Outcome, number> = { unfinished: 0, skip: 1, pass: 2, fail: 3 };
 
@@ -68,6 +71,7 @@ export class TestLedger {
       iteration.output = test?.log?.text() ?? '';
       this.keepText(result, iteration.output, test?.log?.clipped ?? false);
     }
+    if (outcome === 'skip' && test?.log) result.skipReason = lastMessage(test.log.text());
     if (outcome === 'fail' && result.outcome !== 'fail') this.noteFailure(result);
     // An iteration that never ended undoes an earlier pass, but not a failure.
     const undoesPass = outcome === 'unfinished' && result.outcome !== 'fail';
@@ -99,4 +103,10 @@ export class TestLedger {
     result.startedBefore = this.results.size;
     this.failures.push(result);
   }
+}
+
+function lastMessage(text: string): string {
+  const message = text.slice(Math.max(0, text.lastIndexOf('\n    ', text.length - 2))).trim();
+  // Joining copies it; a plain slice would keep the whole text alive.
+  return [...shorten(message.replace(/^\S+\.go:\d+: ?/, ''), LONGEST_SKIP_REASON)].join('');
 }

@@ -10,10 +10,14 @@ import type { Judgement } from './judgement.js';
 import { locate, type Whereabouts } from './location.js';
 import { covers, observe, testIn, textOf } from './observe.js';
 
-/** How to find a package, and how to run some of its tests by hand. Null stands for the run as a whole. */
+/** How to find a package, and how to run some of its tests by hand. */
 export interface Guide {
-  whereabouts(subject: PackageEvidence | null): Whereabouts;
-  reproduce(subject: PackageEvidence | null, tests: string[] | null, hints: { plain: boolean; count?: number }): string;
+  whereabouts(subject: PackageEvidence | Problem): Whereabouts;
+  reproduce(
+    subject: PackageEvidence | Problem,
+    tests: string[] | null,
+    hints: { plain: boolean; count?: number },
+  ): string;
 }
 
 const MAX_FINDING_TEXT = 16 * 1024;
@@ -34,8 +38,11 @@ export function decide(evidence: Evidence, policy: Policy, guide: Guide): Findin
     return findingFor(judgement, subject, { policy, guide, limit });
   });
   const problems = evidence.problems.map((problem) => {
-    const location = locate(problem.output, guide.whereabouts(null), true);
-    return { ...problemFinding(problem, guide.reproduce(null, null, { plain: true })), ...(location && { location }) };
+    const location = locate(problem.output, guide.whereabouts(problem), true);
+    return {
+      ...problemFinding(problem, guide.reproduce(problem, null, { plain: true })),
+      ...(location && { location }),
+    };
   });
   return sortFindings([...findings, ...problems]);
 }

@@ -15,7 +15,7 @@ test('init, then make test-touched', async ({ repo }) => {
   repo.commit();
   repo.write(goTests('b', { TestB: 't.Fail()' }));
   fs.symlinkSync(BIN, path.join(repo.out, 'gotriage'));
-  const made = await repo.exec('make', ['test-touched', 'ARGS=--rerun-failed=0'], {
+  const made = await repo.exec('make', ['test-touched', 'GOTRIAGE_FLAGS=--rerun-failed=0'], {
     env: { PATH: `${repo.out}:${repo.env.PATH}` },
   });
   expect([made.exitCode, made.stdout]).toEqual([
@@ -56,4 +56,21 @@ describe.skipIf(!actionlint)('actionlint', () => {
     await repo.withChange({ 'my tools/gotriage.tgz': '' }).run(['init', ...args]);
     expect(await repo.exec(actionlint, [FILES[2]])).toMatchObject({ exitCode: 0, all: '' });
   });
+});
+
+test('it follows the repository: its branch, its newest Go, its included makefiles and its configuration', async ({
+  repo,
+}) => {
+  repo.git('switch', '-q', '-c', 'trunk');
+  repo.commit({
+    'x/go.mod': 'module x\n\ngo 1.9\n',
+    'app/go.mod': 'module app\n\ngo 1.21\n',
+    'app/.gotriage.yml': '',
+    Makefile: 'include *.mk\n',
+    'a.mk': 'test-touched:\n',
+  });
+  const { stderr } = await repo.run(['init', '--package=1.2.3'], { cwd: 'app' });
+  expect(repo.read(FILES[2])).toMatch(/branches: \["trunk"\].*go-version-file: "app\/go.mod"/s);
+  expect(repo.git('status', '--porcelain')).toBe('?? .github/');
+  expect(stderr).toMatch(/--package changes no file that was kept.*will not read \.gotriage\.yml/s);
 });

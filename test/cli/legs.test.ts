@@ -70,3 +70,32 @@ test('--shard needs no plan, the cap counts per part, and merge notices a lost p
     stdout: expect.stringContaining('shard-3 has no report'),
   });
 });
+
+test.for([
+  ["a leg's tags", 'legs:\n  e2e: { packages: [./a, ./e2e], flags: -tags=e2e }\n', [], 'e2e'],
+  ["the plan's tags", '', ['-tags=e2e'], 'rest'],
+])('%s select the tests behind them, and reach the leg', async ([, config, flags, leg], { repo }) => {
+  const tagged = (dir) => ({
+    [`${dir}/x_test.go`]: `//go:build e2e\n\n${goFile(dir, 'func TestX(t *testing.T) {}', ['example.com/m/b'])}`,
+  });
+  repo.withChange(
+    { '.gotriage.yml': config, ...empty('a', 'b'), ...tagged('a'), ...tagged('e2e') },
+    { 'b/new.go': 'package b\n' },
+  );
+  repo.write({ 'plan.json': (await repo.run(['plan', ...flags])).stdout });
+  expect((await repo.triage(['--plan=plan.json', `--leg=${leg}`])).report.counts.tests).toBe(2);
+});
+
+test("a leg's pattern that matches nothing is noted", async ({ repo }) => {
+  const { stderr } = await repo.withChange({ '.gotriage.yml': 'legs:\n  db: [./dbb]\n' }).run(['plan']);
+  expect(stderr).toContain('leg db names ./dbb, which matches no package');
+});
+
+test("one shard's report is no change for the next, and a pattern that matches no report is red", async ({ repo }) => {
+  repo.withChange(empty('idle'), empty('a', 'b'));
+  for (const at of [1, 2]) await repo.run(['--touched', `--shard=${at}/2`, `--report=${at}.json`]);
+  expect([
+    (await repo.run(['merge', '*.json'])).exitCode,
+    (await repo.run(['merge', '*.json', 'lost/*.json'])).exitCode,
+  ]).toEqual([0, 1]);
+});

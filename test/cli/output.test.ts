@@ -73,6 +73,7 @@ test.for([
   ['plain text', 'ok  \tm/a\t0.1s\n', 'give go test the -json flag'],
   ['a stream cut at a line', PASSING.replace(/.*\n$/, ''), 'cut short'],
   ['a stream cut within a line', PASSING + PASSING.slice(0, 30), 'cut short'],
+  ["a second go command's error", `${PASSING}go: go.mod requires go >= 1.99\n`, 'an error of the go command'],
   ['UTF-16', Buffer.from(`\ufeff${PASSING}`, 'utf16le'), 'UTF-16'],
   ['a failure', streamOf({ TestA: ['fail'] }), 'cannot be re-run'],
 ])('--stdin with %s is red, with the likely cause', async ([, input, cause], { repo }) => {
@@ -135,4 +136,11 @@ test("re-runs leave the user's profiles alone, and the base's coverage out", asy
   const [firstRerun] = JSON.parse(repo.read(`${repo.out}/report-1.json`)).runs;
   for (const file of ['m.out', 'a.bin'])
     expect(fs.statSync(`${repo.repo}/${file}`).mtimeMs).toBeLessThanOrEqual(firstRerun.startedAt);
+});
+
+test('JUnit keeps the reason of a skip', async ({ repo }) => {
+  await repo.run(['--stdin', '--junitfile=j.xml'], {
+    input: streamOf({ TestA: ['skip', '    a_test.go:1: noise\n', '    a_test.go:2: needs docker\n'] }),
+  });
+  expect(repo.read('j.xml')).toContain('<skipped message="needs docker">');
 });

@@ -29,6 +29,8 @@ test.for([
   ['--rerun-failed=-1', 'must be a whole number'],
   ['--report -race', '--report needs a value'],
   ['--fail-on=regression', 'one of flaky, inherited, json-only'],
+  ['--report=f/report.json --flakiness-output-dir=f', 'would both write'],
+  ['--junitfile=-', 'name /dev/stdout'],
   ['--shard=0/2', 'counts from 1'],
   ['--leg=one', '--leg needs --plan'],
   ['--base=nowhere', 'cannot use the base "nowhere"'],

@@ -10,6 +10,7 @@ import { BIN, findingsOf, withinModule } from '../support/sandbox.mjs';
 const lib = (value) => ({ 'lib/lib.go': `package lib\n\nconst Value = ${value}\n` });
 const BASE = {
   '.gotriage.yml': 'thorough-budget: 1s\nlegs:\n  lib: [./lib]\n',
+  '_template/go.mod': 'module {{.Name}} {\n',
   ...lib(1),
   ...goTests('lib', { TestLib: 'if Value > 2 { t.Error("too large") }' }),
   'app/app.go': goFile('app', '', ['example.com/m/lib']),

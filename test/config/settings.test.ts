@@ -55,6 +55,7 @@ test.for([
   ['ignore:\n  - *.md\n', ':2: put quotes around'],
   ['plain:\u00a0on\nthorough: on\n', ':1: this line holds a no-break space'],
   ['plain: on\rthorough: on\r', ':1: its lines end in a lone CR'],
+  ['ignore:\n  - data\n  - !data/keep\n', ':3: put quotes around'],
   ['plain: on\nplain: off\n', ':2: this key is set twice'],
   [Buffer.from('\ufeffplain: true\n', 'utf16le'), 'save it as UTF-8'],
   [`# ${'x'.repeat(2 ** 20)}`, 'larger than the limit of 1 MB'],

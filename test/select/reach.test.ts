@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { reachOf } from '../../src/select/reach.js';
 
-const AROUND = { rules: { inputs: [], ignore: [] }, configFile: null, links: [], namedPaths: new Map() };
+const AROUND = { rules: { inputs: [], ignore: [] }, configFile: null, links: [], namedPaths: [] };
 const SIZE = 12;
 
 const edges = fc.array(fc.tuple(fc.nat(SIZE - 1), fc.nat(SIZE - 1)), { maxLength: 25 });

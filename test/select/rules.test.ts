@@ -47,7 +47,12 @@ const reads = (expression) => ({
 
 test.for([
   ['a Go file', {}, { 'low/code.go': edited('low') }, FROM_LOW],
-  ...['x.c', 'x.h', 'x.s', 'x.syso'].map((name) => [`a source file ${name}`, {}, { [`low/${name}`]: '\n' }, FROM_LOW]),
+  ...['x.c', 'x.h', 'x.inc', 'x.s', 'x.syso'].map((name) => [
+    `a source file ${name}`,
+    {},
+    { [`low/${name}`]: '\n' },
+    FROM_LOW,
+  ]),
   ['an embedded file', { 'low/e.go': embeds('low', 'web'), 'low/web/a.md': 'a' }, { 'low/web/a.md': 'b' }, FROM_LOW],
   [
     'a deleted embedded file',
@@ -66,13 +71,35 @@ test.for([
   ['another file below a package', {}, { 'low/sql/a.sql': 'a' }, 'low'],
   ['a file that a test names', reads('"../low/testdata/x"'), { 'low/testdata/x': 'a' }, 'far low'],
   ['a file that a test names in parts', reads('filepath.Join("..", "README.md")'), { 'README.md': 'a' }, 'far'],
+  ['a file that a test finds by a glob', reads('"../*.md"'), { 'README.md': 'a' }, 'far'],
+  [
+    'a generator that a test runs',
+    reads('"gen/main.go"'),
+    { 'far/gen/main.go': '//go:build ignore\n\npackage main\n' },
+    'far',
+  ],
+  ['a package that a test builds', reads('"../top"'), { 'low/code.go': edited('low') }, `far ${FROM_LOW}`],
+  [
+    'a file that code names',
+    { 'mid/x.go': 'package mid\n\nconst _ = "../far/x.sql"\n' },
+    { 'far/x.sql': 'a' },
+    'far mid top user',
+  ],
+  ['a file beside a root package', { 'main.go': 'package main\n' }, { 'run.sh': 'a', 'testdata/x': 'a' }, '.'],
+  ['a folder below a root package', { 'main.go': 'package main\n' }, { 'migrations/1.sql': 'a' }, `. ${EVERYTHING}`],
+  [
+    'a workspace member in a _dir',
+    { 'go.work': 'go 1.21\n\nuse .\nuse ./_svc\n', '_svc/go.mod': 'module svc\n' },
+    { '_svc/x.go': 'package svc\n' },
+    'svc',
+  ],
   ['Markdown and licences', {}, { 'README.md': 'a', 'low/NOTES.MD': 'a', LICENSE: 'a' }, ''],
   ['a file that nothing claims', NESTED, { 'scripts/run.sh': 'a' }, EVERYTHING],
   [
     'a file that inputs claims',
     { '.gotriage.yml': 'inputs:\n  ./mid: ["scripts/*"]\n' },
     { 'scripts/run.sh': 'a' },
-    'mid',
+    'mid top user',
   ],
   ['a file that ignore claims', { '.gotriage.yml': 'ignore: [scripts]\n' }, { 'scripts/run.sh': 'a' }, ''],
   ['a rename', { 'top/testdata/x': 'text\n' }, { 'top/testdata/x': null, 'far/testdata/x': 'text\n' }, 'far top'],
@@ -187,4 +214,19 @@ test('500 packages whose names do not fit on one command line all run', async ({
   repo.withChange({}, Object.assign({}, ...range(500).map((at) => pkg(`${long}/p${at}`))));
   const { exitCode, report } = await repo.triage(['--touched', '-vet=off']);
   expect([exitCode, report.counts.packages]).toEqual([0, 500]);
+});
+
+test('modules that share a module path are each tested', async ({ repo }) => {
+  const example = (dir, body) => ({
+    [`${dir}/go.mod`]: 'module example\n\ngo 1.21\n',
+    ...goTests(dir, { TestA: body }),
+  });
+  repo.withChange({}, { ...example('one', 't.Fail()'), ...example('two', '') });
+  const { report } = await repo.triage(['--touched', '--rerun-failed=0']);
+  expect(report.findings).toMatchObject([{ verdict: 'new-test', reproduce: expect.stringContaining('-C one') }]);
+});
+
+test('a module that Go refuses is red, with a command that shows it', async ({ repo }) => {
+  const { report } = await repo.withChange({}, { 'other/go.mod': 'nonsense\n' }).triage(['--touched']);
+  expect(report.findings).toMatchObject([{ verdict: 'build', reproduce: 'go test -C other -count=1 ./...' }]);
 });

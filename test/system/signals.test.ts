@@ -41,7 +41,11 @@ test.for([
     process.kill(child.pid, signal);
     const { exitCode, stdout } = await child;
     expect([exitCode, stdout]).toEqual([exit, expect.stringMatching(new RegExp(`\nRED  stopped by ${signal}.*\n$`))]);
-    expect(JSON.parse(repo.read(`${repo.out}/report`))).toMatchObject({ verdict: 'red', interrupted: signal });
+    expect(JSON.parse(repo.read(`${repo.out}/report`))).toMatchObject({
+      verdict: 'red',
+      interrupted: signal,
+      findings: [{ verdict: expect.stringMatching(/unverified|inherited/) }],
+    });
     expect([fs.readdirSync(repo.out), repo.leftovers()]).toEqual([['jsonfile', 'junitfile', 'pids', 'report'], []]);
     await until(() => !pids.some(isRunning));
   },

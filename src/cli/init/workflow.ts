@@ -100,7 +100,8 @@ ${checkOutWithGo}
           restore-keys: ${cacheFamily}
       - name: Download modules
         run: |
-          git ls-files -z go.mod '*/go.mod' ':!:*testdata/*' | while IFS= read -r -d '' file; do
+          git ls-files -z go.mod '*/go.mod' | while IFS= read -r -d '' file; do
+            case "/$file" in */testdata/* | */vendor/* | */[_.]*) continue ;; esac
             (cd "$(dirname "$file")" && go mod download)
           done
       - name: Test and triage
@@ -123,6 +124,7 @@ ${checkOutWithGo}
           key: ${expr('steps.build-cache.outputs.cache-primary-key')}
 
   # The only job that may write, so it checks out none of the pull request's code.
+  # That includes .gotriage.yml: set this job's options, such as --issue=TITLE, here.
   gotriage:
     needs: [plan, test]
     if: always()
