@@ -72,6 +72,8 @@ export interface Evidence {
   roots: string[];
   /** The first pass had -failfast. */
   failfast: boolean;
+  /** The first pass had -count or -cpu that runs each test several times. */
+  iterates: boolean;
   /** The first pass had -bench; Go runs no benchmark of a package in which a test failed. */
   benchmarks: boolean;
   /** The time for --thorough has run out. */

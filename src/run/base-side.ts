@@ -93,7 +93,11 @@ export class BaseSide {
     const log = new BoundedLog(MAX_SETUP_TEXT);
     const keep = (chunk: string): void => log.append(chunk);
     const workspace = env.GOWORK && env.GOWORK !== 'off' ? { GOWORK: relocation.path(env.GOWORK) } : {};
-    const site = { cwd, env: { ...relocation.environment(env), ...workspace, PWD: cwd }, signal: lifetime.signal };
+    const site = {
+      cwd,
+      env: { ...relocation.environment(env, true), ...workspace, PWD: cwd },
+      signal: lifetime.signal,
+    };
     const exit = await runCommand({ file: command, args: [], shell: true, ...site }, { stdout: keep, stderr: keep });
     const last = firstLine(log.text().trim().split('\n').at(-1) ?? '');
     if (exit !== 0) throw new UserError(`--base-setup failed at the base (exit ${exit})${last && `: ${last}`}`);

@@ -119,12 +119,14 @@ export class Executor {
       // The clock starts after the build, which a cold cache can make slow.
       if (!onHead && event.type === 'packageStarted') timer ??= setTimeout(() => watchdog.abort(), seconds * 1000);
     };
+    if (step.purpose === 'rest')
+      session.listener({ type: 'noted', text: `running what was cut off in ${subject.package}` });
     try {
       const stream = await runGoTest(
         stepCommand(venue.selector, step, voice, files, venue.target),
         { cwd: venue.cwd, env: venue.env, signal: watchdog.signal },
         {
-          mode: voice === 'plain' ? 'plain' : 'json',
+          mode: voice,
           keepPassingOutput: step.purpose === 'isolate',
           testsOwnRawText: plain && step.tests !== null,
           listener,

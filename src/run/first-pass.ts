@@ -29,7 +29,7 @@ export async function runFirstPass(jobs: Job[], session: Session): Promise<First
   for (const job of jobs) {
     if (signal.aborted) break;
     const voice = settings.options.plain ? plainVoice(job) : 'json';
-    const options = { mode: voice === 'plain' ? 'plain' : 'json', listener } as const;
+    const options = { mode: voice, listener };
     const { packages, problems, exit } = await runGoTest(
       firstPassCommand(job.args, voice),
       { cwd: job.cwd, env: job.env, signal },

@@ -40,6 +40,7 @@ export async function investigate(
     const failed = subject.runs[0]?.result.outcome === 'fail';
     if (failed && dir && !valueOf(flags, 'overlay')) subject.lacksTestMain = !mayHaveTestMain(dir);
     evidence.failfast ||= isOn(flags, 'failfast');
+    evidence.iterates ||= Number(valueOf(flags, 'count')) > 1 || Boolean(valueOf(flags, 'cpu')?.includes(','));
     evidence.benchmarks ||= Boolean(valueOf(flags, 'bench'));
     coverage.learn(flags);
   }

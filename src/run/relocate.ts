@@ -4,7 +4,7 @@ import type { GoFlag } from '../go/flags.js';
 import { isWithin } from '../model/posix-path.js';
 import type { Environment } from '../model/settings.js';
 import { escapeRegex } from '../model/text.js';
-import { exists, foldersUpFrom, pathInside, readIfPresent, realPath } from '../system/files.js';
+import { exists, foldersUpFrom, isProgram, listFolder, pathInside, readIfPresent, realPath } from '../system/files.js';
 import type { Scratch } from './scratch.js';
 
 /** These may lie in the checkout, as on GitLab, but hold nothing of the commit's. */
@@ -37,13 +37,20 @@ export class Relocation {
     return inside === null ? file : path.join(this.checkouts.base, inside);
   }
 
-  /** What git ignores, such as a downloaded tool, exists only on the head, and is left pointing there. */
-  text(text: string): string {
+  /**
+   * Data that git ignores, such as a key or a download, exists only on the head, and is left pointing there. A program
+   * is not, since it may be built from the head's code. `writing` is for a command that may create what is named.
+   */
+  text(text: string, writing: boolean = false): string {
     const { base, changedFiles } = this.checkouts;
     return text.replace(this.headPaths, (whole, rest: string = '') => {
       const inside = pathInside(base, path.join(base, rest)) ?? '..';
       const onlyOnHead = exists(whole) && !exists(base + rest) && !changedFiles.some((file) => isWithin(file, inside));
-      return onlyOnHead ? whole : base + rest;
+      const programs = onlyOnHead
+        ? [whole, ...listFolder(whole).map((name) => path.join(whole, name))].filter(isProgram)
+        : [];
+      const isToolchain = programs.some((file) => path.parse(file).name === 'go');
+      return onlyOnHead && (isToolchain || (programs.length === 0 && !writing)) ? whole : base + rest;
     });
   }
 
@@ -51,11 +58,11 @@ export class Relocation {
     return text.search(this.headPaths) >= 0;
   }
 
-  environment(env: Environment): Environment {
+  environment(env: Environment, writing: boolean = false): Environment {
     return Object.fromEntries(
       Object.entries(env).map(([name, value]) => [
         name,
-        value && !NOT_THE_COMMITS.test(name) ? this.text(value) : value,
+        value && !NOT_THE_COMMITS.test(name) ? this.text(value, writing) : value,
       ]),
     );
   }

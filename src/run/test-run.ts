@@ -71,6 +71,7 @@ export async function runTests(session: Session, request: TestRequest): Promise<
     base: null,
     roots: [],
     failfast: false,
+    iterates: false,
     benchmarks: false,
     budgetSpent: false,
   };

@@ -8,6 +8,7 @@ import { nameOf } from '../model/posix-path.js';
 import { duration, listOf } from '../model/text.js';
 import { childController, withDeadline } from '../system/lifetime.js';
 import { type Assignment, nextSteps } from '../triage/next-steps.js';
+import { withFirstNames } from '../triage/positional-names.js';
 import { Executor, type Workshop } from './executor.js';
 import type { Places } from './places.js';
 
@@ -51,7 +52,7 @@ export async function gatherEvidence(
     if (failedAgain && alongside < width && settings.options['base-setup'] === null)
       executor.prebuild(place, prebuilding.signal);
     const run = signal.aborted ? null : await executor.take(step, subject, place, signal);
-    if (run) subject.runs.push(run);
+    if (run) subject.runs.push(withFirstNames(run, subject.runs));
   };
 
   const budget = settings.options['thorough-budget'];

@@ -68,6 +68,11 @@ export function statOf(file: string): fs.Stats | undefined {
   }
 }
 
+export function isProgram(file: string): boolean {
+  const stats = statOf(realPath(file));
+  return stats?.isFile() === true && ((stats.mode & 0o111) !== 0 || file.endsWith('.exe'));
+}
+
 export function exists(file: string): boolean {
   return fs.existsSync(file);
 }

@@ -9,8 +9,8 @@ import { PlainFailureReader } from './plain-text.js';
 import { TestLedger, type TextAllowance } from './test-ledger.js';
 
 export interface RecorderOptions {
-  /** `plain` is `-json -v=false`; a `foreign` stream was made with flags that we do not know. */
-  mode: 'json' | 'plain' | 'foreign';
+  /** `plain` is `-json -v=false` and `verbose` is `-json -v`; a `foreign` stream was made with flags that we do not know. */
+  mode: 'json' | 'plain' | 'verbose' | 'foreign';
   keepPassingOutput?: boolean;
   /** In plain mode, give a failing test the unindented text before it. */
   testsOwnRawText?: boolean;
@@ -21,7 +21,7 @@ const MAX_PACKAGE_TEXT = 256 * 1024;
 const MAX_TEXT_LINE = 1024 * 1024;
 const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) +| *--- (?:PASS|FAIL|SKIP|BENCH): )/;
 const MARKER = '\x16';
-const UNPARSED_ENDING = /^\x16--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\)\n$/;
+const ENDING = /--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\)\n$/;
 const GO_REMARK = /^(exit status \d+|coverage: .*|testing: warning: no tests to run)$/;
 
 /** Follows one package through one process. */
@@ -116,11 +116,18 @@ export class PackageRecorder {
     return isBenchmark(test) || (this.options.mode === 'foreign' && !this.sawRun);
   }
 
-  /** After text that fills Go's 4 KB buffer exactly and has no newline, a test's last line comes as mere output. */
+  /**
+   * After text with no newline a test's last line can come as mere output: when that text fills Go's 4 KB buffer
+   * exactly, or always if the lines are unmarked.
+   */
   private recoverEnding({ Test: test, Output: text = '', isKnownFraming }: GoEvent): boolean {
-    const [, word, name, seconds] = (!isKnownFraming && text[0] === MARKER && UNPARSED_ENDING.exec(text)) || [];
-    if (!word || !test || name !== test || this.plainReader || !this.ledger.isOpen(test)) return false;
-    this.recordText({ Action: 'output', Test: test, Output: text.slice(1) });
+    const mayHoldEnding =
+      !isKnownFraming && (text[0] === MARKER || (this.options.mode === 'verbose' && /^[^ -]/.test(text)));
+    const match = mayHoldEnding ? ENDING.exec(text) : null;
+    if (!match || !test || match[2] !== test || this.plainReader || !this.ledger.isOpen(test)) return false;
+    const [line, word = '', , seconds] = match;
+    if (text[0] !== MARKER) this.recordText({ Action: 'output', Test: test, Output: text.slice(0, match.index) });
+    this.recordText({ Action: 'output', Test: test, Output: line });
     this.endTest(test, word.toLowerCase() as Outcome, Number(seconds));
     return true;
   }
@@ -135,6 +142,8 @@ export class PackageRecorder {
     if (framing) return;
     if (owner) this.ledger.append(owner, text);
     else this.lines.push(text);
+    // A race does not fail an example, whose text would then be let go.
+    if (owner?.startsWith('Example')) this.text.append(text);
   }
 
   private readLine(line: string): void {

@@ -1,4 +1,4 @@
-import { failureLines } from './failure-lines.js';
+import { failureLines, idMask } from './failure-lines.js';
 
 export interface Comparison {
   /** The head's failure that is being judged. */
@@ -13,7 +13,17 @@ export interface Comparison {
 const MOST_LINES_TO_PAIR = 1000;
 
 /** The lines that the head reports and the base does not, or reports less often. Noise is left out. */
-export function newOnHead({ head, base, otherAttempts, roots }: Comparison): string[] {
+export function newOnHead(comparison: Comparison): string[] {
+  const { head, base, otherAttempts, roots } = comparison;
+  const fresh = newLines(comparison);
+  if (fresh.length === 0) return fresh;
+  const mask = idMask([head, ...otherAttempts]);
+  return newLines({ head: mask(head), base: mask(base), otherAttempts: otherAttempts.map(mask), roots }).length > 0
+    ? fresh
+    : [];
+}
+
+function newLines({ head, base, otherAttempts, roots }: Comparison): string[] {
   const headLines = failureLines(head, roots);
   const baseLines = failureLines(base, roots);
   const fresh = without(headLines, baseLines);
@@ -33,11 +43,14 @@ export function newOnHead({ head, base, otherAttempts, roots }: Comparison): str
   });
 }
 
-/** The lines that every one of the attempts reports and the base does not. */
-export function newInEvery(attempts: string[], base: string, roots: readonly string[]): string[] {
-  const baseLines = failureLines(base, roots);
-  const fresh = attempts.map((text) => without(failureLines(text, roots), baseLines));
-  return fresh.reduce((common, lines) => without(common, without(common, lines)), fresh[0] ?? []);
+/** Whether the other attempts, two or more, all report a line that the base does not. */
+export function isNewInEvery({ head, base, otherAttempts, roots }: Comparison): boolean {
+  const isNew = (mask: (text: string) => string): boolean => {
+    const baseLines = failureLines(mask(base), roots);
+    const fresh = otherAttempts.map((text) => without(failureLines(mask(text), roots), baseLines));
+    return fresh.reduce((common, lines) => without(common, without(common, lines))).length > 0;
+  };
+  return otherAttempts.length > 1 && isNew((text) => text) && isNew(idMask([head, ...otherAttempts]));
 }
 
 /** Multiset difference. */

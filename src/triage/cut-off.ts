@@ -31,8 +31,9 @@ function failedFast(run: Run, { evidence }: Inquiry): boolean {
   return evidence.failfast && run.step.purpose === 'first';
 }
 
-/** After a failure under -failfast even a passing test may have lost subtests. */
+/** After a failure under -failfast even a passing test may have lost subtests, and after any cut its later iterations. */
 function finishedIn(run: Run, inquiry: Inquiry): string[] {
+  if (inquiry.evidence.iterates && (failedFast(run, inquiry) || !run.result.ranToEnd)) return [];
   if (failedFast(run, inquiry)) return run.result.endedBeforeFailure;
   return run.result.tests
     .filter(({ name, outcome }) => isTopLevel(name) && outcome !== 'unfinished')

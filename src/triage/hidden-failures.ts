@@ -1,5 +1,6 @@
 import { unique } from '../model/collections.js';
 import type { Run } from '../model/evidence.js';
+import type { HardFailure } from '../model/results.js';
 import { ancestorsOf, deepest, topLevelOf } from '../model/test-name.js';
 import { newOnHead, without } from './compare-failures.js';
 import { failureLines } from './failure-lines.js';
@@ -39,7 +40,26 @@ export function judgeHiddenFailures(inquiry: Inquiry, excused: Judgement[]): Jud
     stillFailing.length > 0 && (parents.length > 0 || !mainCleared || cutByPanic)
       ? judgeIsolated(inquiry, parents, stillFailing)
       : [];
-  return isolated.length > 0 ? isolated : auditEpilogue(inquiry);
+  return isolated.length > 0 ? isolated : [...neverFinished(inquiry), ...auditEpilogue(inquiry)];
+}
+
+/** A parent's panic leaves its waiting parallel subtests unrun, on every attempt. */
+function neverFinished({ subject }: Inquiry): Judgement[] {
+  const onHead = subject.runs.filter(({ step }) => step.side === 'head');
+  return onHead
+    .filter(isPass)
+    .flatMap((origin) =>
+      origin.result.tests
+        .filter(
+          ({ name, outcome }) =>
+            outcome === 'unfinished' && onHead.every((run) => ['unfinished', 'absent'].includes(observe(run, name))),
+        )
+        .map(({ name }) => ({
+          test: name,
+          origin,
+          ...unverified('a panic cut it off on every attempt, so it has no result'),
+        })),
+    );
 }
 
 function judgeIsolated(inquiry: Inquiry, parents: string[], stillFailing: string[]): Judgement[] {
@@ -55,15 +75,24 @@ function judgeIsolated(inquiry: Inquiry, parents: string[], stillFailing: string
     const reason = head.obstacle ?? 'a panic cuts off some of its subtests, and they could not be run without it';
     return [{ test: panicked ?? null, origin: head, ...unverified(reason) }];
   }
-  const failing = parents.filter((name) => ownFailures(head.result).has(name));
+  // A failing subtest may also have kept its later siblings from running until now.
+  const isNewcomer = (name: string): boolean =>
+    runs.every(
+      (run) =>
+        run === head || run.step.side === 'base' || run.step.purpose === 'isolate' || observe(run, name) === 'absent',
+    );
+  const failing = [...ownFailures(head.result)].filter((name) => parents.includes(name) || isNewcomer(name));
   // Leaving a subtest out can itself break a test, so the base gets the same run.
   const base = runsOf(runs.slice(runs.indexOf(head)), 'base', 'isolate').at(-1);
   if ((hard || failing.length > 0) && !base) return pending({ ...head.step, side: 'base', solo: true });
-  if (hard && base && !base.result.hardFailures.some(({ verdict }) => verdict === hard.verdict)) {
+  const isSameAtBase = ({ verdict, output }: HardFailure): boolean =>
+    verdict === hard?.verdict &&
+    newOnHead({ head: hard.output, base: output, otherAttempts: [], roots: inquiry.evidence.roots }).length === 0;
+  if (hard && base && !base.result.hardFailures.some(isSameAtBase)) {
     const reason = `with its failing tests left out, ${hard.reason}`;
     return [{ test: hard.test, origin: head, verdict: hard.verdict, reason, output: hard.output }];
   }
-  return parents.flatMap((test) => {
+  return unique([...parents, ...failing]).flatMap((test) => {
     const own = base && failing.includes(test) ? judgeOwnFailure(inquiry, test, head, base) : null;
     return own ?? judgeOwnText(inquiry, test, head) ?? [];
   });
@@ -71,7 +100,7 @@ function judgeIsolated(inquiry: Inquiry, parents: string[], stillFailing: string
 
 function judgeOwnFailure(inquiry: Inquiry, test: string, head: Run, base: Run): Judgement | null {
   const subject = { test, origin: head };
-  const reason = 'fails by itself too, with its failing subtests left out';
+  const reason = 'fails once the excused subtests are left out';
   if (didNotFail(base, test)) {
     const failedThere = runsOf(inquiry.subject.runs, 'base', 'compare').some((run) => observe(run, test) === 'fail');
     return {

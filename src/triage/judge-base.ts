@@ -1,9 +1,10 @@
 import type { Run } from '../model/evidence.js';
 import { ancestorsOf, topLevelOf } from '../model/test-name.js';
-import { newInEvery, newOnHead } from './compare-failures.js';
+import { isNewInEvery, newOnHead } from './compare-failures.js';
 import { atBase, awaiting, type Conclusion, type Inquiry, stepFor, type Suspect, unverified } from './judgement.js';
 import {
   didNotFail,
+  isPass,
   isSound,
   observe,
   ownFailures,
@@ -31,11 +32,11 @@ export function judgeAgainstBase(inquiry: Inquiry, failure: SteadyFailure): Conc
   // Another test may have brought the base down.
   if (cutShort && base.step.tests?.length !== 1) return awaiting({ ...compare, solo: true });
   if (!failsSoundly(base, failure)) return judgeUnlikeBase(inquiry, failure, base);
-  const repeated = reruns.length > 1 ? reruns.map((run) => textOf(run, test)) : [];
-  const newAlone = newInEvery(repeated, textOf(base, test), inquiry.evidence.roots);
+  const otherAttempts = reruns.map((run) => textOf(run, test));
+  const texts = { head: textOf(origin, test), base: textOf(base, test), otherAttempts, roots: inquiry.evidence.roots };
   return (
     difference(inquiry, test, origin, base, reruns) ??
-    (newAlone.length > 0 ? changed(inquiry, base, test) : confirm(inquiry, failure))
+    (isNewInEvery(texts) ? changed(inquiry, base, test) : confirm(inquiry, failure))
   );
 }
 
@@ -46,12 +47,19 @@ export function difference(inquiry: Inquiry, test: string, head: Run, base: Run,
   }
   const [headText, baseText] = [textOf(head, test), textOf(base, test)];
   // Saying nothing is a subset of any failure, so a silent one matches only another silent one.
-  if (headText.trim() === '' && (baseText.trim() !== '' || !ownFailures(base.result).has(test))) {
+  // A plain first pass cannot tell whose a direct print is, so there the confirming run decides.
+  const mayHavePrinted = isPass(head) && head.result.failuresOnly;
+  if (headText.trim() === '' && !mayHavePrinted && (baseText.trim() !== '' || !ownFailures(base.result).has(test))) {
     return changed(inquiry, base, test);
   }
   const otherAttempts = others.map((run) => textOf(run, test));
   const fresh = newOnHead({ head: headText, base: baseText, otherAttempts, roots: inquiry.evidence.roots });
-  return fresh.length > 0 ? changed(inquiry, base, test) : null;
+  // An example's text is its whole output, so there a missing line is a fault too.
+  const lost =
+    test.startsWith('Example') && otherAttempts.every((text) => text === headText)
+      ? newOnHead({ head: baseText, base: headText, otherAttempts: [], roots: inquiry.evidence.roots })
+      : [];
+  return fresh.length + lost.length > 0 ? changed(inquiry, base, test) : null;
 }
 
 /** A hard failure at the base excuses nothing, unless it is the very panic that is being triaged. */
@@ -97,6 +105,8 @@ function confirm(inquiry: Inquiry, failure: SteadyFailure): Conclusion {
   );
   const solo = panickedIn(origin, test);
   if (!head) return awaiting({ ...stepFor(inquiry, 'confirm', 'head', [topLevelOf(test)]), solo });
+  if (didNotFail(head, test) && inquiry.policy.plain)
+    return unverified('it did not fail every time, but was never seen to pass');
   if (didNotFail(head, test))
     return { verdict: 'json-only', reason: 'fails under -json on both sides, passes without it' };
   if (observe(head, test) !== 'fail')

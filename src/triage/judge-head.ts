@@ -10,9 +10,16 @@ export function judgeSuspect(inquiry: Inquiry, suspect: Suspect): Conclusion {
   const { subject, policy } = inquiry;
   if (isBenchmark(test)) return unverified('a failing benchmark is never re-run or excused');
   const attempts = laterAttempts(inquiry, suspect);
-  const recovery = attempts.findIndex((run) => didNotFail(run, test));
-  const recovered = attempts[recovery];
-  if (recovered) return judgeRecovery(inquiry, test, recovered, recovery + 2);
+  let lastWitness: Run | undefined;
+  for (const [at, attempt] of attempts.entries()) {
+    if (!didNotFail(attempt, test)) continue;
+    // Plain output is as silent about a skip as about a pass, so there a -json run has to show the pass.
+    const later = subject.runs.slice(subject.runs.indexOf(attempt));
+    const proof =
+      observe(attempt, test) === 'pass' ? attempt : (lastWitness = runsOf(later, 'head', 'witness', test)[0]);
+    if (!proof) return awaiting(stepFor(inquiry, 'witness', 'head', [topLevelOf(test)]));
+    if (didNotFail(proof, test)) return { verdict: 'flaky', reason: `failed, then passed alone on attempt ${at + 2}` };
+  }
   if (runsOf(subject.runs, 'head', 'rerun', test).length < policy.reruns) {
     // A second panic would cut off the tests that share its process.
     const solo = subject.runs.some((run) => panickedIn(run, test));
@@ -20,8 +27,8 @@ export function judgeSuspect(inquiry: Inquiry, suspect: Suspect): Conclusion {
   }
   const reruns = attempts.filter((run) => run.step.purpose === 'rerun');
   const failed = reruns.filter((run) => observe(run, test) === 'fail');
-  const last = reruns.at(-1);
-  if (last && failed.length === 0) return notRunAgain(last, test);
+  const last = lastWitness ?? reruns.at(-1);
+  if (last && failed.length === 0 && observe(last, test) !== 'fail') return notRunAgain(last, test);
   return judgeAgainstBase(inquiry, { test, origin, reruns: failed });
 }
 
@@ -31,14 +38,6 @@ function laterAttempts({ subject, policy }: Inquiry, { test, origin }: Suspect):
     // Under --plain the confirming run is like any other attempt.
     return side === 'head' && covers(run, test) && (purpose === 'rerun' || (purpose === 'confirm' && policy.plain));
   });
-}
-
-function judgeRecovery(inquiry: Inquiry, test: string, recovered: Run, attempt: number): Conclusion {
-  const flaky: Conclusion = { verdict: 'flaky', reason: `failed, then passed alone on attempt ${attempt}` };
-  if (observe(recovered, test) === 'pass') return flaky;
-  const witness = runsOf(inquiry.subject.runs, 'head', 'witness', test).at(-1);
-  if (!witness) return awaiting(stepFor(inquiry, 'witness', 'head', [topLevelOf(test)]));
-  return ['pass', 'fail'].includes(observe(witness, test)) ? flaky : notRunAgain(witness, test);
 }
 
 function notRunAgain(run: Run, test: string): Conclusion {

@@ -9,7 +9,9 @@ export function findSuspects(inquiry: Inquiry): Suspect[] {
   const earlier: Run[] = [];
   for (const run of inquiry.subject.runs.filter((candidate) => canReveal(candidate, inquiry))) {
     for (const test of ownFailures(run.result)) {
-      const collateral = !isPass(run) && earlier.some((other) => observe(other, test) === 'pass');
+      // A test that passed only once it had been cut off has not run after the tests before it.
+      const peers = run.step.purpose === 'replay' ? earlier.slice(0, 1) : earlier;
+      const collateral = !isPass(run) && peers.some((other) => observe(other, test) === 'pass');
       if (!collateral && !suspects.has(test)) suspects.set(test, { test, origin: run });
     }
     earlier.push(run);
@@ -23,6 +25,7 @@ function canReveal(run: Run, { subject }: Inquiry): boolean {
   // Leaving a subtest out can break its siblings, so that counts only where a panic kept them from running at all.
   if (purpose === 'isolate')
     return skip.some((name) => subject.runs.some((other) => other !== run && panickedIn(other, name)));
+  if (purpose === 'replay') return subject.runs.some((other) => other.step.purpose === 'rest');
   return isPass(run) || purpose === 'rerun' || purpose === 'confirm';
 }
 

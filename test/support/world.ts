@@ -32,6 +32,7 @@ export function triageWorld(tests, options = {}) {
     base: { sha: 'b'.repeat(40), source: '' },
     roots: [],
     failfast: false,
+    iterates: false,
     benchmarks: false,
     budgetSpent: budget === 0,
   };

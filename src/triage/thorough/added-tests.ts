@@ -1,44 +1,67 @@
-import type { PackageEvidence } from '../../model/evidence.js';
+import type { PackageEvidence, Run } from '../../model/evidence.js';
 import { topLevelOf } from '../../model/test-name.js';
 import { type Inquiry, type Judgement, type Need, stepFor } from '../judgement.js';
 import { didNotFail, isPass, observe, ownFailures, runsOf } from '../observe.js';
+import { replayStep } from './order.js';
 import { tally } from './rates.js';
 
 /** Enough to see a flake of one run in five 99 times in 100. */
-export const REPEATS = 20;
+const REPEATS = 20;
+
+/** So many runs must fail alone, and pass in the package, for a test to merely need the tests before it. */
+const STEADY_RUNS = 3;
 
 /** Repeats the tests that the change adds and that have no finding yet. One failure is enough. */
-export function repeatAddedTests(inquiry: Inquiry, judged: Judgement[]): { failures: Judgement[]; need: Need | null } {
+export function repeatAddedTests(inquiry: Inquiry, judged: Judgement[]): { failures: Judgement[]; needs: Need[] } {
   const { runs, addedTests } = inquiry.subject;
-  const repeats = runsOf(runs, 'head', 'repeat');
+  const settled = new Set(judged.map(({ test }) => topLevelOf(test ?? '')));
+  const unjudged = addedTests.filter((name) => !settled.has(name) && passedAtFirst(runs, name));
+  const later = [...runsOf(runs, 'head', 'repeat'), ...runsOf(runs, 'head', 'replay')];
+  const failed = unjudged.filter((name) => later.some((run) => observe(run, name) === 'fail'));
+  const checks = failed.map((name) => checkFailed(inquiry, name, later));
+  const open = unjudged.filter(
+    (name) => !failed.includes(name) && runsOf(runs, 'head', 'repeat', name).length < REPEATS,
+  );
+  return {
+    failures: checks.flatMap(({ failures }) => failures),
+    needs: [...checks.flatMap(({ need }) => need ?? []), ...(open.length > 0 ? [repeatStep(inquiry, open)] : [])],
+  };
+}
+
+function checkFailed(inquiry: Inquiry, name: string, later: Run[]): { failures: Judgement[]; need?: Need } {
+  const { runs } = inquiry.subject;
   const failures = new Map<string, Judgement>();
-  for (const origin of [...repeats, ...runsOf(runs, 'head', 'replay')]) {
-    for (const test of ownFailures(origin.result)) {
-      const known =
-        failures.has(test) || judged.some((judgement) => topLevelOf(judgement.test ?? '') === topLevelOf(test));
-      if (known || !addedTests.includes(topLevelOf(test))) continue;
-      const { failed, runs: total } = tally(
+  for (const origin of later) {
+    for (const test of [...ownFailures(origin.result)].filter(
+      (own) => topLevelOf(own) === name && !failures.has(own),
+    )) {
+      const counts = tally(
         runs.filter(({ step }) => step.side === 'head'),
         test,
       );
-      const reason = `the change adds it, and it passed at first but failed ${failed} of ${total} runs`;
+      const reason = `the change adds it, and it passed at first but failed ${counts.failed} of ${counts.runs} runs`;
       failures.set(test, { test, origin, verdict: 'newly-flaky', reason });
     }
   }
-  const settled = new Set([...judged, ...failures.values()].map(({ test }) => topLevelOf(test ?? '')));
-  const open = addedTests.filter(
-    (name) => !settled.has(name) && runs.some((run) => isPass(run) && ['pass', 'quiet'].includes(observe(run, name))),
-  );
-  const more = open.length > 0 && repeats.length < REPEATS;
-  return {
-    failures: [...failures.values()],
-    need: more ? { ...stepFor(inquiry, 'repeat', 'head', open), solo: true } : null,
-  };
+  const flaky = { failures: [...failures.values()] };
+  const [alone, inPackage] = [runsOf(runs, 'head', 'repeat', name), runsOf(runs, 'head', 'replay')];
+  if (alone.some((run) => observe(run, name) !== 'fail') || inPackage.some((run) => !didNotFail(run, name)))
+    return flaky;
+  if (alone.length < STEADY_RUNS) return { ...flaky, need: repeatStep(inquiry, [name]) };
+  return inPackage.length < STEADY_RUNS ? { ...flaky, need: replayStep(inquiry, 'head') } : { failures: [] };
+}
+
+function repeatStep(inquiry: Inquiry, tests: string[]): Need {
+  return { ...stepFor(inquiry, 'repeat', 'head', tests), solo: true };
+}
+
+function passedAtFirst(runs: Run[], name: string): boolean {
+  return runs.some((run) => isPass(run) && ['pass', 'quiet'].includes(observe(run, name)));
 }
 
 /** The added tests that passed, but were repeated less often than planned. */
 export function unrepeatedTests({ runs, addedTests }: PackageEvidence): string[] {
   const onlyPassed = (name: string): boolean =>
-    runs.some((run) => isPass(run) && didNotFail(run, name)) && runs.every((run) => observe(run, name) !== 'fail');
-  return runsOf(runs, 'head', 'repeat').length < REPEATS ? addedTests.filter(onlyPassed) : [];
+    passedAtFirst(runs, name) && runs.every((run) => observe(run, name) !== 'fail');
+  return addedTests.filter((name) => onlyPassed(name) && runsOf(runs, 'head', 'repeat', name).length < REPEATS);
 }

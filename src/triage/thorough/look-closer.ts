@@ -26,7 +26,7 @@ export function lookCloser(inquiry: Inquiry, ordinary: Judgement[]): PackageStat
     return { test, origin, ...(missed && inquiry.evidence.budgetSpent ? withRemark(conclusion, remark) : conclusion) };
   });
   const added = repeatAddedTests(inquiry, judgements);
-  if (added.need) checks.push(added.need);
+  checks.push(...added.needs);
   return { judgements: [...judgements, ...added.failures], checks };
 }
 

@@ -34,6 +34,17 @@ export function compareRates(inquiry: Inquiry, test: string, ordinary: Conclusio
   const [head, base] = [tally(headRuns, test), tally(baseRuns, test)];
   const lastAtBase = baseRuns.at(-1);
   if (lastAtBase && base.runs === 0) return { conclusion: withoutBase(inquiry, test, ordinary, lastAtBase) };
+  if (lastAtBase && baseRuns.every((run) => observe(run, test) === 'quiet')) {
+    // Plain output is as silent about a test that is not there as about one that passes.
+    const [witness] = runsOf(inquiry.subject.runs, 'base', 'witness', test);
+    if (!witness)
+      return {
+        conclusion: ordinary,
+        need: stepFor(inquiry, 'witness', 'base', [topLevelOf(test)]),
+        unchecked: 'whether it is new',
+      };
+    if (tally([witness], test).runs === 0) return { conclusion: withoutBase(inquiry, test, ordinary, witness) };
+  }
   const samples = { head, base };
   const counts = `failed ${head.failed} of ${head.runs} here, ${base.failed} of ${base.runs} at base`;
   const passesAtTimes = ordinary.verdict === 'flaky' || head.failed < head.runs;
