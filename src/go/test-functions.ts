@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { unique } from '../model/collections.js';
+import type { TestMain } from '../model/evidence.js';
 import { listFolder, readIfPresent } from '../system/files.js';
 
 const DECLARATION = /(?:^|;)[ \t]*func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gmu;
@@ -17,8 +18,10 @@ export function testFunctionsOfPackage(dir: string): string[] {
   return unique(testFilesIn(dir).flatMap((name) => testFunctionsIn(readIfPresent(path.join(dir, name)) ?? ''))).sort();
 }
 
-/** Errs towards yes: any mention counts, and so does a file that cannot be read. */
-export function mayHaveTestMain(dir: string): boolean {
-  const files = testFilesIn(dir);
-  return files.length === 0 || files.some((name) => readIfPresent(path.join(dir, name))?.includes('TestMain') ?? true);
+/** Any mention counts, so that the error is on the side of checking. Undefined if the source cannot be read. */
+export function testMainOf(dir: string): TestMain | undefined {
+  const sources = testFilesIn(dir).map((name) => readIfPresent(path.join(dir, name)));
+  if (sources.length === 0 || sources.includes(null)) return undefined;
+  const mains = sources.filter((source) => source?.includes('TestMain'));
+  return mains.length === 0 ? 'none' : /leak/i.test(mains.join('')) ? 'checksLeaks' : 'ordinary';
 }

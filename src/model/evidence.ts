@@ -49,14 +49,16 @@ export interface Run {
   elapsed: number;
 }
 
+export type TestMain = 'none' | 'ordinary' | 'checksLeaks';
+
 export interface PackageEvidence {
   package: string;
   /** Append-only. Empty for a package that -failfast kept from starting. */
   runs: Run[];
   /** Top-level tests that the change adds; known only under --thorough. */
   addedTests: string[];
-  /** Its source is known to have no TestMain, so nothing can fail behind its tests. */
-  lacksTestMain?: boolean;
+  /** What its source shows of TestMain, which can fail behind a failing test. Unset if that was not read. */
+  testMain?: TestMain;
 }
 
 export interface Base {

@@ -1,6 +1,6 @@
 import { allFlags } from '../go/command-line.js';
 import { isOn, valueOf } from '../go/flags.js';
-import { mayHaveTestMain } from '../go/test-functions.js';
+import { testMainOf } from '../go/test-functions.js';
 import { lazy } from '../model/collections.js';
 import type { Evidence, Policy } from '../model/evidence.js';
 import type { Finding } from '../model/report.js';
@@ -38,7 +38,7 @@ export async function investigate(
     const flags = allFlags(selector);
     subject.addedTests = work.addedTests.get(dir ?? '') ?? [];
     const failed = subject.runs[0]?.result.outcome === 'fail';
-    if (failed && dir && !valueOf(flags, 'overlay')) subject.lacksTestMain = !mayHaveTestMain(dir);
+    if (failed && dir && !valueOf(flags, 'overlay')) subject.testMain = testMainOf(dir);
     evidence.failfast ||= isOn(flags, 'failfast');
     evidence.iterates ||= Number(valueOf(flags, 'count')) > 1 || Boolean(valueOf(flags, 'cpu')?.includes(','));
     evidence.benchmarks ||= Boolean(valueOf(flags, 'bench'));

@@ -34,7 +34,7 @@ export function judgeHiddenFailures(inquiry: Inquiry, excused: Judgement[]): Jud
   );
   const parents = unique(names.flatMap(ancestorsOf)).filter((name) => neverPassed(name) && !names.includes(name));
   const mainCleared =
-    inquiry.subject.lacksTestMain || attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
+    inquiry.subject.testMain === 'none' || attempts.some((run) => isSound(run) && run.result.outcome === 'pass');
   const cutByPanic = stillFailing.some((name) => attempts.some((run) => panickedIn(run, name)));
   const isolated =
     stillFailing.length > 0 && (parents.length > 0 || !mainCleared || cutByPanic)
@@ -46,20 +46,18 @@ export function judgeHiddenFailures(inquiry: Inquiry, excused: Judgement[]): Jud
 /** A parent's panic leaves its waiting parallel subtests unrun, on every attempt. */
 function neverFinished({ subject }: Inquiry): Judgement[] {
   const onHead = subject.runs.filter(({ step }) => step.side === 'head');
-  return onHead
-    .filter(isPass)
-    .flatMap((origin) =>
-      origin.result.tests
-        .filter(
-          ({ name, outcome }) =>
-            outcome === 'unfinished' && onHead.every((run) => ['unfinished', 'absent'].includes(observe(run, name))),
-        )
-        .map(({ name }) => ({
-          test: name,
-          origin,
-          ...unverified('a panic cut it off on every attempt, so it has no result'),
-        })),
-    );
+  return onHead.filter(isPass).flatMap((origin) =>
+    origin.result.tests
+      .filter(
+        ({ name, outcome }) =>
+          outcome === 'unfinished' && onHead.every((run) => ['unfinished', 'absent'].includes(observe(run, name))),
+      )
+      .map(({ name }) => ({
+        test: name,
+        origin,
+        ...unverified('a panic cut it off on every attempt, so it has no result'),
+      })),
+  );
 }
 
 function judgeIsolated(inquiry: Inquiry, parents: string[], stillFailing: string[]): Judgement[] {
@@ -76,11 +74,8 @@ function judgeIsolated(inquiry: Inquiry, parents: string[], stillFailing: string
     return [{ test: panicked ?? null, origin: head, ...unverified(reason) }];
   }
   // A failing subtest may also have kept its later siblings from running until now.
-  const isNewcomer = (name: string): boolean =>
-    runs.every(
-      (run) =>
-        run === head || run.step.side === 'base' || run.step.purpose === 'isolate' || observe(run, name) === 'absent',
-    );
+  const attempts = runs.filter(({ step }) => step.side === 'head' && step.purpose !== 'isolate');
+  const isNewcomer = (name: string): boolean => attempts.every((run) => !testIn(run, name));
   const failing = [...ownFailures(head.result)].filter((name) => parents.includes(name) || isNewcomer(name));
   // Leaving a subtest out can itself break a test, so the base gets the same run.
   const base = runsOf(runs.slice(runs.indexOf(head)), 'base', 'isolate').at(-1);
@@ -137,13 +132,17 @@ function judgeOwnText(inquiry: Inquiry, test: string, isolated: Run): Judgement 
   return { test, origin, verdict: 'changed-failure', reason, baseOutput: textOf(base, test) };
 }
 
-/** What TestMain printed after the first pass, and after no passing run, may be a failure of its own. */
+/**
+ * What TestMain printed after the first pass, and after no passing run, may be a failure of its own. A leak check
+ * says nothing at all unless every test has passed.
+ */
 function auditEpilogue(inquiry: Inquiry): Judgement[] {
   const { subject, evidence } = inquiry;
   const onHead = subject.runs.filter(({ step }) => step.side === 'head');
   const linesOf = (runs: Run[]): string[] => runs.flatMap((run) => failureLines(run.result.epilogue, evidence.roots));
   const harmless = new Set(linesOf(onHead.filter((run) => run.result.outcome === 'pass')));
-  if (linesOf(onHead.filter(isPass)).every((line) => harmless.has(line))) return [];
+  const isQuiet = linesOf(onHead.filter(isPass)).every((line) => harmless.has(line));
+  if (isQuiet && subject.testMain !== 'checksLeaks') return [];
   const need = auditStep(inquiry);
   return need ? [{ test: null, origin: null, ...awaiting(need) }] : [];
 }

@@ -14,6 +14,7 @@ test.each([
     'id 123e4567-e89b-12d3-a456-426614174000 at 0xc000012',
     'id 9f8e7d6c-aaaa-bbbb-cccc-000000000000 at 0xc0009ff',
   ],
+  ['dates', 'at Mon Jan 2 15:04:05 2006', 'at Tue Feb 13 01:02:03 2007'],
   ['what only the base reports', 'row a is wrong', 'row a is wrong\nrow b is wrong'],
 ])('failures are the same despite %s', (_, head, base) => {
   expect(isSame(head, base)).toBe(true);
@@ -23,6 +24,8 @@ test.each([
   ['another message', 'got nil', 'got EOF'],
   ['one more line', 'row a is wrong\nrow b is wrong', 'row a is wrong'],
   ['a line more often', 'row 1 is wrong\nrow 2 is wrong', 'row 1 is wrong'],
+  ['a route that starts like a folder', 'sent to /private/admin', 'sent to /home'],
+  ['a month that is no date', 'got Jan', 'got Feb'],
   ['another route', 'GET /api/users failed', 'GET /api/orders failed'],
 ])('failures differ by %s', (_, head, base) => {
   expect(isSame(head, base)).toBe(false);
