@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -9,7 +10,9 @@ export default defineConfig({
     // Most tests wait for go, which a cold build cache makes slow.
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    maxWorkers: '100%',
+    // One more than the cores, since several tests only wait for a deadline.
+    maxWorkers: os.availableParallelism() + 1,
+    isolate: false,
     maxConcurrency: 2,
   },
 });
