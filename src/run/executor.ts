@@ -29,6 +29,9 @@ export interface Workshop {
 const LEAST_BASE_SECONDS = 30;
 const BASE_SECONDS_PER_HEAD_SECOND = 10;
 
+/** A separate build costs one more start of go, which a quick re-run cannot hide. */
+const SECONDS_WORTH_A_PREBUILD = 0.25;
+
 /** Takes steps, and records what happened without judging it. */
 export class Executor {
   private readonly prebuilds = new Map<Place, Promise<unknown>>();
@@ -44,6 +47,8 @@ export class Executor {
   async take(step: Step, subject: PackageEvidence, place: Place, signal: AbortSignal): Promise<Run | null> {
     const startedAt = Date.now();
     const unrun = { result: emptyResult(subject.package, 'unfinished') };
+    // The base's confirming run comes next, and its files can be copied meanwhile.
+    if (step.purpose === 'confirm' && step.side === 'head') this.atBase(step, place).catch(() => {});
     const venue =
       step.side === 'head'
         ? { ...place.job, selector: place.selector, target: headTarget(place) }
@@ -60,11 +65,11 @@ export class Executor {
     return signal.aborted ? null : { step, ...outcome, startedAt, elapsed: (Date.now() - startedAt) / 1000 };
   }
 
-  /** Builds a package at the base while the head is still being re-run. */
-  prebuild(place: Place, signal: AbortSignal): void {
+  /** Checks the base out while the head is still being re-run, and builds it if that run leaves time to. */
+  prebuild(place: Place, subject: PackageEvidence, signal: AbortSignal): void {
     const build = async (): Promise<void> => {
       const venue = await (await this.workshop.baseSide()).venueFor(place);
-      if (!('target' in venue)) return;
+      if (!('target' in venue) || (subject.runs.at(-1)?.result.elapsed ?? 0) < SECONDS_WORTH_A_PREBUILD) return;
       const args = buildCommand(
         venue.selector,
         { binary: this.binaryOf(place, 'base'), coverProfile: null, outputDir: null },

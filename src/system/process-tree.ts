@@ -1,4 +1,4 @@
-import { execaSync } from 'execa';
+import { spawnSync } from 'node:child_process';
 import { groupBy } from '../model/collections.js';
 
 /** For each command that may still have processes: its group, and those of descendants that left it. */
@@ -22,7 +22,7 @@ export function interruptTree(pid: number): void {
 }
 
 export function killTree(pid: number): void {
-  if (process.platform === 'win32') execaSync('taskkill', ['/pid', String(pid), '/t', '/f'], { reject: false });
+  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
   else for (const group of trees.get(pid) ?? []) send(group, 'SIGKILL');
 }
 
@@ -32,8 +32,10 @@ export function killEveryTree(): void {
 
 /** Tests often give their helpers a group of their own. Without `ps` only the command's group is known. */
 function groupsBelow(root: number): number[] {
-  const listing = execaSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { reject: false });
-  const rows = (listing.failed ? [] : listing.stdout.split('\n')).map((row) => row.trim().split(/\s+/).map(Number));
+  const listing = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' });
+  const rows = (listing.status === 0 ? listing.stdout.split('\n') : []).map((row) =>
+    row.trim().split(/\s+/).map(Number),
+  );
   const children = groupBy(rows, ([, parent]) => parent);
   const [pids, groups] = [new Set([root]), new Set([root])];
   for (const parent of pids) {

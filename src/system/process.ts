@@ -1,6 +1,7 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { type EventEmitter, once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { execa } from 'execa';
-import { UserError } from '../model/errors.js';
+import { errorCode, UserError } from '../model/errors.js';
 import type { Environment } from '../model/settings.js';
 import { forgetIfGone, interruptTree, killTree, watchTree } from './process-tree.js';
 
@@ -20,52 +21,9 @@ export type ChunkReader = (chunk: string) => Promise<void> | void;
 /** The exit code, or the name of the signal that ended the process. */
 export type Exit = number | string;
 
+const MAX_CAPTURED = 500_000_000;
 const GRACE_MS = 2000;
 const QUIET_PIPE_MS = 1000;
-
-/** Without readers the command shares our own output. */
-export async function runCommand(
-  command: Command,
-  readers?: { stdout: ChunkReader; stderr: ChunkReader },
-): Promise<Exit> {
-  const { file, args, cwd, env, signal, shell } = command;
-  if (signal.aborted) return 'SIGINT';
-  const output = readers ? 'pipe' : 'inherit';
-  // Its own process group is the only way to reach the test binaries that go starts.
-  const detached = process.platform !== 'win32';
-  const child = execa(file, args, {
-    cwd,
-    env,
-    extendEnv: false,
-    shell,
-    detached,
-    stdio: ['ignore', output, output],
-    buffer: false,
-    reject: false,
-  });
-  const { pid } = child;
-  if (pid === undefined) throw new UserError(whyNotStarted(command, (await child).code));
-  watchTree(pid);
-  let killTimer: NodeJS.Timeout | undefined;
-  const stop = (): void => {
-    interruptTree(pid);
-    killTimer = setTimeout(() => killTree(pid), GRACE_MS);
-  };
-  signal.addEventListener('abort', stop);
-  const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
-  void exited.then(() => signal.aborted && killTree(pid));
-  try {
-    if (readers && child.stdout && child.stderr) {
-      await Promise.all([drain(child.stdout, readers.stdout, exited), drain(child.stderr, readers.stderr, exited)]);
-    }
-    const result = await child;
-    return result.exitCode ?? result.signal ?? 1;
-  } finally {
-    signal.removeEventListener('abort', stop);
-    clearTimeout(killTimer);
-    forgetIfGone(pid);
-  }
-}
 
 export interface Captured {
   exit: Exit;
@@ -73,17 +31,77 @@ export interface Captured {
   stderr: string;
 }
 
+/** For a command whose output is wanted whole. */
 export async function capture(command: Command): Promise<Captured> {
-  const text = { stdout: '', stderr: '' };
-  const exit = await runCommand(command, {
-    stdout: (chunk) => void (text.stdout += chunk),
-    stderr: (chunk) => void (text.stderr += chunk),
-  });
-  return { exit, ...text };
+  const { execa } = await import('execa');
+  if (command.signal.aborted) return { exit: 'SIGINT', stdout: '', stderr: '' };
+  const options = { extendEnv: false, stdin: 'ignore', maxBuffer: MAX_CAPTURED, reject: false } as const;
+  const child = execa(command.file, command.args, { ...spawnOptions(command), ...options });
+  if (child.pid === undefined) throw notStarted(command, (await child).code);
+  const { exitCode, signal, stdout, stderr } = await supervised(child.pid, child, command.signal, child);
+  return { exit: exitCode ?? signal ?? 1, stdout, stderr };
+}
+
+/**
+ * For a command whose output is read as it comes; without readers it shares our own. This is all that a green run
+ * starts, and loading execa would be a third of that run's overhead.
+ */
+export async function runCommand(
+  command: Command,
+  readers?: { stdout: ChunkReader; stderr: ChunkReader },
+): Promise<Exit> {
+  if (command.signal.aborted) return 'SIGINT';
+  const child = await start(command, readers ? 'pipe' : 'inherit');
+  const exited = new Promise<Exit>((resolve) => child.once('exit', (code, signal) => resolve(code ?? signal ?? 1)));
+  const streams =
+    readers && child.stdout && child.stderr
+      ? [drain(child.stdout, readers.stdout, exited), drain(child.stderr, readers.stderr, exited)]
+      : [];
+  await supervised(child.pid, child, command.signal, Promise.all([exited, ...streams]));
+  return exited;
+}
+
+async function start(command: Command, output: 'pipe' | 'inherit'): Promise<ChildProcess & { pid: number }> {
+  try {
+    const child = spawn(command.file, command.args, { ...spawnOptions(command), stdio: ['ignore', output, output] });
+    await once(child, 'spawn');
+    return child as ChildProcess & { pid: number };
+  } catch (error) {
+    throw notStarted(command, errorCode(error));
+  }
+}
+
+/** Its own process group is the only way to reach the test binaries that go starts. */
+function spawnOptions({ cwd, env, shell }: Command): Pick<Command, 'cwd' | 'env' | 'shell'> & { detached: boolean } {
+  return { cwd, env, shell, detached: process.platform !== 'win32' };
+}
+
+/** Waits for `ending`. If `signal` comes first, the child's tree is interrupted, and killed after a grace period. */
+async function supervised<Result>(
+  pid: number,
+  child: EventEmitter,
+  signal: AbortSignal,
+  ending: Promise<Result>,
+): Promise<Result> {
+  watchTree(pid);
+  let killTimer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    interruptTree(pid);
+    killTimer = setTimeout(() => killTree(pid), GRACE_MS);
+  };
+  signal.addEventListener('abort', stop);
+  child.once('exit', () => signal.aborted && killTree(pid));
+  try {
+    return await ending;
+  } finally {
+    signal.removeEventListener('abort', stop);
+    clearTimeout(killTimer);
+    forgetIfGone(pid);
+  }
 }
 
 /** Reads to the end, or until the pipe falls quiet after the exit: a leftover child may hold it open for ever. */
-function drain(stream: Readable, read: ChunkReader, exited: Promise<void>): Promise<void> {
+function drain(stream: Readable, read: ChunkReader, exited: Promise<Exit>): Promise<void> {
   return new Promise((resolve, reject) => {
     let quietTimer: NodeJS.Timeout | undefined;
     stream.setEncoding('utf8').on('data', (chunk: string) => {
@@ -103,8 +121,9 @@ function drain(stream: Readable, read: ChunkReader, exited: Promise<void>): Prom
   });
 }
 
-function whyNotStarted({ file, cwd }: Command, code: string | undefined): string {
-  if (code === 'ENOENT' && file === 'go') return 'go is not on the PATH. Install Go 1.21 or later: https://go.dev/dl';
-  if (code === 'E2BIG') return `the command line for ${file} is too long for this system`;
-  return `${file} could not be started in ${cwd} (${code ?? 'unknown error'})`;
+function notStarted({ file, cwd }: Command, code: string | undefined): UserError {
+  if (code === 'ENOENT' && file === 'go')
+    return new UserError('go is not on the PATH. Install Go 1.21 or later: https://go.dev/dl');
+  if (code === 'E2BIG') return new UserError(`the command line for ${file} is too long for this system`);
+  return new UserError(`${file} could not be started in ${cwd} (${code ?? 'unknown error'})`);
 }

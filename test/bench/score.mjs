@@ -16,7 +16,10 @@ export async function score(gotestsum) {
   const rows = [];
   for (const kind of ['verdict', 'thorough']) {
     const scenarios = readScenarios(kind).filter(({ one }) => one('exit') !== '' && one('peers') !== 'no');
-    for (const [tool, command] of Object.entries(tools)) {
+    // The other scenarios add their flakes in the change, which --thorough rightly calls red.
+    for (const [tool, command] of Object.entries(tools).filter(
+      ([name]) => kind === 'thorough' || !name.includes('--thorough'),
+    )) {
       const results = await limit.map(scenarios, (scenario) => judge(scenario, command));
       const having = (result) => scenarios.filter((_, at) => results[at] === result).map(({ name }) => name);
       rows.push({

@@ -61,7 +61,7 @@ export const WORKLOADS = {
   },
 
   async green(sandbox) {
-    sandbox.withChange(chain(20));
+    sandbox.withChange(chain(30));
     const commands = {
       gotriage: gotriage('-count=1', './...'),
       'go test': goTest('-count=1', './...'),
