@@ -38,6 +38,7 @@ function importRules(name, { pure, folders, owns = [] }) {
 export default defineConfig(
   { ignores: ['dist', '.tools'] },
   tseslint.configs.recommended,
+  { rules: { curly: ['error', 'multi-line'] } },
   {
     files: ['src/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],

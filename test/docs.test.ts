@@ -52,7 +52,7 @@ test("the demo's report fits the schema, and its findings are those in the READM
 test.each(PAGES)('the links and the configuration examples in %s hold', (page) => {
   for (const [, file, anchor] of read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)) {
     const headings = read(file ? path.join(path.dirname(page), file) : page).match(/^#+ .*/gm) ?? [];
-    if (anchor)
+    if (anchor) {
       expect(
         headings.map((heading) =>
           heading
@@ -61,7 +61,9 @@ test.each(PAGES)('the links and the configuration examples in %s hold', (page) =
             .toLowerCase(),
         ),
       ).toContain(anchor);
+    }
   }
-  for (const [, example] of read(page).matchAll(/```yaml\n(?!jobs:|test:)(.*?)```/gs))
+  for (const [, example] of read(page).matchAll(/```yaml\n(?!jobs:|test:)(.*?)```/gs)) {
     expect(() => parseConfig(example, page)).not.toThrow();
+  }
 });

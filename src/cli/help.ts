@@ -85,8 +85,9 @@ export function helpFor(name: CommandName, columns: number): string {
     .optionsGroup('Other:')
     .option('-h, --help', 'show this help')
     .option('--version', 'show the version');
-  if (name === 'test')
+  if (name === 'test') {
     for (const [other, { summary }] of Object.entries(PAGES).slice(1)) command.command(other).summary(summary);
+  }
   const width = Math.min(columns, WIDEST_PAGE);
   command.configureHelp({
     helpWidth: width,

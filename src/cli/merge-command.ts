@@ -18,8 +18,9 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
   const patterns = invocation.words.filter((word) => word !== '--');
   const goFlag = patterns.find((word) => word.startsWith('-') && !exists(word));
   if (goFlag) throw new UserError(`merge runs no tests, so it has no use for ${goFlag}`);
-  if (patterns.length === 0 && options.plan === null)
+  if (patterns.length === 0 && options.plan === null) {
     throw new UserError("name the legs' reports, as in: gotriage merge legs/*.json");
+  }
   checkReportFiles(options);
   const plan = options.plan === null ? null : readPlan(options.plan);
   const legs = patterns.flatMap((pattern): LegFile[] => {

@@ -82,12 +82,14 @@ function ownFiles(options: Options, { flags }: GoArguments, cwd: string): string
 
 function pullRequestAccess(actions: ActionsContext | null, gateJob: string): Session['pullRequest'] {
   const pullRequest = actions?.event === 'pull_request' ? actions.pullRequest : null;
-  if (!pullRequest)
+  if (!pullRequest) {
     return actions
       ? `the event is ${actions.event}, not pull_request`
       : 'this is not a pull_request run of GitHub Actions';
-  if (!pullRequest.number || !isFullSha(pullRequest.headSha))
+  }
+  if (!pullRequest.number || !isFullSha(pullRequest.headSha)) {
     return "the event's payload does not name the pull request and its head";
+  }
   if (pullRequest.fromFork) return 'the pull request is from a fork';
   const access = readAccess(process.env);
   return (

@@ -28,8 +28,9 @@ export class Outlet {
   flush(): Promise<void> {
     const { pending } = this;
     this.pending = '';
-    if (pending !== '' && this.failure === null)
+    if (pending !== '' && this.failure === null) {
       this.written = new Promise((resolve) => this.stream.write(pending, () => resolve()));
+    }
     return this.written;
   }
 

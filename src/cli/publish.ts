@@ -32,10 +32,12 @@ export async function publish(
   terminal.freshLine();
   terminal.write(findingsText(report, terminal));
   terminal.closeFence();
-  if (options['flakiness-upload'] && !report.interrupted)
+  if (options['flakiness-upload'] && !report.interrupted) {
     await (await import('./flakiness.js')).uploadFlakiness(report, setup);
-  if (options.issue !== false || process.env.GITHUB_ACTIONS === 'true')
+  }
+  if (options.issue !== false || process.env.GITHUB_ACTIONS === 'true') {
     await (await import('./tell-github.js')).tellGitHub(report, setup);
+  }
   for (const error of errors) terminal.error(error);
   terminal.write(
     `\n${verdictLine(report, terminal.paint)}${errors.length > 0 ? ' · exit 2, see the error above' : ''}\n`,

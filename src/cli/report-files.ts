@@ -27,10 +27,12 @@ export function checkReportFiles(options: Options): void {
   const owners = new Map<string, string>();
   for (const [name, file] of named) {
     if (!file || file.startsWith('/dev/')) continue;
-    if (path.basename(file) === '-')
+    if (path.basename(file) === '-') {
       throw new UserError(`--${name} needs a file; for standard output name /dev/stdout`);
-    if (owners.has(file))
+    }
+    if (owners.has(file)) {
       throw new UserError(`--${owners.get(file)} and --${name} would both write ${displayPath(file)}`);
+    }
     owners.set(file, name);
   }
 }

@@ -37,8 +37,9 @@ export async function select(
     settings: { options, sources },
   } = setup;
   const args = parseGoArguments(invocation.words);
-  if (args.strays.length > 0)
+  if (args.strays.length > 0) {
     throw new UserError(`name all packages together: Go would not take ${args.strays[0]} for one`);
+  }
   const listener: Listener = (event) => event.type === 'noted' && terminal.note(event.text);
   const session = openSession(setup, { args, listener, timingFiles });
   const source = new BaseSource(session, true);

@@ -30,8 +30,9 @@ export async function tellGitHub(report: Report, setup: Setup): Promise<void> {
   }
   const { issue: title } = options;
   const fromFork = Boolean(actions?.pullRequest?.number && actions.pullRequest.fromFork);
-  if (title !== false)
+  if (title !== false) {
     await attempt(() => commentOnIssue(title, report, fromFork, setup), 'the standing issue was not updated: ');
+  }
 }
 
 function outputsOf({ verdict, reason, base, counts, findings }: Report): Record<string, string | number> {

@@ -152,8 +152,9 @@ export class Terminal implements Screen {
 
   private onLostOutput(error: unknown): void {
     if (errorCode(error) !== 'EPIPE') this.error(`cannot write to standard output: ${causeOf(error)}`);
-    else if (this.screen === this.stdout)
+    else if (this.screen === this.stdout) {
       this.error('standard output was closed; the exit code still gives the verdict');
+    }
   }
 
   /** In a log a message keeps to one line, so that it can be searched for. */

@@ -84,8 +84,9 @@ function goStyle({ settings: { options } }: Setup, args: GoArguments): GoTextSty
 async function handToGo(setup: Setup, args: GoArguments): Promise<number> {
   const { terminal, lifetime, settings } = setup;
   const ignored = Object.entries(settings.sources).filter(([, source]) => source === 'flag');
-  if (ignored.length > 0)
+  if (ignored.length > 0) {
     terminal.warn(`-c, -list, -n and -fuzz go to Go without triage, so --${ignored[0]?.[0]} has no effect`);
+  }
   const { cwd, env } = openSession(setup, { args, listener: () => {} });
   terminal.openFence();
   await terminal.flush();

@@ -23,27 +23,34 @@ export function checkTestUsage(setup: Setup, args: GoArguments): void {
     warn,
   } = setup;
   if (options.leg !== null && options.plan === null) throw new UserError('--leg needs --plan=FILE, from gotriage plan');
-  if (options.leg === null && sources.plan === 'flag')
+  if (options.leg === null && sources.plan === 'flag') {
     throw new UserError('--plan needs --leg=NAME; the plan lists the names');
-  if (options.leg !== null && options.shard)
+  }
+  if (options.leg !== null && options.shard) {
     throw new UserError('--leg and --shard each choose the part to run; give one');
+  }
   checkReportFiles(options);
   if (options.stdin) return checkStreamUsage(setup, args);
-  if (options.leg !== null && args.packages.length > 0)
+  if (options.leg !== null && args.packages.length > 0) {
     warn('a leg tests the packages of its plan, so those named here have no effect');
-  if (sources['since-green'] === 'flag' && options['since-green'] && !options.touched)
+  }
+  if (sources['since-green'] === 'flag' && options['since-green'] && !options.touched) {
     warn('--since-green has no effect without --touched');
+  }
   checkStrays(args, warn);
 }
 
 function checkStreamUsage({ settings: { options, sources }, warn }: Setup, args: GoArguments): void {
-  if (process.stdin.isTTY)
+  if (process.stdin.isTTY) {
     throw new UserError('--stdin reads a pipe or a file, as in: go test -json ./... | gotriage --stdin');
-  if (options.leg !== null || options.shard)
+  }
+  if (options.leg !== null || options.shard) {
     throw new UserError('--stdin runs nothing, so it cannot run a leg or a shard');
+  }
   const asked = NEED_A_RUN.filter((name) => sources[name] && options[name]).map((name) => `--${name}`);
-  if (asked.length > 0)
+  if (asked.length > 0) {
     warn(`--stdin cannot run or re-run tests, so ${listOf(asked)} ${asked.length === 1 ? 'has' : 'have'} no effect`);
+  }
   if (args.packages.length > 0) warn('--stdin runs nothing, so the packages named here have no effect');
 }
 

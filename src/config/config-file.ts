@@ -40,10 +40,12 @@ function readLegs(yaml: YamlReader, node: unknown): LegRule[] {
     const leg = readLeg(yaml, key, value);
     // A leg's name becomes part of a job's, an artifact's and a cache key's.
     if (!/^\w[\w.-]{0,63}$/.test(leg.name)) yaml.fail(at, 'a leg needs a name of letters, digits, ".", "_" and "-"');
-    if (legs.some(({ name }) => name.toLowerCase() === leg.name.toLowerCase()))
+    if (legs.some(({ name }) => name.toLowerCase() === leg.name.toLowerCase())) {
       yaml.fail(at, `two legs are named ${leg.name}`);
-    if (leg.packages === null && leg.name !== 'rest')
+    }
+    if (leg.packages === null && leg.name !== 'rest') {
       yaml.fail(at, `leg ${leg.name} needs packages; only "rest" takes what is left`);
+    }
     legs.push(leg);
   }
   return legs;
@@ -57,9 +59,9 @@ function readLeg(yaml: YamlReader, name: string, node: unknown): LegRule {
   for (const { key, at, value } of yaml.fields(node, 'a leg', LEG_KEYS)) {
     if (key === 'name') leg.name = yaml.text(value, key);
     else if (key === 'packages') leg.packages = wordsOf(value, key);
-    else if (key === 'flags')
+    else if (key === 'flags') {
       leg.flags = yaml.texts(value, key).flatMap((text) => (yaml.items(value) ? splitItem(text) : splitWords(text)));
-    else {
+    } else {
       const text = yaml.text(value, key);
       try {
         leg.shards = wholeNumber(1, MAX_LEGS)(text);

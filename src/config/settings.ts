@@ -48,7 +48,7 @@ export function misspeltVariables(env: Environment): string[] {
   });
 }
 
-export function findConfigFile(dir: string, root: string): string | null {
+function findConfigFile(dir: string, root: string): string | null {
   for (const folder of foldersUpFrom(dir).filter((candidate) => pathInside(root, candidate))) {
     const [first, second] = CONFIG_NAMES.map((name) => path.join(folder, name)).filter(exists);
     if (first && second) throw new UserError(`both ${displayPath(first)} and ${displayPath(second)} exist; keep one`);

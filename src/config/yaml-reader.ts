@@ -87,8 +87,9 @@ export class YamlReader {
     return this.entries(node, what).flatMap((entry) => {
       const key = known.find((name) => name === entry.key.toLowerCase());
       const near = suggest(entry.key.replace(/^-+/, '').replace(/(?<=[a-z])[A-Z]/g, '-$&'), known);
-      if (!key)
+      if (!key) {
         this.fail(entry.at, `unknown key "${shorten(entry.key, 80)}"${near ? `; did you mean "${near}"?` : ''}`);
+      }
       if (seen.has(key)) this.fail(entry.at, 'this key is set twice');
       seen.add(key);
       return this.isEmpty(entry.value) ? [] : [{ ...entry, key }];

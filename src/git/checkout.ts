@@ -31,8 +31,9 @@ export function unregisterWorktrees(folder: string, commonDir: string): void {
   const registry = path.join(commonDir, 'worktrees');
   for (const name of listFolder(registry)) {
     const location = readIfPresent(path.join(registry, name, 'gitdir'))?.trim();
-    if (location && pathInside(folder, realPath(path.resolve(registry, name, location))))
+    if (location && pathInside(folder, realPath(path.resolve(registry, name, location)))) {
       removeTree(path.join(registry, name));
+    }
   }
 }
 

@@ -16,13 +16,15 @@ function onGitHub({ event, ref, sha, pullRequest, push, mergeGroupBase, defaultB
   if (event === 'pull_request_target') {
     return { kind: 'none', reason: 'pull_request_target checks out the default branch, not the change; pass --base' };
   }
-  if (pullRequest)
+  if (pullRequest) {
     return { kind: 'pullRequest', mergeSha: sha, headSha: pullRequest.headSha, branch: pullRequest.baseRef };
+  }
   if (event === 'workflow_dispatch') return { kind: 'parent', source: 'HEAD~1, since the run was started by hand' };
   if (event === 'schedule') return none('a scheduled run');
   if (ref.startsWith('refs/tags/')) return none('a tag');
-  if (event === 'merge_group')
+  if (event === 'merge_group') {
     return commit(mergeGroupBase, 'the base of the merge group', branch(defaultBranch, 'none'));
+  }
   if (event !== 'push') return branch(defaultBranch, 'parent');
   // What a force push replaced is not in the history of what it pushed.
   return commit(push.forced ? '' : push.before, 'the commit before this push', branch(defaultBranch, 'none'));
@@ -31,8 +33,9 @@ function onGitHub({ event, ref, sha, pullRequest, push, mergeGroupBase, defaultB
 function onGitLab(env: Environment): BaseHint {
   const target = env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   const merged = ['merged_result', 'merge_train'].includes(env.CI_MERGE_REQUEST_EVENT_TYPE ?? '');
-  if (merged)
+  if (merged) {
     return commit(env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA, "the merge request's target", branch(target, 'none'));
+  }
   if (target || env.CI_MERGE_REQUEST_DIFF_BASE_SHA) {
     return commit(env.CI_MERGE_REQUEST_DIFF_BASE_SHA, "the merge request's diff base", branch(target, 'none'));
   }

@@ -36,8 +36,9 @@ export async function findBase(hint: BaseHint, search: BaseSearch): Promise<Base
       // The payload's own base can be hours behind the commit that GitHub merged into.
       const { head } = search.repository;
       const [first, second] = await parentsOf(search.repository, head);
-      if (first && head === hint.mergeSha && second === hint.headSha)
+      if (first && head === hint.mergeSha && second === hint.headSha) {
         return obtain(first, "first parent of the pull request's merge", search);
+      }
       return branchBase({ kind: 'branch', branch: hint.branch || null, ifHead: 'none' }, search);
     }
   }
@@ -95,8 +96,9 @@ async function branchBase(
   const name = shortName(ref);
   const sha = await mergeBaseWith(ref, search);
   if (sha !== search.repository.head) return { sha, source: `merge base with ${name}` };
-  if (ifHead === 'none')
+  if (ifHead === 'none') {
     throw new GitUnavailable(`HEAD is on ${name}, and no earlier commit is known to compare with; pass --base`);
+  }
   if (ifHead === 'parentUnlessChanged' && (await search.hasLocalChanges())) {
     return { sha, source: `HEAD, since it is on ${name} and the changes are uncommitted` };
   }

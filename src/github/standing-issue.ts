@@ -41,8 +41,9 @@ export function recordOnIssue(entry: IssueEntry, access: GitHubAccess, parent: A
     try {
       return await record(entry, access, api, signal);
     } catch (error) {
-      if (!(error instanceof ApiFailure) || error.retryAfter === null || !(error.retryAfter <= LONGEST_WAIT_SECONDS))
+      if (!(error instanceof ApiFailure) || error.retryAfter === null || !(error.retryAfter <= LONGEST_WAIT_SECONDS)) {
         throw error;
+      }
       await sleep(error.retryAfter * 1000, undefined, { signal });
       return record(entry, access, api, signal);
     }

@@ -15,8 +15,9 @@ export function writeStepOutputs(env: Environment, outputs: Record<string, strin
 export function writeStepSummary({ GITHUB_STEP_SUMMARY: file }: Environment, markdown: string): void {
   if (!file) return;
   const text = `\n${markdown}`;
-  if ((statOf(file)?.size ?? 0) + Buffer.byteLength(text) > MAX_SUMMARY_BYTES)
+  if ((statOf(file)?.size ?? 0) + Buffer.byteLength(text) > MAX_SUMMARY_BYTES) {
     throw new UserError("the step's summary is full, so ours was left out");
+  }
   append(file, text, 'summary');
 }
 

@@ -69,8 +69,9 @@ function takeTestFlags(words: readonly string[], wanted: ReadonlySet<string>): {
     const word = words[at] ?? '';
     const flag = readFlag(word);
     // The binary stops reading flags at a word that cannot be the value of the one before.
-    if (!flag && (word === '--' || readFlag(kept.at(-1) ?? '')?.value !== null))
+    if (!flag && (word === '--' || readFlag(kept.at(-1) ?? '')?.value !== null)) {
       return { kept: [...kept, ...words.slice(at)], taken };
+    }
     if (flag && /^--?test\./.test(word) && wanted.has(flag.name)) {
       taken.push({ name: flag.name, value: flag.takesNext ? (words[++at] ?? '') : flag.value });
     } else {

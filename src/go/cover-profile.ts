@@ -11,8 +11,9 @@ export function* mergeCoverProfiles(firstPass: string[], later: string[], defaul
     for (const line of (readIfPresent(file) ?? '').split('\n')) {
       const space = line.lastIndexOf(' ');
       if (line.startsWith('mode: ')) mode ??= line.slice(space + 1);
-      else if (space > 0)
+      else if (space > 0) {
         counts.set(line.slice(0, space), combine(counts.get(line.slice(0, space)) ?? 0, Number(line.slice(space + 1))));
+      }
     }
   };
   for (const file of firstPass) read(file, (known, count) => (mode === 'set' ? known || count : known + count));

@@ -1,7 +1,8 @@
 import { UserError } from '../model/errors.js';
+import type { Exit } from '../model/results.js';
 import type { Environment } from '../model/settings.js';
 import { firstLine } from '../model/text.js';
-import { capture, type Exit, runCommand } from '../system/process.js';
+import { capture, runCommand } from '../system/process.js';
 import { LineSplitter } from '../testjson/lines.js';
 import type { RecorderOptions } from '../testjson/package-recorder.js';
 import { StreamParser, type StreamResult } from '../testjson/stream-parser.js';
@@ -48,7 +49,7 @@ export async function runGoTest(
 }
 
 /** Go's standard output; a failure is the user's to mend. */
-export async function askGo(args: string[], site: GoSite): Promise<string> {
+async function askGo(args: string[], site: GoSite): Promise<string> {
   const { exit, stdout, stderr } = await capture({ file: 'go', args, ...site });
   const complaint = stderr
     .split('\n')

@@ -9,6 +9,9 @@ export type BaseHint =
   /** A null branch is the default branch. `ifHead` applies when the merge base is HEAD itself. */
   | { kind: 'branch'; branch: string | null; ifHead: 'none' | 'parent' | 'parentUnlessChanged' };
 
-export function isFullSha(text: string | null | undefined): text is string & { readonly isFullSha?: true } {
+/** A type of its own, so that text which is no commit id stays text to the compiler. */
+type FullSha = string & { readonly isFullSha?: true };
+
+export function isFullSha(text: string | null | undefined): text is FullSha {
   return /^([\da-f]{40}|[\da-f]{64})$/.test(text ?? '') && !/^0+$/.test(text ?? '');
 }

@@ -82,6 +82,19 @@ export interface Evidence {
   budgetSpent: boolean;
 }
 
+export function firstEvidence(packages: PackageEvidence[], problems: Problem[]): Evidence {
+  return {
+    packages,
+    problems,
+    base: null,
+    roots: [],
+    failfast: false,
+    iterates: false,
+    benchmarks: false,
+    budgetSpent: false,
+  };
+}
+
 export interface Policy {
   reruns: number;
   /** 0 is no limit. */

@@ -2,6 +2,9 @@ import type { HardVerdict } from './verdict.js';
 
 export type Outcome = 'pass' | 'fail' | 'skip' | 'unfinished';
 
+/** How a process ended: its exit code, or the name of the signal that stopped it. */
+export type Exit = number | string;
+
 /** One name in one process. When -count or -cpu repeats it, any failure makes it a failure. */
 export interface TestResult {
   name: string;

@@ -1,5 +1,5 @@
 export const GREEN_VERDICTS = ['flaky', 'inherited', 'json-only'] as const;
-export const HARD_VERDICTS = ['build', 'timeout', 'crash', 'race'] as const;
+const HARD_VERDICTS = ['build', 'timeout', 'crash', 'race'] as const;
 
 /** In the order in which findings are printed, so that red comes last. */
 export const VERDICTS = [

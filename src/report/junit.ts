@@ -76,10 +76,12 @@ function resultOf(
   if (outcome === 'skip') return skipped(skipReason || 'skipped');
   if (outcome === 'unfinished') return skipped('did not finish');
   if (outcome === 'fail' && below?.colour === 'red') return failed(below.verdict, `its subtest ${below.test} failed`);
-  if (outcome === 'fail' && below?.verdict === 'inherited')
+  if (outcome === 'fail' && below?.verdict === 'inherited') {
     return skipped(`inherited: its subtest ${below.test} ${below.reason}`);
-  if (outcome === 'fail' && !below && report.verdict === 'red')
+  }
+  if (outcome === 'fail' && !below && report.verdict === 'red') {
     return failed('unverified', "failed; see its package's other failures");
+  }
   return { result: 'passed', children: '' };
 }
 

@@ -47,8 +47,9 @@ function withFindings(opening: string[], findings: Finding[], report: Report): s
   let text = `${opening.join('\n\n')}\n`;
   for (const [at, finding] of findings.entries()) {
     const next = `\n${section(finding, report)}\n`;
-    if (text.length + next.length > MOST_CHARACTERS)
+    if (text.length + next.length > MOST_CHARACTERS) {
       return `${text}\n${count(findings.length - at, 'more finding')} did not fit; the JSON report lists them all.\n`;
+    }
     text += next;
   }
   return text;

@@ -18,8 +18,9 @@ export async function findAddedTests(source: BaseSource): Promise<Map<string, st
     const added = new Map<string, string[]>();
     for (const [dir, files] of groupBy(changed, dirOf)) {
       const before = new Set<string>();
-      for (const file of files)
+      for (const file of files) {
         for (const name of testFunctionsIn((await contentAt(repository, sha, file)) ?? '')) before.add(name);
+      }
       const now = new Set(
         files.flatMap((file) => testFunctionsIn(readIfPresent(path.join(repository.root, file)) ?? '')),
       );

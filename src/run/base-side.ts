@@ -68,10 +68,11 @@ export class BaseSide {
     const repository = await source.repository();
     const changedFiles = await source.meaningfulChanges(base.sha);
     const name = `base ${shortSha(base.sha)}`;
-    if (changedFiles.length === 0)
+    if (changedFiles.length === 0) {
       throw new UserError(
         `${name} has the same content as what was tested, so it excuses nothing; pass an earlier --base`,
       );
+    }
     const root = await addWorktree(repository, base.sha, session.lifetime).catch((error: unknown) => {
       throw new UserError(`${name} cannot be checked out: ${causeOf(error)}`);
     });
@@ -106,8 +107,9 @@ export class BaseSide {
   private async findVenue({ job, go, dir, selector, package: name }: Place): Promise<BaseVenue> {
     const relocation = await this.prepare();
     const repository = await this.source.repository();
-    if (!dir || pathInside(repository.root, dir) === null)
+    if (!dir || pathInside(repository.root, dir) === null) {
       return { obstacle: 'its package lies outside the repository, so it has no base' };
+    }
     if (go.modFile === '') return { obstacle: "outside a Go module the base would import the head's code" };
     const baseDir = relocation.path(dir);
     if (testFilesIn(baseDir).length === 0) return { absent: true };
@@ -140,7 +142,8 @@ export class BaseSide {
 
 function asObstacle(error: unknown): { obstacle: string } {
   if (error instanceof UserError) return { obstacle: error.message };
-  if (errorCode(error) || error instanceof SyntaxError)
+  if (errorCode(error) || error instanceof SyntaxError) {
     return { obstacle: `the base cannot be set up: ${causeOf(error)}` };
+  }
   throw error;
 }

@@ -97,10 +97,11 @@ async function narrowed(
   if (typeof delta === 'string') return keepWhole(delta);
   const reached = select(delta.files);
   const [more, fewer] = [reached.packages.length, whole.packages.length];
-  if (more > fewer)
+  if (more > fewer) {
     return keepWhole(
       `the delta since green head ${shortSha(delta.green)} reaches ${count(more, 'package')}, and the diff only ${fewer}`,
     );
+  }
   return {
     ...reached,
     since: { sha: delta.green, source: "the pull request's last green head" },

@@ -78,11 +78,12 @@ export class Executor {
       await capture({ file: 'go', args, cwd: venue.cwd, env: venue.env, signal });
     };
     // Whatever goes wrong here goes wrong again in the step itself, which records it.
-    if (!this.prebuilds.has(place))
+    if (!this.prebuilds.has(place)) {
       this.prebuilds.set(
         place,
         build().catch(() => {}),
       );
+    }
   }
 
   async settle(): Promise<void> {
@@ -124,8 +125,9 @@ export class Executor {
       // The clock starts after the build, which a cold cache can make slow.
       if (!onHead && event.type === 'packageStarted') timer ??= setTimeout(() => watchdog.abort(), seconds * 1000);
     };
-    if (step.purpose === 'rest')
+    if (step.purpose === 'rest') {
       session.listener({ type: 'noted', text: `running what was cut off in ${subject.package}` });
+    }
     try {
       const stream = await runGoTest(
         stepCommand(venue.selector, step, voice, files, venue.target),

@@ -53,8 +53,9 @@ async function findDelta(
 ): Promise<GreenDelta> {
   const { head: merge } = repository;
   const parents = await parentsOf(repository, merge);
-  if (parents.length !== 2 || parents[1] !== pullRequest.headSha)
+  if (parents.length !== 2 || parents[1] !== pullRequest.headSha) {
     throw new WholeDiff("HEAD is not the merge of the pull request's head");
+  }
   if (parents[0] !== base) throw new WholeDiff('the base is not the commit that the pull request was merged into');
   const own = await changesBetween(repository, base, merge);
   requireSamePolicy(own, await listedPolicy(session, pullRequest, repository, base));
@@ -74,8 +75,9 @@ async function findDelta(
     );
   }
   const fork = await mergeBaseOf(repository, green, base);
-  if (!fork || shallowBoundary(repository).includes(fork))
+  if (!fork || shallowBoundary(repository).includes(fork)) {
     throw new WholeDiff('the history is too shallow to show where the branch began');
+  }
   const files = await changesBetween(repository, green, merge);
   requireNothingDropped(own, files, await changesBetween(repository, fork, green));
   return { green, files };

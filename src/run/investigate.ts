@@ -14,7 +14,7 @@ import type { Workshop } from './executor.js';
 import type { FirstPass } from './first-pass.js';
 import { guideTo } from './guide.js';
 import { findPlaces } from './places.js';
-import { type Job, linkedRoots } from './session.js';
+import { type Job, linkedRoots, type Session } from './session.js';
 import { gatherEvidence } from './triage-loop.js';
 
 export interface Case extends Omit<Workshop, 'baseSide'> {
@@ -25,13 +25,16 @@ export interface Case extends Omit<Workshop, 'baseSide'> {
   source(): Promise<BaseSource>;
 }
 
-/** Triages a first pass. It completes `evidence`, and returns the findings and the packages' directories. */
-export async function investigate(
-  evidence: Evidence,
-  policy: Policy,
-  work: Case,
-): Promise<{ findings: Finding[]; dirs: Map<string, string | null> }> {
+export interface Investigation {
+  findings: Finding[];
+  /** Each package's directory in the repository. */
+  dirs: Map<string, string | null>;
+}
+
+/** Triages a first pass, and completes `evidence` as it goes. */
+export async function investigate(evidence: Evidence, work: Case): Promise<Investigation> {
   const { session, pass, scratch, coverage } = work;
+  const policy = policyOf(session);
   const places = await findPlaces(pass.subjects, work.jobs, session);
   evidence.packages = [...new Set([...pass.subjects.keys(), ...places.keys()])];
   for (const [subject, { dir, selector }] of places) {
@@ -54,11 +57,25 @@ export async function investigate(
   );
   if (!policy.streamOnly) await gatherEvidence(evidence, policy, places, { session, scratch, coverage, baseSide });
   const unrepeated = evidence.budgetSpent ? evidence.packages.flatMap(unrepeatedTests) : [];
-  if (unrepeated.length > 0)
+  if (unrepeated.length > 0) {
     session.warn(`--thorough-budget ended before these new tests were repeated in full: ${listOf(unrepeated, 5)}`);
+  }
   const root = session.root ?? session.cwd;
   return {
     findings: decide(evidence, policy, guideTo(places, pass, session)),
     dirs: new Map([...places.values()].map((place) => [place.package, place.dir && pathInside(root, place.dir)])),
+  };
+}
+
+function policyOf({ settings: { options } }: Session): Policy {
+  return {
+    reruns: options['rerun-failed'],
+    maxFailures: options['rerun-failed-max-failures'],
+    abortOnRace: options['rerun-failed-abort-on-data-race'],
+    rerunPanics: options['rerun-panics'],
+    plain: options.plain,
+    thorough: options.thorough,
+    failOn: options['fail-on'],
+    streamOnly: options.stdin,
   };
 }

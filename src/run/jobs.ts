@@ -17,8 +17,9 @@ type Wanted = Partial<Target> & Pick<Target, 'package'>;
 /** The processes that test a leg's packages, each module from its own directory. */
 export function jobsFor(leg: Leg, selection: Selection | null, root: string, session: Session): Job[] {
   const own = parseGoArguments(leg.flags);
-  if (own.packages.length > 0)
+  if (own.packages.length > 0) {
     throw new UserError(`the flags of leg ${leg.name} hold "${own.packages[0]}", which is no Go flag`);
+  }
   const flags = withAbsolutePaths([...session.args.flags, ...own.flags], session.cwd);
   const binary = [...own.binary, ...session.args.binary];
   // Example folders often share a module path, so one name can stand for several packages.

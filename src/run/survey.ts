@@ -96,8 +96,9 @@ function moduleDirs(files: string[], root: string, cwd: string): string[] {
       .filter(present),
     ...own.filter(present).slice(0, 1),
   ];
-  if (found.length === 0)
+  if (found.length === 0) {
     throw new UserError(`there is no go.mod in ${displayPath(root)} or below it, so there is nothing to select from`);
+  }
   return unique(found.map(dirOf)).sort();
 }
 

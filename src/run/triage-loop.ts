@@ -49,8 +49,9 @@ export async function gatherEvidence(
     if (!place) throw new Error(`package ${index} has no place`);
     // A test that has failed twice will most likely need the base. A setup command is too costly to run on a guess.
     const failedAgain = step.purpose === 'rerun' && subject.runs.some((run) => run.step.purpose === 'rerun');
-    if (failedAgain && alongside < width && settings.options['base-setup'] === null)
+    if (failedAgain && alongside < width && settings.options['base-setup'] === null) {
       executor.prebuild(place, subject, prebuilding.signal);
+    }
     const run = signal.aborted ? null : await executor.take(step, subject, place, signal);
     if (run) subject.runs.push(withFirstNames(run, subject.runs));
   };

@@ -34,8 +34,9 @@ export class Atlas {
       if (namer && named && byTest && kind === 'outside') addTo(this.testImporters, path, namer);
     }
     for (const dir of new Set([...this.packages.keys(), ...this.importers.keys(), ...this.testImporters.keys()])) {
-      if (!dir.startsWith(EXTERNAL))
+      if (!dir.startsWith(EXTERNAL)) {
         for (const folder of [dir, ...enclosingDirs(dir)]) addTo(this.beneath, folder, dir);
+      }
     }
   }
 

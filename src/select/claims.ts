@@ -57,8 +57,9 @@ export class Claims {
       matches: fileMatcher(globs, configDir),
       packages: atlas.graph.packages.filter(packageMatcher(packages, configDir)),
     }));
-    for (const named of around.namedPaths)
+    for (const named of around.namedPaths) {
       addTo(this.namers, ['start', 'glob'].includes(named.kind) ? dirOf(named.path) : named.path, named);
+    }
   }
 
   of(file: string): Claim {

@@ -28,8 +28,9 @@ export function planLegs(request: LegRequest): Leg[] {
   const legs = [...named, ...rest.flat()];
   const twin = legs.find(({ name }, at) => legs.findIndex((other) => other.name === name) !== at);
   if (twin) throw new UserError(`two legs would be named ${twin.name}; rename the one in the configuration`);
-  if (legs.length > MAX_LEGS)
+  if (legs.length > MAX_LEGS) {
     throw new UserError(`the plan has ${legs.length} legs, more than the limit of ${MAX_LEGS}`);
+  }
   return legs;
 }
 

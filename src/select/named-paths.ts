@@ -46,8 +46,9 @@ function classify(text: string, dir: string): Pick<NamedPath, 'path' | 'kind'>[]
   const path = joinPath(dir, fixed);
   const leaves = text.split('/').includes('..');
   if (!isWithin(path, '.')) return [];
-  if (isWithin(dir, path) && /^\*\.\w+$/.test(text.slice(fixed.length)) && !text.endsWith('.go'))
+  if (isWithin(dir, path) && /^\*\.\w+$/.test(text.slice(fixed.length)) && !text.endsWith('.go')) {
     return [{ path: joinPath(dir, text), kind: 'glob' }];
+  }
   if (path === dir) return [];
   if (isWithin(dir, path)) return [{ path, kind: 'above' }];
   if (!leaves) return [{ path, kind: 'own' }];

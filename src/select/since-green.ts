@@ -29,8 +29,9 @@ export function candidatesIn([head, ...ancestors]: readonly Commit[]): Commit[] 
   const [parent] = ancestors;
   if (!head || !parent) throw new WholeDiff("the history of the pull request's head is too shallow");
   if (head.parents.length > 2) throw new WholeDiff('its head merges several branches at once');
-  if (!isMerge(head) && !isMerge(parent))
+  if (!isMerge(head) && !isMerge(parent)) {
     throw new WholeDiff('its head is a new commit, not a merge of the base branch');
+  }
   const last = ancestors.findIndex((commit) => !isMerge(commit));
   return last < 0 ? ancestors : ancestors.slice(0, last + 1);
 }
@@ -61,8 +62,9 @@ export function findGreenHead(
     const verdict = verdicts.get(sha);
     if (verdict === undefined) return { unknown: sha };
     if (verdict === 'red') throw new WholeDiff(`the earlier head ${shortSha(sha)} is red`);
-    if (verdict === 'none' && !isMerge(candidate))
+    if (verdict === 'none' && !isMerge(candidate)) {
       throw new WholeDiff(`the earlier commit ${shortSha(sha)} has no verdict`);
+    }
     if (verdict === 'none') continue;
     const merges = line.slice(0, line.indexOf(candidate)).filter(isMerge);
     if (merges.length === 0) throw new WholeDiff(`its head is a new commit on the green head ${shortSha(sha)}`);
@@ -79,8 +81,9 @@ export function requireNothingDropped(
 ): void {
   const covered = new Set([...delta, ...ownWhenGreen]);
   const dropped = own.find((file) => !covered.has(file));
-  if (dropped)
+  if (dropped) {
     throw new WholeDiff(`a merge kept the branch's side of ${dropped}, which only the base branch had edited`);
+  }
 }
 
 function isMerge({ parents }: Commit): boolean {

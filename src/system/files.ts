@@ -20,8 +20,9 @@ export function causeOf(error: unknown): string {
 /** Reads UTF-8 without its byte order mark, and refuses a file beyond the limit before reading it. */
 export function readText(file: string, maxMegabytes: number): string {
   try {
-    if (fs.statSync(file).size > maxMegabytes * 2 ** 20)
+    if (fs.statSync(file).size > maxMegabytes * 2 ** 20) {
       throw new Error(`it is larger than the limit of ${maxMegabytes} MB`);
+    }
     const text = new TextDecoder().decode(fs.readFileSync(file));
     if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8, not UTF-16');
     return text;

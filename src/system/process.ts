@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { type EventEmitter, once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { errorCode, UserError } from '../model/errors.js';
+import type { Exit } from '../model/results.js';
 import type { Environment } from '../model/settings.js';
 import { forgetIfGone, interruptTree, killTree, watchTree } from './process-tree.js';
 
@@ -17,9 +18,6 @@ export interface Command {
 
 /** Returning a promise holds the stream back until it settles. */
 export type ChunkReader = (chunk: string) => Promise<void> | void;
-
-/** The exit code, or the name of the signal that ended the process. */
-export type Exit = number | string;
 
 const MAX_CAPTURED = 500_000_000;
 const GRACE_MS = 2000;
@@ -122,8 +120,9 @@ function drain(stream: Readable, read: ChunkReader, exited: Promise<Exit>): Prom
 }
 
 function notStarted({ file, cwd }: Command, code: string | undefined): UserError {
-  if (code === 'ENOENT' && file === 'go')
+  if (code === 'ENOENT' && file === 'go') {
     return new UserError('go is not on the PATH. Install Go 1.21 or later: https://go.dev/dl');
+  }
   if (code === 'E2BIG') return new UserError(`the command line for ${file} is too long for this system`);
   return new UserError(`${file} could not be started in ${cwd} (${code ?? 'unknown error'})`);
 }

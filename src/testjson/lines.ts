@@ -1,5 +1,5 @@
 /** Go cuts its events at 1 KB, so only another producer's stream comes near this. */
-export const MAX_LINE_LENGTH = 128 * 1024 * 1024;
+const MAX_LINE_LENGTH = 128 * 1024 * 1024;
 
 /** Turns chunks of text into lines, however the chunks are cut. */
 export class LineSplitter {

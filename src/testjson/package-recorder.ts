@@ -55,8 +55,9 @@ export class PackageRecorder {
     if (!test || this.plainReader) return;
     if (action === 'run') this.startTest(test);
     else if (action === 'pause' || action === 'cont') this.pauseTest(test, action === 'pause');
-    else if (action === 'pass' || action === 'fail' || action === 'skip')
+    else if (action === 'pass' || action === 'fail' || action === 'skip') {
       this.endTest(test, action, event.Elapsed ?? 0);
+    }
   }
 
   /** `unfinished` closes a package whose last event never came. */

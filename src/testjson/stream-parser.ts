@@ -1,4 +1,4 @@
-import { doubt, type Outcome, type PackageResult, type Problem } from '../model/results.js';
+import { doubt, type Exit, type Outcome, type PackageResult, type Problem } from '../model/results.js';
 import { count, firstLine } from '../model/text.js';
 import { BuildLog } from './build-log.js';
 import { EventReader } from './event-reader.js';
@@ -11,9 +11,6 @@ export interface StreamResult {
   packages: PackageResult[];
   problems: Problem[];
 }
-
-/** How the go command ended: its exit code, or the name of the signal that stopped it. */
-export type Exit = number | string;
 
 const BUILD_FAILED = /^FAIL\s+(\S+) \[(build|setup) failed\]\r?$/;
 

@@ -17,14 +17,16 @@ export interface Totals {
 export function conclude(findings: readonly Finding[], totals: Totals): { verdict: Colour; reason: string } {
   const red = findings.filter(({ colour }) => colour === 'red');
   const green = findings.filter(({ colour }) => colour === 'green');
-  if (totals.interrupted)
+  if (totals.interrupted) {
     return { verdict: 'red', reason: `stopped by ${totals.interrupted} before a verdict was reached` };
+  }
   if (red.length > 0) return { verdict: 'red', reason: redReason(red) };
-  if (green.length > 0)
+  if (green.length > 0) {
     return {
       verdict: 'green',
       reason: `${tallied(green)} ${green.length === 1 ? 'failure is' : 'failures are'} not yours`,
     };
+  }
   if (totals.counts.packages === 0) {
     return totals.idleReason
       ? { verdict: 'green', reason: totals.idleReason }
@@ -32,8 +34,9 @@ export function conclude(findings: readonly Finding[], totals: Totals): { verdic
   }
   const { tests, skipped } = totals.counts;
   if (totals.failuresOnly) return { verdict: 'green', reason: 'no test failed' };
-  if (tests === skipped)
+  if (tests === skipped) {
     return { verdict: 'green', reason: tests === 0 ? 'no tests to run' : 'every test was skipped' };
+  }
   return { verdict: 'green', reason: skipped > 0 ? `all tests passed (${skipped} skipped)` : 'all tests passed' };
 }
 

@@ -10,8 +10,9 @@ export function judgeCutOff(inquiry: Inquiry): Judgement | null {
   const passes = inquiry.subject.runs.filter(isPass);
   const last = passes.at(-1);
   const subject = { test: null, origin: null };
-  if (last?.obstacle)
+  if (last?.obstacle) {
     return { ...subject, ...unverified(`the tests that were cut off could not be run: ${last.obstacle}`) };
+  }
   if (last && !wasCutShort(last, inquiry)) return null;
   const failed = passes.flatMap((run) => failedNames(run.result).map(topLevelOf));
   const skip = unique([...failed, ...passes.flatMap((run) => finishedIn(run, inquiry))]);

@@ -104,8 +104,9 @@ function judgeOwnFailure(inquiry: Inquiry, test: string, head: Run, base: Run): 
       reason: `${reason}, and does not ${atBase(inquiry)}`,
     };
   }
-  if (observe(base, test) !== 'fail')
+  if (observe(base, test) !== 'fail') {
     return { ...subject, ...unverified(`${reason}, and has no result ${atBase(inquiry)}`) };
+  }
   const differs = difference(inquiry, test, head, base, []);
   return differs && { ...subject, ...differs };
 }
@@ -118,8 +119,9 @@ function judgeOwnText(inquiry: Inquiry, test: string, isolated: Run): Judgement 
   );
   const base = runsOf(subject.runs, 'base', 'compare', test).findLast((run) => observe(run, test) === 'fail');
   if (!origin || !base) return null;
-  if (testIn(origin, test)?.clipped)
+  if (testIn(origin, test)?.clipped) {
     return { test, origin, ...unverified('it prints too much to be compared with the base') };
+  }
   const harmless = didNotFail(isolated, test) ? textOf(isolated, test) : '';
   const fresh = newOnHead({
     head: textOf(origin, test),

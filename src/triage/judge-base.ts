@@ -105,12 +105,15 @@ function confirm(inquiry: Inquiry, failure: SteadyFailure): Conclusion {
   );
   const solo = panickedIn(origin, test);
   if (!head) return awaiting({ ...stepFor(inquiry, 'confirm', 'head', [topLevelOf(test)]), solo });
-  if (didNotFail(head, test) && inquiry.policy.plain)
+  if (didNotFail(head, test) && inquiry.policy.plain) {
     return unverified('it did not fail every time, but was never seen to pass');
-  if (didNotFail(head, test))
+  }
+  if (didNotFail(head, test)) {
     return { verdict: 'json-only', reason: 'fails under -json on both sides, passes without it' };
-  if (observe(head, test) !== 'fail')
+  }
+  if (observe(head, test) !== 'fail') {
     return unverified(`${timesFailed(failure)}, and the confirming run did not reach it`);
+  }
   if (!base) return awaiting({ ...stepFor(inquiry, 'confirm', 'base', [topLevelOf(test)]), solo });
   const where = atBase(inquiry);
   if (didNotFail(base, test)) {

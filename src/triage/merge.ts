@@ -89,10 +89,12 @@ function faultOf({ file, report }: ReadLeg, plan: Plan | null, first: Report): s
   const label = report.leg ? `leg ${report.leg.name} (${file})` : file;
   if (report.interrupted) return `${label} was stopped by ${report.interrupted}`;
   const [commit, wanted] = [report.head?.sha, (plan ?? first).head?.sha];
-  if (commit !== wanted)
+  if (commit !== wanted) {
     return `${label} tested commit ${shortSha(commit ?? 'unknown')}, not ${shortSha(wanted ?? 'unknown')}`;
-  if (report.leg?.plan !== (plan?.id ?? first.leg?.plan))
+  }
+  if (report.leg?.plan !== (plan?.id ?? first.leg?.plan)) {
     return `${label} belongs to another plan; all legs need the same files, packages and options`;
+  }
   if (report.findings.some(({ colour }) => colour === 'red')) return null;
   if (report.verdict === 'red') return `${label} is red: ${report.reason}`;
   const planned = plan?.legs.find(({ name }) => name === report.leg?.name);

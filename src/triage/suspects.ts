@@ -23,8 +23,9 @@ function canReveal(run: Run, { subject }: Inquiry): boolean {
   const { side, purpose, skip } = run.step;
   if (side === 'base') return false;
   // Leaving a subtest out can break its siblings, so that counts only where a panic kept them from running at all.
-  if (purpose === 'isolate')
+  if (purpose === 'isolate') {
     return skip.some((name) => subject.runs.some((other) => other !== run && panickedIn(other, name)));
+  }
   if (purpose === 'replay') return subject.runs.some((other) => other.step.purpose === 'rest');
   return isPass(run) || purpose === 'rerun' || purpose === 'confirm';
 }

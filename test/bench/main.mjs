@@ -41,7 +41,8 @@ if (wanted.includes('score')) {
     console.log(
       `${kind.padEnd(9)} ${tool.padEnd(26)} ${cases} cases, ${falseGreens.length} false green, ${falseReds.length} false red`,
     );
-    if (tool.startsWith('gotriage'))
+    if (tool.startsWith('gotriage')) {
       for (const name of [...falseGreens, ...falseReds]) console.log(`${' '.repeat(12)}${name}`);
+    }
   }
 }

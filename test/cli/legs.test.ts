@@ -59,8 +59,9 @@ test('--shard needs no plan, the cap counts per part, and merge notices a lost p
   const flake = (name) => goTests(name, { TestA: `if probe.Run("${name}") == 1 { t.Fail() }` });
   repo.withChange({}, { ...flake('a'), ...flake('b') });
   const files = [];
-  for (const at of [1, 2, 3])
+  for (const at of [1, 2, 3]) {
     files.push((await repo.triage(['--touched', '--rerun-failed-max-failures=1', `--shard=${at}/3`])).file);
+  }
   expect(await repo.triage(['merge', ...files])).toMatchObject({
     exitCode: 0,
     findings: ['a TestA flaky', 'b TestA flaky'],

@@ -134,8 +134,9 @@ test("re-runs leave the user's profiles alone, and the base's coverage out", asy
   expect(findings).toEqual(['a TestFlake flaky', 'a TestOld inherited']);
   expect(repo.read('c.out')).toMatch(/^mode: count\n.*a\.go:3\..* 1 1\n.*a\.go:5\..* 1 0\n$/);
   const [firstRerun] = JSON.parse(repo.read(`${repo.out}/report-1.json`)).runs;
-  for (const file of ['m.out', 'a.bin'])
+  for (const file of ['m.out', 'a.bin']) {
     expect(fs.statSync(`${repo.repo}/${file}`).mtimeMs).toBeLessThanOrEqual(firstRerun.startedAt);
+  }
 });
 
 test('JUnit keeps the reason of a skip', async ({ repo }) => {

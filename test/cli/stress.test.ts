@@ -25,8 +25,9 @@ test('a 50 MB line is bounded, whether Go cuts it up or not', async ({ repo }) =
   repo.withChange(goTests('a', { TestLong: 'fmt.Print(strings.Repeat("x", 50<<20)); t.Fail()' }));
   const fromGo = await repo.triage(['--no-base', '--rerun-failed=0', './a'], { env: SMALL_HEAP });
   const inOneEvent = await repo.triage(['--stdin'], { input: streamOf({ TestLong: ['fail', 'x'.repeat(50 << 20)] }) });
-  for (const { findings, stdout } of [fromGo, inOneEvent])
+  for (const { findings, stdout } of [fromGo, inOneEvent]) {
     expect([findings, stdout.length < 500_000]).toEqual([['a TestLong unverified'], true]);
+  }
 });
 
 test('a 200 MB log needs little memory, and gives reports of a few hundred KB', async ({ repo }) => {

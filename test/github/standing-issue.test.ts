@@ -12,8 +12,9 @@ function record(repo, github, { verdicts = ['flaky', 'inherited'], env = {}, eve
 }
 
 test('the issue is created once, and each run adds one comment', async ({ repo, github }) => {
-  for (const run of ['99', '99', '100'])
+  for (const run of ['99', '99', '100']) {
     expect((await record(repo, github, { env: { GITHUB_RUN_ID: run } })).stderr).toBe('');
+  }
   expect([github.issues.map(({ title }) => title), github.comments.length]).toEqual([[TITLE], 2]);
   for (const text of [
     'flaky: `a Test-flaky`',

@@ -29,8 +29,9 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
       ...options,
     });
     const troubles = [];
-    for (const event of ['console', 'pageerror', 'dialog'])
+    for (const event of ['console', 'pageerror', 'dialog']) {
       page.on(event, (detail) => troubles.push(`${event} ${detail.text?.() ?? detail}`));
+    }
     page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
     onTestFinished(async () => {
       await page.close();
@@ -98,7 +99,8 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
   test("a test's text stays text", async ({ repo, onTestFinished }) => {
     const page = await open({ repo, onTestFinished }, hostileReport());
     expect(await page.locator('img').count()).toBe(0);
-    for (const selector of ['h3', 'pre', '#tests tbody tr'])
+    for (const selector of ['h3', 'pre', '#tests tbody tr']) {
       expect(await page.locator(selector).first().innerText()).toContain('</script><img src=x');
+    }
   });
 });

@@ -50,8 +50,9 @@ test.each(['packages', 'everything'])('packages that run at once are printed one
 
 test.each(['go', 'dots', 'quiet', 'testname'])('--format=%s shows the text of every hard failure', (format) => {
   const text = shown(format, fs.readFileSync('testdata/streams/go1.26/stdout', 'utf8'));
-  for (const sign of ['undefined: missing', 'panic: boom', 'test timed out', 'found a leak', 'wrong type string'])
+  for (const sign of ['undefined: missing', 'panic: boom', 'test timed out', 'found a leak', 'wrong type string']) {
     expect(text).toContain(sign);
+  }
 });
 
 test('a finding gives its verdict, test, reason, failure, attempts and command', () => {
@@ -102,8 +103,9 @@ test('the live line names the deepest tests that run longest, and then the phase
     ['TestA', 0],
     ['TestA/slow', 1000],
     ['TestQuick', 4900],
-  ])
+  ]) {
     live.handle({ type: 'testStarted', package: 'p', test: name }, at);
+  }
   expect(live.render(5000, 80)).toBe('⠋ 5.0s testing · 0 packages done · TestA/slow 4s');
   live.handle({ type: 'phaseStarted', description: 're-running TestA and TestB' }, 5000);
   expect(live.render(5000, 20)).toBe('⠋ 5.0s re-running …');

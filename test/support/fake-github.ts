@@ -19,8 +19,9 @@ export class FakeGitHub {
     const { address, stop } = await serve((request) => {
       const route = `${request.method} ${request.url.pathname.replace(PREFIX, '').replace(`/repos/${REPOSITORY}`, '')}`;
       this.requests.push(route);
-      if (request.headers.authorization !== `token ${TOKEN}`)
+      if (request.headers.authorization !== `token ${TOKEN}`) {
         return { status: 401, body: { message: 'Bad credentials' } };
+      }
       return this.intercept(route, () => this.handle(route, request), request.url);
     });
     return Object.assign(this, { url: address + PREFIX, stop });

@@ -1,3 +1,4 @@
+import { firstEvidence } from '../../src/model/evidence.js';
 import { emptyResult } from '../../src/model/results.js';
 import { decide } from '../../src/triage/decide.js';
 import { nextSteps } from '../../src/triage/next-steps.js';
@@ -26,16 +27,7 @@ export function triageWorld(tests, options = {}) {
   const { addedTests = [], budget = Infinity, ...overrides } = options;
   const policy = { ...POLICY, ...overrides };
   const subject = { package: 'p', runs: [], addedTests };
-  const evidence = {
-    packages: [subject],
-    problems: [],
-    base: { sha: 'b'.repeat(40), source: '' },
-    roots: [],
-    failfast: false,
-    iterates: false,
-    benchmarks: false,
-    budgetSpent: budget === 0,
-  };
+  const evidence = { ...firstEvidence([subject], []), budgetSpent: budget === 0 };
   const take = (step) => subject.runs.push({ step, result: perform(step, tests), startedAt: 0, elapsed: 0 });
   take({ purpose: 'first', side: 'head', tests: null, skip: [], plain: policy.plain });
   for (let spent = 0, next; ([next] = nextSteps(evidence, policy)).length > 0;) {
@@ -66,7 +58,7 @@ function perform({ side, plain, tests: wanted, skip }, tests) {
       };
     }
     if (outcome === 'fail') result.outcome = 'fail';
-    if (outcome === 'fail')
+    if (outcome === 'fail') {
       result.tests.push({
         name,
         outcome,
@@ -74,7 +66,7 @@ function perform({ side, plain, tests: wanted, skip }, tests) {
         output: `    p_test.go:1: ${message}\n`,
         startedBefore: before.length,
       });
-    else if (!plain) result.tests.push({ name, outcome, elapsed: 0 });
+    } else if (!plain) result.tests.push({ name, outcome, elapsed: 0 });
   }
   return result;
 }

@@ -87,8 +87,9 @@ describe.each(VERSIONS)('%s', (version) => {
     const passing = linesAbout(version, 'passing').join('').trimEnd();
     expect(looksGreen(parse([passing]))).toBe(true);
     for (let length = 0; length < passing.length; length++) {
-      for (const exit of [null, 0, 'SIGKILL'])
+      for (const exit of [null, 0, 'SIGKILL']) {
         expect(looksGreen(parse([passing.slice(0, length)], { exit })), `${length} ${exit}`).toBe(false);
+      }
     }
   });
 

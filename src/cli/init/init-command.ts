@@ -60,8 +60,9 @@ export async function initCommand(invocation: Invocation, tools: Tools): Promise
   if (source.chosen && actions.slice(1).includes('kept')) {
     terminal.warn('--package changes no file that was kept; edit it there, or remove it and run init again');
   }
-  if (nested)
+  if (nested) {
     terminal.warn(`the workflow and make run at the root, so they will not read ${displayPath(nested)}; move it there`);
+  }
   return 0;
 }
 

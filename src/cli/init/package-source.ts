@@ -16,8 +16,9 @@ export interface PackageSource {
 
 export function packageSource(given: string | null, root: string): PackageSource {
   // These would be read by YAML, GitHub's expressions or make before any shell could quote them.
-  if (given !== null && /[\0-\x1f$\\]|^-/.test(given))
+  if (given !== null && /[\0-\x1f$\\]|^-/.test(given)) {
     throw new UserError('--package cannot start with "-", or hold "$", "\\" or a line break');
+  }
   const source = { committed: null, chosen: given !== null, remark: null };
   if (given === null) {
     return {
@@ -31,8 +32,9 @@ export function packageSource(given: string | null, root: string): PackageSource
   if (!exists(given)) throw new UserError(`--package: there is no file ${given}`);
   const file = realPath(path.resolve(given));
   const committed = pathInside(root, file);
-  if (committed === null)
+  if (committed === null) {
     return { ...source, spec: file, remark: `${file} lies outside the repository, where CI will not find it` };
+  }
   return {
     ...source,
     spec: `./${committed}`,

@@ -73,8 +73,9 @@ export class GoText {
   }
 
   private onText({ package: name, test, text, framing }: Extract<RunEvent, { type: 'textPrinted' }>): void {
-    if (this.style.detail === 'everything')
+    if (this.style.detail === 'everything') {
       return this.floor.say(name, framing || test === null ? this.painted(text) : text);
+    }
     if (test !== null && !this.streams) return;
     const state = this.stateOf(name);
     if (!this.streams) return (state.started ? state.rest : state.prelude).append(text);
@@ -105,8 +106,9 @@ export class GoText {
       !state.failed &&
       !result.tests.some((test) => test.outcome === 'fail');
     if (!passed) this.sayFailure(name, this.painted(state.rest.text()));
-    else if (this.style.detail === 'packages')
+    else if (this.style.detail === 'packages') {
       this.floor.say(name, this.painted(`${result.summary || `ok  \t${name}`}\n`));
+    }
     this.anyFailed ||= outcome === 'fail';
     this.packages.delete(name);
     this.floor.leave(name);

@@ -45,8 +45,9 @@ function checkFailed(inquiry: Inquiry, name: string, later: Run[]): { failures: 
   }
   const flaky = { failures: [...failures.values()] };
   const [alone, inPackage] = [runsOf(runs, 'head', 'repeat', name), runsOf(runs, 'head', 'replay')];
-  if (alone.some((run) => observe(run, name) !== 'fail') || inPackage.some((run) => !didNotFail(run, name)))
+  if (alone.some((run) => observe(run, name) !== 'fail') || inPackage.some((run) => !didNotFail(run, name))) {
     return flaky;
+  }
   if (alone.length < STEADY_RUNS) return { ...flaky, need: repeatStep(inquiry, [name]) };
   return inPackage.length < STEADY_RUNS ? { ...flaky, need: replayStep(inquiry, 'head') } : { failures: [] };
 }

@@ -47,8 +47,9 @@ function checkFinding(inquiry: Inquiry, suspect: Suspect, ordinary: Conclusion):
 function checkInherited(inquiry: Inquiry, { test, origin }: Suspect, ordinary: Conclusion): Check {
   const { runs } = inquiry.subject;
   const [whole] = runsOf(runs, 'base', 'replay');
-  if (!whole)
+  if (!whole) {
     return { conclusion: ordinary, need: replayStep(inquiry, 'base'), unchecked: 'its whole package at the base' };
+  }
   if (didNotFail(whole, test)) {
     const reason = `passes with its whole package ${atBase(inquiry)}, though it fails alone there`;
     return compareRates(inquiry, test, { verdict: 'regression', reason });

@@ -46,8 +46,9 @@ function judgeBaseOrder(inquiry: Inquiry, { test, origin }: Suspect, replays: Ru
     const differs = difference(inquiry, test, origin, run, replays);
     if (differs) return { conclusion: { ...differs, ...blamed(differs.reason) } };
   }
-  if (runs.length === REPLAYS_AT_BASE)
+  if (runs.length === REPLAYS_AT_BASE) {
     return { conclusion: { verdict: 'inherited', reason: `${fact}, ${atBase(inquiry)} too` } };
+  }
   const pending: Conclusion = {
     verdict: 'order-dependent',
     reason: 'fails every time in its package, and passed alone',
@@ -62,8 +63,9 @@ function namePolluters(inquiry: Inquiry, { test, origin }: Suspect, conclusion: 
   const trials = runsOf(runs, 'head', 'shrink');
   // Plain output does not list the tests that passed, so one -json run has to.
   const listing = origin.result.failuresOnly ? trials.find(({ step }) => step.tests === null) : origin;
-  if (!listing)
+  if (!listing) {
     return { conclusion, unchecked, need: { ...stepFor(inquiry, 'shrink', 'head', null), plain: false, solo: true } };
+  }
   const before = listing.result.tests
     .slice(0, testIn(listing, test)?.startedBefore)
     .map(({ name }) => name)

@@ -7,10 +7,10 @@ import { type Check, withRemark } from './check.js';
 import { chanceIfAlike } from './fisher.js';
 
 /** Looked at after each pair of samples, so it is stricter than the overall error that it is to keep. */
-export const SIGNIFICANCE = 0.005;
-export const MOST_SAMPLES = 30;
+const SIGNIFICANCE = 0.005;
+const MOST_SAMPLES = 30;
 /** After this many pairs, a head that fails no more than the base is taken to be like it. */
-export const FEWEST_SAMPLES = 10;
+const FEWEST_SAMPLES = 10;
 
 export function samplesOf({ subject }: Inquiry, side: Side, test: string): Run[] {
   return runsOf(subject.runs, side, 'sample', test);
@@ -37,12 +37,13 @@ export function compareRates(inquiry: Inquiry, test: string, ordinary: Conclusio
   if (lastAtBase && baseRuns.every((run) => observe(run, test) === 'quiet')) {
     // Plain output is as silent about a test that is not there as about one that passes.
     const [witness] = runsOf(inquiry.subject.runs, 'base', 'witness', test);
-    if (!witness)
+    if (!witness) {
       return {
         conclusion: ordinary,
         need: stepFor(inquiry, 'witness', 'base', [topLevelOf(test)]),
         unchecked: 'whether it is new',
       };
+    }
     if (tally([witness], test).runs === 0) return { conclusion: withoutBase(inquiry, test, ordinary, witness) };
   }
   const samples = { head, base };
