@@ -37,7 +37,7 @@ export function checkTestUsage(setup: Setup, args: GoArguments): void {
   if (sources['since-green'] === 'flag' && options['since-green'] && !options.touched) {
     warn('--since-green has no effect without --touched');
   }
-  checkStrays(args, warn);
+  checkStrays(args);
 }
 
 function checkStreamUsage({ settings: { options, sources }, warn }: Setup, args: GoArguments): void {
@@ -55,7 +55,7 @@ function checkStreamUsage({ settings: { options, sources }, warn }: Setup, args:
 }
 
 /** Go would silently test less than was meant. */
-function checkStrays({ strays, packages, binary }: GoArguments, warn: Setup['warn']): void {
+function checkStrays({ strays, packages, binary }: GoArguments): void {
   if (
     packages.length === 0 &&
     binary[0] === '--' &&
@@ -65,8 +65,7 @@ function checkStrays({ strays, packages, binary }: GoArguments, warn: Setup['war
       'Go hands all after "--" to the test binary; leave "--" out, and give flags and packages as for go test',
     );
   }
-  if (strays.length === 0) return;
-  const fact = `Go would hand ${listOf(strays, 3)} to the test binary, not test it; name all packages together, before any flag of your tests`;
-  if (packages.length === 0) throw new UserError(fact);
-  warn(fact);
+  if (strays.length === 0 || (packages.length > 0 && binary.includes('--'))) return;
+  const fix = "name all packages together, before any flag of your tests, or put a test's own argument after -args";
+  throw new UserError(`Go would hand ${listOf(strays, 3)} to the test binary, not test it; ${fix}`);
 }

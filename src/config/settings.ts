@@ -27,7 +27,13 @@ export async function loadSettings({ flags, env, dir, root }: SettingsRequest): 
   const configFile = named ? path.resolve(named.text) : findConfigFile(dir, root);
   const file = configFile === null ? null : await readConfigFile(configFile);
   const defaults = Object.fromEntries(OPTION_NAMES.map((name) => [name, OPTIONS[name].default])) as unknown as Options;
-  const settings: Settings = { options: defaults, sources: {}, rules: file?.rules ?? noRules(), configFile };
+  const settings: Settings = {
+    options: defaults,
+    sources: {},
+    origins: {},
+    rules: file?.rules ?? noRules(),
+    configFile,
+  };
   apply(settings, file?.options ?? [], 'file', path.dirname(configFile ?? ''));
   apply(settings, variables, 'environment', '.');
   apply(settings, flags, 'flag', '.');
@@ -66,7 +72,7 @@ async function readConfigFile(file: string): Promise<{ options: GivenOption[]; r
 }
 
 function apply(
-  { options, sources }: Settings,
+  { options, sources, origins }: Settings,
   given: GivenOption[],
   source: 'flag' | 'environment' | 'file',
   dir: string,
@@ -76,6 +82,7 @@ function apply(
       const value = OPTIONS[name].parse(text);
       Object.assign(options, { [name]: OPTIONS[name].isPath ? path.resolve(dir, text) : value });
       sources[name] = source;
+      origins[name] = origin;
     } catch (error) {
       throw new UserError(`${origin}: "${shorten(text, 80)}" must be ${messageOf(error)}`);
     }

@@ -44,12 +44,15 @@ export interface Run {
   obstacle?: string;
   /** The package has no tests on this side. */
   absent?: boolean;
+  /** A failure had moved among subtests that Go names by position, and was given its first name back. */
+  wasRenamed?: boolean;
   /** Wall time with the build: milliseconds since the epoch, and seconds. */
   startedAt: number;
   elapsed: number;
 }
 
-export type TestMain = 'none' | 'ordinary' | 'checksLeaks';
+/** One that `checks` can fail after its tests, as with goleak, and often does so only if they all passed. */
+export type TestMain = 'none' | 'ordinary' | 'checks';
 
 export interface PackageEvidence {
   package: string;

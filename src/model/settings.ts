@@ -57,6 +57,8 @@ export interface Settings {
   options: Options;
   /** Where each option that is not at its default came from. */
   sources: Partial<Record<OptionName, 'flag' | 'environment' | 'file'>>;
+  /** The same as a message names it: the flag, the variable, or the file and line. */
+  origins: Partial<Record<OptionName, string>>;
   rules: Rules;
   configFile: string | null;
 }

@@ -5,7 +5,7 @@ import { baseExcerpt, headExcerpt } from './excerpt.js';
 import { code, fenced, sentence } from './markdown-text.js';
 import { attemptsLine, baseLine, fullReason, redFirst, subjectOf, thoroughHint, totals } from './wording.js';
 
-/** GitHub refuses a comment above 65,536 characters. At three bytes each this is also far below a step summary's 1 MiB. */
+/** GitHub refuses a comment above 65,536 characters. This is also far below a step summary's 1 MiB. */
 const MOST_CHARACTERS = 60_000;
 const MOST_REMARKS = 10;
 const LONGEST_COMMAND = 2000;

@@ -40,7 +40,7 @@ export class BaseSource {
     if (hint.kind !== 'explicit') return;
     await this.base().catch((error: unknown) => {
       throw error instanceof GitUnavailable
-        ? new UserError(`cannot use the base "${hint.ref}": ${error.message}`)
+        ? new UserError(`${this.session.settings.origins.base}: cannot use the base "${hint.ref}": ${error.message}`)
         : error;
     });
   }

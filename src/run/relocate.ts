@@ -10,6 +10,8 @@ import type { Scratch } from './scratch.js';
 /** These may lie in the checkout, as on GitLab, but hold nothing of the commit's. */
 const NOT_THE_COMMITS = /^(HOME|TMPDIR|TEMP|TMP|GO(PATH|ROOT|BIN|ENV|CACHE|MODCACHE|TMPDIR|COVERDIR|WORK))$/;
 
+const MOST_FILES_LOOKED_AT = 5000;
+
 export interface Checkouts {
   /** The head's root, first as it really is and then under any linked name. */
   heads: [string, ...string[]];
@@ -46,11 +48,9 @@ export class Relocation {
     return text.replace(this.headPaths, (whole, rest: string = '') => {
       const inside = pathInside(base, path.join(base, rest)) ?? '..';
       const onlyOnHead = exists(whole) && !exists(base + rest) && !changedFiles.some((file) => isWithin(file, inside));
-      const programs = onlyOnHead
-        ? [whole, ...listFolder(whole).map((name) => path.join(whole, name))].filter(isProgram)
-        : [];
-      const isToolchain = programs.some((file) => path.parse(file).name === 'go');
-      return onlyOnHead && (isToolchain || (programs.length === 0 && !writing)) ? whole : base + rest;
+      if (!onlyOnHead) return base + rest;
+      const isToolchain = ['go', 'go.exe'].some((name) => isProgram(path.join(whole, name)));
+      return isToolchain || !(writing || mayHoldProgram(whole)) ? whole : base + rest;
     });
   }
 
@@ -93,15 +93,32 @@ export class Relocation {
 
   /** Go silently ignores an overlay whose keys are paths of another checkout. */
   private overlay(file: string, cwd: string): string {
-    const atBase = (name: string): string => [this.path(name)].find(exists) ?? name;
-    const { Replace: files = {} } = JSON.parse(fs.readFileSync(atBase(file), 'utf8')) as {
+    const {
+      heads: [head],
+      changedFiles,
+    } = this.checkouts;
+    // What the change adds is the head's code; what git ignores has no other copy.
+    const atBase = (name: string): string | null =>
+      [this.path(name)].find(exists) ?? (changedFiles.includes(pathInside(head, realPath(name)) ?? '') ? null : name);
+    const source = atBase(file);
+    const { Replace: files = {} } = JSON.parse(source ? fs.readFileSync(source, 'utf8') : '{}') as {
       Replace?: Record<string, string>;
     };
-    const entries = Object.entries(files).map(
-      ([from, to]) => [this.path(path.resolve(cwd, from)), to && atBase(path.resolve(cwd, to))] as const,
-    );
+    const entries = Object.entries(files)
+      .map(([from, to]) => [this.path(path.resolve(cwd, from)), to && atBase(path.resolve(cwd, to))] as const)
+      .filter(([, to]) => to !== null);
     const copy = this.scratch.file('overlay.json');
     fs.writeFileSync(copy, JSON.stringify({ Replace: Object.fromEntries(entries) }));
     return copy;
   }
+}
+
+/** A folder that is too large to look through may. */
+function mayHoldProgram(start: string): boolean {
+  const places = [start];
+  for (const place of places) {
+    if (isProgram(place) || places.length > MOST_FILES_LOOKED_AT) return true;
+    for (const name of listFolder(place)) places.push(path.join(place, name));
+  }
+  return false;
 }

@@ -98,7 +98,9 @@ async function testScope(scope: Scope, session: Session, source: () => Promise<B
     investigation = await investigate(evidence, { session, scratch, coverage, pass, jobs, addedTests, source });
   }
   const silent = options.stdin ? [] : packagesThatRanNothing(evidence);
-  if (silent.length > 0) session.warn(`Go passed ${listOf(silent, 3)} though no test ran; does TestMain call m.Run?`);
+  if (silent.length > 0) {
+    session.warn(`Go passed ${listOf(silent, 3)} though no test ran, as when TestMain does not call m.Run`);
+  }
   const errors = pass.misused ? ['go test refused its arguments; see above'] : [];
   try {
     coverage.write(jobs.length);

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { killEveryTree } from './process-tree.js';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 type StopSignal = (typeof SIGNALS)[number];
 
 /** npm and the terminal can both deliver one Ctrl-C. */

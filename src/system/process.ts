@@ -22,6 +22,7 @@ export type ChunkReader = (chunk: string) => Promise<void> | void;
 const MAX_CAPTURED = 500_000_000;
 const GRACE_MS = 2000;
 const QUIET_PIPE_MS = 1000;
+const CHATTY_PIPE_MS = 3000;
 
 export interface Captured {
   exit: Exit;
@@ -98,13 +99,14 @@ async function supervised<Result>(
   }
 }
 
-/** Reads to the end, or until the pipe falls quiet after the exit: a leftover child may hold it open for ever. */
+/** Reads to the end, but only for a while after the exit: a leftover child may hold it open for ever. */
 function drain(stream: Readable, read: ChunkReader, exited: Promise<Exit>): Promise<void> {
   return new Promise((resolve, reject) => {
     let quietTimer: NodeJS.Timeout | undefined;
+    let patienceEnds = Infinity;
     stream.setEncoding('utf8').on('data', (chunk: string) => {
       const held = read(chunk);
-      quietTimer?.refresh();
+      if (Date.now() < patienceEnds) quietTimer?.refresh();
       if (held) held.then(() => (quietTimer?.refresh(), stream.resume()), reject);
       if (held) stream.pause();
     });
@@ -114,6 +116,7 @@ function drain(stream: Readable, read: ChunkReader, exited: Promise<Exit>): Prom
     });
     void exited.then(() => {
       if (stream.destroyed) return;
+      patienceEnds = Date.now() + CHATTY_PIPE_MS;
       quietTimer = setTimeout(() => (stream.isPaused() ? quietTimer?.refresh() : stream.destroy()), QUIET_PIPE_MS);
     });
   });

@@ -9,7 +9,7 @@ import { PlainFailureReader } from './plain-text.js';
 import { TestLedger, type TextAllowance } from './test-ledger.js';
 
 export interface RecorderOptions {
-  /** `plain` is `-json -v=false` and `verbose` is `-json -v`; a `foreign` stream was made with flags that we do not know. */
+  /** `plain` is `-json -v=false` and `verbose` is `-json -v`; the flags of a `foreign` stream are unknown. */
   mode: 'json' | 'plain' | 'verbose' | 'foreign';
   keepPassingOutput?: boolean;
   /** In plain mode, give a failing test the unindented text before it. */

@@ -32,7 +32,7 @@ function failedFast(run: Run, { evidence }: Inquiry): boolean {
   return evidence.failfast && run.step.purpose === 'first';
 }
 
-/** After a failure under -failfast even a passing test may have lost subtests, and after any cut its later iterations. */
+/** Even a passing test may have lost its later iterations, or under -failfast its subtests. */
 function finishedIn(run: Run, inquiry: Inquiry): string[] {
   if (inquiry.evidence.iterates && (failedFast(run, inquiry) || !run.result.ranToEnd)) return [];
   if (failedFast(run, inquiry)) return run.result.endedBeforeFailure;

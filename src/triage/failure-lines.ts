@@ -14,7 +14,7 @@ const VARYING: readonly [RegExp, string][] = [
   // Letters and digits that alternate, as in base 36 or 64.
   [/(?<![a-z\d])(?=[a-z\d]{8})[a-z]*(?:\d+[a-z]+){2,}\d*/gi, '#'],
   [/(?<![\d.])(?:[\d.]+(?:[nµum]?s|[hm]))+\b/g, '#'],
-  [/[-+]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?/g, '#'],
+  [/[-+]?\d+(?:,\d{3}\b|\.\d+)*(?:e[-+]?\d+)?/g, '#'],
 ];
 
 const DATE_WORD = new RegExp(`\\b(?:${DAY_OR_MONTH}),?(?= (?:(?:${DAY_OR_MONTH}) )?#)`, 'g');

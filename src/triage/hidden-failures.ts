@@ -144,7 +144,7 @@ function auditEpilogue(inquiry: Inquiry): Judgement[] {
   const linesOf = (runs: Run[]): string[] => runs.flatMap((run) => failureLines(run.result.epilogue, evidence.roots));
   const harmless = new Set(linesOf(onHead.filter((run) => run.result.outcome === 'pass')));
   const isQuiet = linesOf(onHead.filter(isPass)).every((line) => harmless.has(line));
-  if (isQuiet && subject.testMain !== 'checksLeaks') return [];
+  if (isQuiet && subject.testMain !== 'checks') return [];
   const need = auditStep(inquiry);
   return need ? [{ test: null, origin: null, ...awaiting(need) }] : [];
 }

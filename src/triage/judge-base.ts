@@ -46,12 +46,12 @@ export function difference(inquiry: Inquiry, test: string, head: Run, base: Run,
     return unverified(`fails ${atBase(inquiry)} too, but prints too much for the two failures to be compared`);
   }
   const [headText, baseText] = [textOf(head, test), textOf(base, test)];
-  // Saying nothing is a subset of any failure, so a silent one matches only another silent one.
-  // A plain first pass cannot tell whose a direct print is, so there the confirming run decides.
-  const mayHavePrinted = isPass(head) && head.result.failuresOnly;
-  if (headText.trim() === '' && !mayHavePrinted && (baseText.trim() !== '' || !ownFailures(base.result).has(test))) {
-    return changed(inquiry, base, test);
-  }
+  // Where only its subtests fail at the base, a failure of its own is new, whatever it logs.
+  if (ownFailures(head.result).has(test) && !ownFailures(base.result).has(test)) return changed(inquiry, base, test);
+  // Saying nothing is a subset of any failure, so a silent one matches only another silent one. A plain first pass
+  // cannot tell whose a direct print is, so there the confirming run decides.
+  const isSilent = headText.trim() === '' && !(isPass(head) && head.result.failuresOnly);
+  if (isSilent && baseText.trim() !== '') return changed(inquiry, base, test);
   const otherAttempts = others.map((run) => textOf(run, test));
   const fresh = newOnHead({ head: headText, base: baseText, otherAttempts, roots: inquiry.evidence.roots });
   // An example's text is its whole output, so there a missing line is a fault too.

@@ -1,8 +1,9 @@
 import { groupBy } from '../model/collections.js';
 import type { Run } from '../model/evidence.js';
-import type { PackageResult } from '../model/results.js';
-import { ancestorsOf } from '../model/test-name.js';
-import { failedNames, isPass } from './observe.js';
+import type { PackageResult, TestResult } from '../model/results.js';
+import { ancestorsOf, isBelow } from '../model/test-name.js';
+import { failureLines } from './failure-lines.js';
+import { failedNames, isPass, observe } from './observe.js';
 
 const POSITION = /#\d{2,}$/;
 
@@ -12,42 +13,54 @@ const POSITION = /#\d{2,}$/;
  * such siblings the name under which it first failed.
  */
 export function withFirstNames(run: Run, earlier: readonly Run[]): Run {
+  const { side, purpose } = run.step;
   // An isolating run skips tests by their names, so there the names have to stay.
-  if (isPass(run) || run.step.purpose === 'isolate') return run;
-  const first = earlier.filter(isPass).flatMap(({ result }) => failedNames(result));
-  if (![...first, ...failedNames(run.result)].some((name) => name.includes('#'))) return run;
-  const deepest = first.reduce((most, name) => Math.max(most, depthOf(name)), 0);
-  let { result } = run;
-  for (let depth = 1; depth <= deepest; depth++) result = renamed(result, swapsAt(depth, first, failedNames(result)));
-  return { ...run, result };
+  if (isPass(run) || purpose === 'isolate') return run;
+  // In a table with a steady order, another row at the base is another failure.
+  if (side === 'base' && !earlier.some((other) => other.wasRenamed)) return run;
+  let aligned = run;
+  for (const first of earlier.filter(isPass)) {
+    const failed = failedNames(first.result);
+    if (![...failed, ...failedNames(run.result)].some((name) => name.includes('#'))) continue;
+    for (const [, names] of [...groupBy(failed, (name) => ancestorsOf(name).length)].sort(([a], [b]) => a - b)) {
+      const swaps = swapsFor(names, first, aligned);
+      if (swaps.size > 0) aligned = { ...aligned, result: renamed(aligned.result, swaps), wasRenamed: true };
+    }
+  }
+  return aligned;
 }
 
-function swapsAt(depth: number, before: string[], now: string[]): Map<string, string> {
-  const onlyIn = (names: string[], others: Set<string>): Map<string, string[]> =>
-    groupBy(
-      names.filter((name) => depthOf(name) === depth && !others.has(name)),
-      (name) => name.replace(POSITION, ''),
-    );
-  const gained = onlyIn(now, new Set(before));
+/** Pairs each name that no longer fails with a sibling that now fails in its stead, and with the same text. */
+function swapsFor(names: string[], first: Run, run: Run): Map<string, string> {
+  const passedIn = (where: Run, name: string): boolean => ['pass', 'quiet'].includes(observe(where, name));
+  const familyOf = (name: string): string => name.replace(POSITION, '');
+  // Numbers are all that tells one row's failure from another's, and only a head that errs towards red may ignore them.
+  const comparable = (text: string): string =>
+    run.step.side === 'base' ? text.replace(/\S+\.go:\d+: /g, '') : failureLines(text, []).join('\n');
+  const failuresIn = (where: Run): TestResult[] => where.result.tests.filter(({ outcome }) => outcome === 'fail');
+  const [before, now] = [failuresIn(first), failuresIn(run)];
+  const keyOf = (name: string, failures: TestResult[]): string => {
+    const own = failures.filter((test) => test.name === name || isBelow(test.name, name));
+    return `${familyOf(name)}\n${comparable(own.map(({ output }) => output).join(''))}`;
+  };
+  const lost = names.filter((name) => passedIn(run, name));
+  const families = new Set(lost.map(familyOf));
+  const candidates = now
+    .map(({ name }) => name)
+    .filter((name) => families.has(familyOf(name)) && passedIn(first, name));
+  const gained = groupBy(candidates, (name) => keyOf(name, now));
   const swaps = new Map<string, string>();
-  for (const [family, lost] of onlyIn(before, new Set(now))) {
-    for (const [at, name] of lost.entries()) {
-      const moved = gained.get(family)?.[at];
-      if (moved !== undefined) swaps.set(moved, name).set(name, moved);
-    }
+  for (const name of gained.size > 0 ? lost : []) {
+    const moved = gained.get(keyOf(name, before))?.shift();
+    if (moved !== undefined) swaps.set(moved, name).set(name, moved);
   }
   return swaps;
 }
 
 function renamed(result: PackageResult, swaps: Map<string, string>): PackageResult {
-  if (swaps.size === 0) return result;
   const rename = (name: string): string => {
     const swapped = [...ancestorsOf(name), name].find((prefix) => swaps.has(prefix));
     return swapped === undefined ? name : swaps.get(swapped) + name.slice(swapped.length);
   };
   return { ...result, tests: result.tests.map((test) => ({ ...test, name: rename(test.name) })) };
-}
-
-function depthOf(name: string): number {
-  return ancestorsOf(name).length;
 }

@@ -37,8 +37,12 @@ export interface HardEvent {
 
 /** The head's first run with a hard failure ends its package's triage, so there is at most one such run. */
 export function findHardEvents({ subject, policy }: Inquiry): HardEvent[] {
-  return subject.runs
-    .filter(({ step }) => step.side === 'head' && !['isolate', 'witness', 'shrink'].includes(step.purpose))
-    .flatMap((run) => run.result.hardFailures.map((failure) => ({ failure, run })))
-    .filter(({ failure }) => !(failure.isTestPanic && policy.rerunPanics && !policy.streamOnly));
+  return (
+    subject.runs
+      .filter(({ step }) => step.side === 'head' && !['isolate', 'witness', 'shrink'].includes(step.purpose))
+      .flatMap((run) => run.result.hardFailures.map((failure) => ({ failure, run })))
+      .filter(({ failure }) => !(failure.isTestPanic && policy.rerunPanics && !policy.streamOnly))
+      // A test may panic merely because we left out the one that sets it up.
+      .filter(({ failure, run }) => !(failure.isTestPanic && ['audit', 'repeat'].includes(run.step.purpose)))
+  );
 }

@@ -38,6 +38,7 @@ test.for([
   ['--config=absent.yml', 'cannot read absent.yml'],
   ['-- -race ./...', 'leave "--" out'],
   ['-update ./...', 'name all packages together'],
+  ['./a -v ./b', 'Go would hand ./b to the test binary'],
   ['-C nowhere', 'no such folder'],
   ['merge', "name the legs' reports"],
 ])('%s is refused in one line', async ([line, message], { repo }) => {

@@ -45,7 +45,8 @@ test.for([
   ['comments only', '\ufeff# nothing\r\n  # yet\r\n', 'base:\n'],
   ['no content', '', 'base:\n'],
 ])('a file with %s reads as a clean one', async ([, saved, clean], { repo }) => {
-  expect(await load(repo, saved)).toEqual(await load(repo, clean));
+  const meaning = async (text) => ({ ...(await load(repo, text)), origins: null });
+  expect(await meaning(saved)).toEqual(await meaning(clean));
 });
 
 test.for([

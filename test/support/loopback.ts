@@ -1,6 +1,6 @@
 import http from 'node:http';
 
-/** A server on loopback. `answer` gets { method, url, headers, body } and returns { status, headers, body }, or null to hang. */
+/** A server on loopback. `answer` gets each request, and returns { status, headers, body }, or null to hang. */
 export async function serve(answer) {
   const server = http.createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray());

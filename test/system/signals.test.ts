@@ -30,7 +30,7 @@ test.for([
   ['SIGINT', 130, 'the first pass', 1, []],
   ['SIGTERM', 143, 'a re-run', 2, []],
   ['SIGHUP', 129, 'the run at the base', 3, []],
-  ['SIGINT', 130, 'a confirming run', 5, []],
+  ['SIGQUIT', 131, 'a confirming run', 5, []],
   ['SIGTERM', 143, '--thorough', 6, ['--thorough']],
   ['SIGINT', 130, '--base-setup', 0, ['--base-setup=sleep 600 & echo $$ $! > "$OUT/pids"; wait']],
 ])(

@@ -26,6 +26,7 @@ test.each([
   ['a line more often', 'row 1 is wrong\nrow 2 is wrong', 'row 1 is wrong'],
   ['a route that starts like a folder', 'sent to /private/admin', 'sent to /home'],
   ['a month that is no date', 'got Jan', 'got Feb'],
+  ['a longer list', 'got 1,2,3', 'got 1'],
   ['another route', 'GET /api/users failed', 'GET /api/orders failed'],
 ])('failures differ by %s', (_, head, base) => {
   expect(isSame(head, base)).toBe(false);

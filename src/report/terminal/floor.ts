@@ -3,7 +3,7 @@ import type { Screen } from './screen.js';
 /** Beyond this a waiting package speaks out of turn, so that nothing is lost and memory stays bounded. */
 const MOST_WAITING_TEXT = 1024 * 1024;
 
-/** Packages run at once, but Go prints each one's text in one piece. The first to speak holds the floor until it ends. */
+/** Packages run at once, but Go prints each one's text in one piece. The first to speak holds the floor. */
 export class Floor {
   private holder: string | null = null;
   private readonly waiting = new Map<string, { text: string; ended: boolean }>();
