@@ -29,7 +29,13 @@ export function testMainOf(dir: string): TestMain | undefined {
   if (sources.length === 0 || sources.includes(null)) return undefined;
   const bodies = sources.flatMap((source) => source?.match(TEST_MAIN) ?? []);
   if (bodies.length === 0) return sources.some((source) => source?.includes('TestMain(')) ? 'ordinary' : 'none';
+  if (bodies.every(ignoresItsArgument) && testFunctionsOfPackage(dir).length > 0) return 'idle';
   const mayFailAfterwards = (body: string): boolean =>
     !body.includes('.Run()') || CHECK.test(body.slice(body.indexOf('.Run()')));
   return bodies.some((body) => /leak/i.test(body) || mayFailAfterwards(body)) ? 'checks' : 'ordinary';
+}
+
+function ignoresItsArgument(testMain: string): boolean {
+  const name = /\((\w+) \*/.exec(testMain)?.[1] ?? '_';
+  return name === '_' || testMain.split(/\W+/).filter((word) => word === name).length === 1;
 }

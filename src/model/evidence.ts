@@ -51,8 +51,11 @@ export interface Run {
   elapsed: number;
 }
 
-/** One that `checks` can fail after its tests, as with goleak, and often does so only if they all passed. */
-export type TestMain = 'none' | 'ordinary' | 'checks';
+/**
+ * One that `checks` can fail after its tests, as with goleak, and often does so only if they all passed. An `idle`
+ * one has tests to run, and no way to run them.
+ */
+export type TestMain = 'none' | 'ordinary' | 'checks' | 'idle';
 
 export interface PackageEvidence {
   package: string;

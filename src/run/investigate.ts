@@ -7,6 +7,7 @@ import type { Finding } from '../model/report.js';
 import { listOf } from '../model/text.js';
 import { pathInside } from '../system/files.js';
 import { decide } from '../triage/decide.js';
+import { ranNothing } from '../triage/observe.js';
 import { unrepeatedTests } from '../triage/thorough/added-tests.js';
 import type { BaseSide } from './base-side.js';
 import type { BaseSource } from './base-source.js';
@@ -40,8 +41,8 @@ export async function investigate(evidence: Evidence, work: Case): Promise<Inves
   for (const [subject, { dir, selector }] of places) {
     const flags = allFlags(selector);
     subject.addedTests = work.addedTests.get(dir ?? '') ?? [];
-    const failed = subject.runs[0]?.result.outcome === 'fail';
-    if (failed && dir && !valueOf(flags, 'overlay')) subject.testMain = testMainOf(dir);
+    const isInDoubt = subject.runs[0]?.result.outcome === 'fail' || ranNothing(subject);
+    if (isInDoubt && dir && !valueOf(flags, 'overlay')) subject.testMain = testMainOf(dir);
     evidence.failfast ||= isOn(flags, 'failfast');
     evidence.iterates ||= Number(valueOf(flags, 'count')) > 1 || Boolean(valueOf(flags, 'cpu')?.includes(','));
     evidence.benchmarks ||= Boolean(valueOf(flags, 'bench'));

@@ -9,7 +9,8 @@ import { doubt, type Problem } from '../model/results.js';
 import { listOf } from '../model/text.js';
 import { sweepFolders } from '../system/private-folders.js';
 import { conclude } from '../triage/conclude.js';
-import { countTests, packageReports, packagesThatRanNothing, runSpans } from '../triage/summarise.js';
+import { ranNothing } from '../triage/observe.js';
+import { countTests, packageReports, runSpans } from '../triage/summarise.js';
 import type { BaseSource } from './base-source.js';
 import { Coverage } from './coverage.js';
 import { findScope, type TestRequest } from './find-scope.js';
@@ -93,11 +94,11 @@ async function testScope(scope: Scope, session: Session, source: () => Promise<B
   if (isSpotless(pass)) for (const problem of missingPackages(pass, jobs)) pass.problems.set(problem, null);
   const evidence = firstEvidence([...pass.subjects.keys()], [...pass.problems.keys()]);
   let investigation: Investigation = { findings: [], dirs: new Map() };
-  if (!isSpotless(pass) || addedTests.size > 0) {
+  const silent = options.stdin ? [] : evidence.packages.filter(ranNothing).map((subject) => subject.package);
+  if (!isSpotless(pass) || addedTests.size > 0 || silent.length > 0) {
     const { investigate } = await import('./investigate.js');
     investigation = await investigate(evidence, { session, scratch, coverage, pass, jobs, addedTests, source });
   }
-  const silent = options.stdin ? [] : packagesThatRanNothing(evidence);
   if (silent.length > 0) {
     session.warn(`Go passed ${listOf(silent, 3)} though no test ran, as when TestMain does not call m.Run`);
   }

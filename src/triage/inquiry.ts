@@ -42,6 +42,14 @@ function inquireInto(inquiry: Inquiry, halt: string | null): PackageState {
     else if (allExcused) judgements.push(...judgeHiddenFailures(inquiry, judgements));
   }
   judgements.push(...hardEvents.map((event) => judgeHardEvent(event, inquiry.policy)));
+  // One that only skips its tests at times, as without a database, is common and passes.
+  if (inquiry.subject.testMain === 'idle') {
+    judgements.push({
+      test: null,
+      origin: null,
+      ...unverified('its TestMain never calls m.Run, so none of its tests ran'),
+    });
+  }
   if (stop) return { judgements: judgements.map((judgement) => withoutNeed(judgement, stop)), checks: [] };
   const settled = judgements.every(({ need }) => !need);
   return inquiry.policy.thorough && settled ? lookCloser(inquiry, judgements) : { judgements, checks: [] };

@@ -1,5 +1,5 @@
 import { memoised } from '../model/collections.js';
-import type { Purpose, Run, Side } from '../model/evidence.js';
+import type { PackageEvidence, Purpose, Run, Side } from '../model/evidence.js';
 import type { Outcome, PackageResult, TestResult } from '../model/results.js';
 import { ancestorsOf, deepest, isBelow, topLevelOf } from '../model/test-name.js';
 
@@ -66,5 +66,15 @@ export function isPass({ step }: Run): boolean {
 export function panickedIn(run: Run, name: string): boolean {
   return run.result.hardFailures.some(
     ({ isTestPanic, test }) => isTestPanic && topLevelOf(test ?? '') === topLevelOf(name),
+  );
+}
+
+/** Go calls the package "ok" although its test binary never got to its tests. */
+export function ranNothing({ runs: [first] }: PackageEvidence): boolean {
+  return (
+    first !== undefined &&
+    first.result.summary.startsWith('ok') &&
+    !first.result.ranToEnd &&
+    first.result.tests.length === 0
   );
 }

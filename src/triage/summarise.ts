@@ -73,13 +73,3 @@ export function runSpans(evidence: Evidence): RunSpan[] {
     )
     .sort((a, b) => a.startedAt - b.startedAt);
 }
-
-/** Packages that Go calls "ok" although their test binary never got to its tests. */
-export function packagesThatRanNothing(evidence: Evidence): string[] {
-  return evidence.packages
-    .filter(
-      ({ runs: [first] }) =>
-        first?.result.summary.startsWith('ok') && !first.result.ranToEnd && first.result.tests.length === 0,
-    )
-    .map((subject) => subject.package);
-}
