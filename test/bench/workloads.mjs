@@ -67,7 +67,8 @@ export const WORKLOADS = {
       'go test': goTest('-count=1', './...'),
       node: emptyNode,
     };
-    const times = await medians(sandbox, commands, ROUNDS);
+    // A shared machine's noise is larger than the 5% in question, so this needs more rounds.
+    const times = await medians(sandbox, commands, 25);
     return [
       [
         "a green run, against go test, less Node's start",
