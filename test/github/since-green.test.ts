@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { actionsEnv, pullRequestPayload, shallowClone, testMerge } from '../support/actions.js';
 import { test } from '../support/fixtures.js';
 import { goTests, range } from '../support/go-source.mjs';
+import { hurry } from '../support/hurry.js';
 import { withinModule } from '../support/sandbox.mjs';
 
 const WHOLE = ['a', 'b', 'c'];
@@ -212,6 +213,13 @@ test.for([
   mergeMain(repo);
   await expectWholeDiff(repo, checkOut(repo, github, options), reason);
   expect(github.requests).toEqual([]);
+});
+
+test('the whole diff is used after the deadline', async ({ repo, github }) => {
+  open(repo, github);
+  mergeMain(repo);
+  github.intercept = () => null;
+  await expectWholeDiff(repo, checkOut(repo, github, { env: hurry(repo, 120) }), 'not decided within 120 seconds');
 });
 
 test('a plain new commit costs no API call', async ({ repo, github }) => {

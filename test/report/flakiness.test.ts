@@ -3,6 +3,7 @@ import zlib from 'node:zlib';
 import { Schema } from '@flakiness/flakiness-report';
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.js';
+import { hurry } from '../support/hurry.js';
 import { serve } from '../support/loopback.js';
 import { everyVerdict, hostileReport, makeFinding, makeReport } from '../support/reports.js';
 
@@ -36,10 +37,10 @@ test('each run on the head is an attempt, the base is an annotation, and a build
   expect(unattributedErrors).toMatchObject([{ message: 'example.com/m/a: the reason for build' }]);
 });
 
-async function upload(repo, answer, token = 'secret') {
+async function upload(repo, answer, more = {}) {
   const server = await serve(answer);
   repo.write({ 'report.json': JSON.stringify(makeReport([makeFinding('flaky')])) });
-  const env = { FLAKINESS_ENDPOINT: server.address, FLAKINESS_ACCESS_TOKEN: token };
+  const env = { FLAKINESS_ENDPOINT: server.address, FLAKINESS_ACCESS_TOKEN: 'secret', ...more };
   return repo.run(['merge', 'report.json', '--flakiness-upload'], { env }).finally(server.stop);
 }
 
@@ -65,6 +66,11 @@ test.for([
   ['a refusal', 'secret'],
   ['no token', ''],
 ])('%s is only a warning', async ([, token], { repo }) => {
-  const { exitCode, stderr } = await upload(repo, () => ({ status: 401 }), token);
+  const { exitCode, stderr } = await upload(repo, () => ({ status: 401 }), { FLAKINESS_ACCESS_TOKEN: token });
   expect([exitCode, stderr]).toEqual([0, expect.stringContaining('warning: the Flakiness report was not uploaded')]);
+});
+
+test('a server that hangs is only a warning', async ({ repo }) => {
+  const { exitCode, stderr } = await upload(repo, () => null, hurry(repo, 60));
+  expect([exitCode, stderr]).toEqual([0, expect.stringContaining('not uploaded: there was no answer in 60 seconds')]);
 });
