@@ -51,8 +51,14 @@ export async function listIgnored(repository: Repository, pathspecs: string[]): 
   );
 }
 
-export function contentAt(repository: Repository, sha: string, file: string): Promise<string | null> {
-  return tryGit(repository, 'cat-file', 'blob', `${sha}:${file}`);
+/** Null when the commit has no such file. It throws when git cannot read one that is there, as in a partial clone. */
+export async function contentAt(repository: Repository, sha: string, file: string): Promise<string | null> {
+  try {
+    return await git(repository, 'cat-file', 'blob', `${sha}:${file}`);
+  } catch (error) {
+    if (/^\d+ blob /.test(await git(repository, 'ls-tree', sha, '--', `./${file}`))) throw error;
+    return null;
+  }
 }
 
 export async function isIgnored(repository: Repository, file: string): Promise<boolean> {

@@ -281,3 +281,19 @@ test.for([
   mergeMain(repo);
   await expectWholeDiff(repo, checkOut(repo, github), `edits CI policy (${file})`, packages);
 });
+
+test('a policy list that git cannot read is not taken for an empty one', async ({ repo, github }) => {
+  open(repo, github, { base: { '.gotriage.yml': 'policy-paths: [ci]\n' }, own: { 'ci/NOTES.md': '# edited\n' } });
+  mergeMain(repo);
+  const step = checkOut(repo, github);
+  // A blobless, sparse clone that has lost its remote has the file's name, but not its content.
+  const cwd = `${repo.root}/sparse`;
+  const git = (...args) => repo.git('-C', cwd, ...args);
+  repo.git('clone', '-q', '--filter=blob:none', '--no-checkout', `file://${repo.repo}`, cwd);
+  git('sparse-checkout', 'set', '--no-cone', '/*', '!/.gotriage.yml');
+  git('fetch', '-q', 'origin', step.env.GITHUB_SHA);
+  git('checkout', '-q', '--detach', step.env.GITHUB_SHA);
+  git('diff', '--stat', 'HEAD^1');
+  git('remote', 'set-url', 'origin', `${repo.root}/gone`);
+  await expectWholeDiff(repo, { ...step, cwd }, 'git cat-file failed');
+});
