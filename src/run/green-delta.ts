@@ -100,7 +100,7 @@ async function askGitHub(
   }
 }
 
-/** The list is the base's, so that a pull request cannot take itself off it. */
+/** The base's list counts, so that a pull request cannot take itself off it, and so does one that is in no commit. */
 async function listedPolicy(
   { settings }: Session,
   pullRequest: PullRequestAccess,
@@ -108,8 +108,7 @@ async function listedPolicy(
   base: string,
 ): Promise<FileMatcher> {
   const own = settings.configFile && pathInside(repository.root, realPath(settings.configFile));
-  const matchers: FileMatcher[] = [(file) => file === own];
-  if (settings.configFile && !own) matchers.push(fileMatcher(settings.rules.policyPaths));
+  const matchers: FileMatcher[] = [(file) => file === own, fileMatcher(settings.rules.policyPaths, dirOf(own ?? ''))];
   for (const file of unique(['.gotriage.yml', '.gotriage.yaml', ...(own ? [own] : [])])) {
     const text = await contentAt(repository, base, file);
     if (text) matchers.push(fileMatcher(await pullRequest.policyPathsIn(text, `${file} at the base`), dirOf(file)));

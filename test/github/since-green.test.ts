@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect } from 'vitest';
 import { actionsEnv, pullRequestPayload, shallowClone, testMerge } from '../support/actions.js';
 import { test } from '../support/fixtures.js';
@@ -296,4 +297,16 @@ test('a policy list that git cannot read is not taken for an empty one', async (
   git('diff', '--stat', 'HEAD^1');
   git('remote', 'set-url', 'origin', `${repo.root}/gone`);
   await expectWholeDiff(repo, { ...step, cwd }, 'git cat-file failed');
+});
+
+test.for([
+  ['in the checkout', (repo, cwd) => `${cwd}/.gotriage.yml`],
+  ['outside the checkout', (repo) => `${repo.root}/shared.yml`],
+])('the policy list of an uncommitted file %s counts', async ([, place], { repo, github }) => {
+  open(repo, github, { base: { '.gitignore': '.gotriage.yml\n' }, own: { 'ci/NOTES.md': '# edited\n' } });
+  mergeMain(repo);
+  const { cwd, env } = checkOut(repo, github);
+  const file = place(repo, cwd);
+  fs.writeFileSync(file, 'policy-paths: [ci]\n');
+  await expectWholeDiff(repo, { cwd, env: { ...env, GOTRIAGE_CONFIG: file } }, 'edits CI policy (ci/NOTES.md)');
 });
