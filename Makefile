@@ -9,7 +9,7 @@ test: lint build
 
 # The pure folders' tests, which need no build.
 quick: node_modules/.package-lock.json
-	npx vitest run test/util test/gosource test/triage test/run/scheduler test/select --exclude test/select/rules.test.ts
+	npx vitest run test/shared/util test/go/source test/triage test/run/scheduler test/select/rules --exclude test/select/rules/rules.test.ts
 
 lint: node_modules/.package-lock.json
 	npm run --silent lint

@@ -1,72 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { defineConfig } from 'eslint/config';
-import { createNodeResolver, importX } from 'eslint-plugin-import-x';
+import ts from 'typescript';
 import tseslint from 'typescript-eslint';
 
-/** What each folder of src/ may import besides itself. docs/architecture.md gives the reasons. */
-const LAYERS = {
-  model: { pure: true, folders: [] },
-  util: { pure: true, folders: [] },
-  wording: { pure: true, folders: ['model', 'util'] },
-  gosource: { pure: true, folders: ['model', 'util'] },
-  testjson: { pure: true, folders: ['model', 'util'] },
-  failure: { pure: true, folders: ['model', 'util'] },
-  triage: { pure: true, folders: ['model', 'util', 'failure', 'wording'] },
-  blame: { pure: true, folders: ['model', 'util', 'failure', 'triage'] },
-  stress: { pure: true, folders: ['model', 'util', 'triage'] },
-  select: { pure: true, folders: ['model', 'util', 'gosource'] },
-  history: { pure: true, folders: ['model', 'util'] },
-  report: { pure: true, folders: ['model', 'util', 'history', 'wording'] },
-  system: { folders: ['model', 'util'], owns: ['node:child_process', 'chokidar'] },
-  go: { folders: ['model', 'util', 'gosource', 'testjson', 'system'] },
-  git: { folders: ['model', 'util', 'system'] },
-  config: { folders: ['model', 'util', 'system'], owns: ['yaml'] },
-  github: { folders: ['model', 'util', 'report', 'system'], owns: ['@octokit/rest'] },
-  store: { folders: ['model', 'util', 'history', 'system', 'git'] },
-  revision: { folders: ['model', 'util', 'gosource', 'failure', 'select', 'system', 'go', 'git'] },
-  scope: { folders: ['model', 'util', 'select', 'system', 'go', 'git', 'revision'] },
-  run: {
-    folders: [
-      'model',
-      'util',
-      'testjson',
-      'failure',
-      'triage',
-      'wording',
-      'blame',
-      'stress',
-      'system',
-      'go',
-      'git',
-      'revision',
-    ],
-  },
-  publish: { folders: ['model', 'util', 'history', 'report', 'system', 'go', 'github', 'store'] },
-  'last-failed': { folders: ['model', 'util', 'system', 'go', 'scope'] },
-  watch: { folders: ['model', 'util', 'gosource', 'select', 'system', 'go', 'git', 'scope'] },
-};
-LAYERS.cli = { folders: Object.keys(LAYERS), owns: ['commander'] };
+/** The folders of src/. Each imports only from those after it. */
+const FOLDERS = ['commands', 'cli', 'report', 'history', 'select', 'run', 'triage', 'git', 'go', 'shared'];
 
-function importRules(name, { pure, folders, owns = [] }) {
-  const closed = Object.keys(LAYERS).filter((folder) => folder !== name && !folders.includes(folder));
-  const foreign = Object.values(LAYERS)
-    .flatMap((layer) => layer.owns ?? [])
-    .filter((library) => !owns.includes(library));
-  const sources = [
-    ...closed.map((folder) => `(\\.\\./)+${folder}/`),
-    ...foreign,
-    ...(pure ? ['node:(?!path/(posix|win32)$)'] : []),
-  ];
-  const [regex, message] = [`^(${sources.join('|')})`, `src/${name} may not import this; see docs/architecture.md.`];
-  const dynamic = `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`;
-  return {
-    files: [`src/${name}/**/*.ts`],
-    rules: {
-      'no-restricted-imports': ['error', { patterns: [{ regex, message }] }],
-      'no-restricted-syntax': ['error', { selector: dynamic, message }],
-      'no-restricted-globals': ['error', ...(pure ? ['process', 'fetch', 'setTimeout', 'setInterval'] : [])],
-    },
-  };
+/** Code that decides or formats. It has no I/O, no timers and no environment. */
+const PURE = [
+  'src/commands/blame/{culprit,next-move,odds,same-failure,trace}.ts',
+  'src/commands/merge/{labels,merge-reports}.ts',
+  'src/report/formats/**',
+  'src/history/*.ts',
+  'src/select/rules/**',
+  'src/triage/**',
+  'src/go/{testjson,source}/**',
+  'src/shared/{model,util}/**',
+];
+
+const SOURCE = path.join(import.meta.dirname, 'src');
+const rankOf = (file) => FOLDERS.indexOf(path.relative(SOURCE, file).split(path.sep)[0]);
+
+/** The source files that a text imports: for values, for types alone, or dynamically. */
+function findImports(file, text) {
+  return ts
+    .preProcessFile(text)
+    .importedFiles.map(({ fileName, pos }) => ({
+      target: path.resolve(file, '..', fileName.replace(/js$/, 'ts')),
+      pos,
+    }))
+    .filter(({ target }) => target.endsWith('.ts') && fs.existsSync(target));
 }
+
+const importsByFile = new Map();
+
+/** A chain of imports from one file to another, or null. */
+function findChain(from, to, seen = new Set()) {
+  if (from === to) return [to];
+  if (seen.has(from) || rankOf(from) !== rankOf(to)) return null;
+  seen.add(from);
+  if (!importsByFile.has(from)) importsByFile.set(from, findImports(from, fs.readFileSync(from, 'utf8')));
+  for (const { target } of importsByFile.get(from)) {
+    const chain = findChain(target, to, seen);
+    if (chain) return [from, ...chain];
+  }
+  return null;
+}
+
+/** The usual plugin passes over `import type` when it looks for cycles. */
+const importsPointDown = {
+  create: ({ filename, sourceCode, report }) => ({
+    Program() {
+      for (const { target, pos } of findImports(filename, sourceCode.text)) {
+        const loc = sourceCode.getLocFromIndex(pos);
+        const cycle = findChain(target, filename)?.map((file) => path.relative(SOURCE, file));
+        if (cycle) report({ loc, message: `Import cycle: ${cycle.join(' > ')}` });
+        if (rankOf(target) < rankOf(filename)) {
+          report({ loc, message: `A folder imports only from those after it: ${FOLDERS.join(', ')}` });
+        }
+      }
+    },
+  }),
+};
 
 export default defineConfig(
   { ignores: ['dist', '.tools'] },
@@ -76,17 +72,22 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { 'import-x': importX },
-    settings: {
-      'import-x/extensions': ['.ts'],
-      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
-    },
+    plugins: { local: { rules: { 'imports-point-down': importsPointDown } } },
     rules: {
-      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      'local/imports-point-down': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  { files: ['bin/*'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
-  Object.entries(LAYERS).map(([name, layer]) => importRules(name, layer)),
+  {
+    files: PURE,
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:(?!path/(posix|win32)$)|/(system|store|git)/', message: 'This file is pure.' }] },
+      ],
+      'no-restricted-globals': ['error', 'process', 'fetch', 'setTimeout', 'setInterval'],
+    },
+  },
+  { files: ['bin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
 );

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { defineConfig } from 'tsup';
 
 export default defineConfig({
-  entry: ['src/cli/main.ts'],
+  entry: ['src/commands/main.ts'],
   // Node loads CommonJS faster than modules, and start-up is most of what a cached run costs.
   format: 'cjs',
   target: 'node20',

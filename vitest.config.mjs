@@ -2,7 +2,11 @@ import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** They send signals, or need named pipes, devices or a pseudo-terminal. */
-const NEED_POSIX = ['test/system/{signals,process-group}*', 'test/publish/outputs*', 'test/cli/{limits,stopping}*'];
+const NEED_POSIX = [
+  'test/shared/system/{signals,process-group}*',
+  'test/report/outputs*',
+  'test/cli/{limits,stopping}*',
+];
 
 export default defineConfig({
   test: {

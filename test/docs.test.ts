@@ -3,9 +3,9 @@ import path from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../src/config/config-file.js';
-import { OPTION_NAMES, OPTIONS, usageOf } from '../src/config/options.js';
-import { reportSchema } from '../src/store/report-schema.js';
+import { parseConfig } from '../src/cli/config/config-file.js';
+import { OPTION_NAMES, OPTIONS, usageOf } from '../src/cli/config/options.js';
+import { reportSchema } from '../src/report/report-schema.js';
 import { build, readScenario } from './support/scenario.mjs';
 
 const PAGES = [

@@ -1,19 +1,19 @@
 import path from 'node:path';
-import { OPTION_NAMES, OPTIONS } from '../config/options.js';
+import { OPTION_NAMES, OPTIONS } from './config/options.js';
 import { REPOSITORY_VARIABLES } from '../git/git-dir.js';
 import { ciBaseHint } from '../git/ci-base.js';
-import { missingAccess, readAccess, readActionsContext, RUNNER_VARIABLES } from '../github/context.js';
+import { missingAccess, readAccess, readActionsContext, RUNNER_VARIABLES } from '../report/github/context.js';
 import type { GoArguments } from '../go/arguments.js';
 import { OUTPUT_FLAGS } from '../go/flags.js';
 import type { GoCommand } from '../go/job.js';
-import { type BaseHint, isFullSha } from '../model/base-hint.js';
-import type { FoundBase } from '../model/evidence.js';
-import type { Environment, Options } from '../model/settings.js';
-import { Change } from '../revision/change.js';
-import type { PullRequestAccess } from '../scope/green-delta.js';
-import { realPath } from '../system/files.js';
-import { linkChain } from '../system/output-path.js';
-import { withUsualNames } from '../system/platform.js';
+import { type BaseHint, isFullSha } from '../shared/model/base-hint.js';
+import type { FoundBase } from '../shared/model/evidence.js';
+import type { Environment, Options } from '../shared/model/settings.js';
+import { Change } from '../git/change.js';
+import type { PullRequestAccess } from '../select/green-delta.js';
+import { realPath } from '../shared/system/files.js';
+import { linkChain } from '../shared/system/output-path.js';
+import { withUsualNames } from '../shared/system/platform.js';
 import type { Setup } from './setup.js';
 
 // What the commands take from the environment, so that nothing further in has to read it.
@@ -111,9 +111,9 @@ export function sinceGreen({
     (access.workflowFile === '' ? 'GITHUB_WORKFLOW_REF does not name the workflow' : null) ?? {
       ...pullRequest,
       openHistory: async () =>
-        (await import('../github/pull-request-history.js')).pullRequestHistory(access, pullRequest, gateJob),
+        (await import('../report/github/pull-request-history.js')).pullRequestHistory(access, pullRequest, gateJob),
       policyPathsIn: async (text, label) =>
-        (await import('../config/config-file.js')).parseConfig(text, label).rules.policyPaths,
+        (await import('./config/config-file.js')).parseConfig(text, label).rules.policyPaths,
     }
   );
 }

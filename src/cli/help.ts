@@ -1,5 +1,5 @@
-import type { CommandName } from '../config/options.js';
-import { wrap } from '../report/terminal/screen.js';
+import type { CommandName } from './config/options.js';
+import { wrap } from '../report/formats/terminal/screen.js';
 import type { Invocation } from './command-line.js';
 import { optionsOverview } from './overview.js';
 import { defineCommands } from './program.js';

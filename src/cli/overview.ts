@@ -1,6 +1,6 @@
-import { OPTION_NAMES, OPTIONS, type OptionSpec, usageOf } from '../config/options.js';
-import type { OptionName } from '../model/settings.js';
-import { wrap } from '../report/terminal/screen.js';
+import { OPTION_NAMES, OPTIONS, type OptionSpec, usageOf } from './config/options.js';
+import type { OptionName } from '../shared/model/settings.js';
+import { wrap } from '../report/formats/terminal/screen.js';
 
 /** The jobs that options serve, the main one first. */
 export const JOBS: Record<OptionSpec<unknown>['group'], string> = {

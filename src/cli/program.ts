@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
-import { type CommandName, OPTION_NAMES, OPTIONS, usageOf } from '../config/options.js';
-import type { OptionName } from '../model/settings.js';
+import { type CommandName, OPTION_NAMES, OPTIONS, usageOf } from './config/options.js';
+import type { OptionName } from '../shared/model/settings.js';
 import type { Invocation } from './command-line.js';
 import { JOBS } from './overview.js';
 import { SUBCOMMANDS } from './split-arguments.js';

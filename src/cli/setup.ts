@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { OPTIONS } from '../config/options.js';
-import { loadSettings, misspeltVariables } from '../config/settings.js';
+import { OPTIONS } from './config/options.js';
+import { loadSettings, misspeltVariables } from './config/settings.js';
 import { findRoot } from '../git/git-dir.js';
-import { UserError } from '../util/errors.js';
-import type { Settings } from '../model/settings.js';
-import { checkOutputs, type OutputOption, outputOptions } from '../publish/output-options.js';
-import { realPath, statOf } from '../system/files.js';
-import type { Lifetime } from '../system/lifetime.js';
+import { UserError } from '../shared/util/errors.js';
+import type { Settings } from '../shared/model/settings.js';
+import { checkOutputs, type OutputOption, outputOptions } from '../report/output-options.js';
+import { realPath, statOf } from '../shared/system/files.js';
+import type { Lifetime } from '../shared/system/lifetime.js';
 import type { Invocation } from './command-line.js';
 import type { Terminal } from './terminal/terminal.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { readIfPresent, statOf } from '../system/files.js';
-import { messageOf } from '../util/errors.js';
+import { readIfPresent, statOf } from '../shared/system/files.js';
+import { messageOf } from '../shared/util/errors.js';
 import { commitOf, fetchFrom, isAncestor, remoteDefaultBranch, remoteOf, remotesOf } from './commits.js';
 import { DEFAULT_REFS } from './default-refs.js';
 import { git, GitUnavailable, type Repository } from './repository.js';

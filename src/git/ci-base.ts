@@ -1,6 +1,6 @@
-import type { ActionsContext } from '../model/actions.js';
-import { type BaseHint, type BranchHint, isFullSha } from '../model/base-hint.js';
-import type { Environment } from '../model/settings.js';
+import type { ActionsContext } from '../shared/model/actions.js';
+import { type BaseHint, type BranchHint, isFullSha } from '../shared/model/base-hint.js';
+import type { Environment } from '../shared/model/settings.js';
 
 /** A build of a branch. Text that the CI system does not give is empty or unset. */
 interface BranchBuild {

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { readIfPresent } from '../system/files.js';
-import { withDeadline } from '../system/lifetime.js';
+import { readIfPresent } from '../shared/system/files.js';
+import { withDeadline } from '../shared/system/lifetime.js';
 import { git, type Repository, tryGit } from './repository.js';
 
 const FETCH_DEADLINE_MS = 60_000;

@@ -1,4 +1,4 @@
-import { withDeadline } from '../system/lifetime.js';
+import { withDeadline } from '../shared/system/lifetime.js';
 import { git, type Repository, splitOnNul } from './repository.js';
 
 // A ref that holds files and is no branch. Nothing here uses the index or the checkout.

@@ -1,7 +1,7 @@
-import { type BaseHint, type BranchHint, isFullSha } from '../model/base-hint.js';
-import type { Base, FoundBase } from '../model/evidence.js';
-import { messageOf } from '../util/errors.js';
-import { shortSha } from '../util/text.js';
+import { type BaseHint, type BranchHint, isFullSha } from '../shared/model/base-hint.js';
+import type { Base, FoundBase } from '../shared/model/evidence.js';
+import { messageOf } from '../shared/util/errors.js';
+import { shortSha } from '../shared/util/text.js';
 import {
   type Branch,
   type BranchSearch,

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { isFullSha } from '../model/base-hint.js';
-import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent, realPath } from '../system/files.js';
-import { removeTree } from '../system/private-folders.js';
+import { isFullSha } from '../shared/model/base-hint.js';
+import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent, realPath } from '../shared/system/files.js';
+import { removeTree } from '../shared/system/private-folders.js';
 
 // What can be learnt from git's files alone, without the time that starting git takes.
 

@@ -1,4 +1,4 @@
-import { capture } from '../system/process.js';
+import { capture } from '../shared/system/process.js';
 
 const OPTIONS = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--inter-hunk-context=0', '-U0'];
 

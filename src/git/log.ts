@@ -1,4 +1,4 @@
-import type { LoggedCommit } from '../model/blame.js';
+import type { LoggedCommit } from '../shared/model/blame.js';
 import { git, type Repository } from './repository.js';
 
 // The empty first field marks where a commit begins, since no file has an empty name.

@@ -1,5 +1,5 @@
-import type { ActionsContext } from '../model/actions.js';
-import type { Environment } from '../model/settings.js';
+import type { ActionsContext } from '../shared/model/actions.js';
+import type { Environment } from '../shared/model/settings.js';
 import { defaultBranch } from './branches.js';
 import { isAncestor } from './commits.js';
 import type { Repository } from './repository.js';

@@ -1,8 +1,8 @@
-import type { Exit } from '../model/results.js';
-import { realPath } from '../system/files.js';
-import { capture, type Command } from '../system/process.js';
-import { UserError } from '../util/errors.js';
-import { firstLine } from '../util/text.js';
+import type { Exit } from '../shared/model/results.js';
+import { realPath } from '../shared/system/files.js';
+import { capture, type Command } from '../shared/system/process.js';
+import { UserError } from '../shared/util/errors.js';
+import { firstLine } from '../shared/util/text.js';
 import { commonDirOf, readHead, REPOSITORY_VARIABLES } from './git-dir.js';
 
 export interface Repository {

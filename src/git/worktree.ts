@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { messageOf } from '../util/errors.js';
-import { digest } from '../system/digest.js';
-import { exists, listFolder } from '../system/files.js';
-import type { Lifetime } from '../system/lifetime.js';
-import { claimFolder } from '../system/private-folders.js';
+import { messageOf } from '../shared/util/errors.js';
+import { digest } from '../shared/system/digest.js';
+import { exists, listFolder } from '../shared/system/files.js';
+import type { Lifetime } from '../shared/system/lifetime.js';
+import { claimFolder } from '../shared/system/private-folders.js';
 import { unregisterWorktrees } from './git-dir.js';
 import { git, type Repository, splitOnNul } from './repository.js';
 

@@ -1,4 +1,4 @@
-import { UserError } from '../util/errors.js';
+import { UserError } from '../shared/util/errors.js';
 import { type GoFlag, isOn, OUTPUT_FLAGS, readFlag, valueOf } from './flags.js';
 
 export interface GoArguments {

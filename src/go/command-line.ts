@@ -1,5 +1,5 @@
-import type { Step } from '../model/evidence.js';
-import { isBenchmark } from '../util/test-name.js';
+import type { Step } from '../shared/model/evidence.js';
+import { isBenchmark } from '../shared/util/test-name.js';
 import { type GoArguments, withoutOutputs } from './arguments.js';
 import { type GoFlag, isForwarded, isOn, OUTPUT_FLAGS, spell, valueOf } from './flags.js';
 import { exactPattern, fitsInArgument, runPattern, skippable, skipPattern } from './run-pattern.js';

@@ -1,4 +1,4 @@
-import { readIfPresent } from '../system/files.js';
+import { readIfPresent } from '../shared/system/files.js';
 
 /**
  * One profile from those of the first pass and of the head's later runs. A later run only fills in blocks that the

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { readIfPresent } from '../system/files.js';
-import { below, enclosingDirs, isWithin, joinPath } from '../util/posix-path.js';
+import { readIfPresent } from '../shared/system/files.js';
+import { below, enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js';
 
 // Between import paths and directories, from go.mod alone, for when no go command has listed the package.
 

@@ -1,5 +1,5 @@
-import type { Target } from '../model/selection.js';
-import type { Environment } from '../model/settings.js';
+import type { Target } from '../shared/model/selection.js';
+import type { Environment } from '../shared/model/settings.js';
 import type { GoArguments } from './arguments.js';
 
 /** A `go test` command line, and where it runs. */

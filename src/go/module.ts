@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { exists, foldersUpFrom, readIfPresent } from '../system/files.js';
+import { exists, foldersUpFrom, readIfPresent } from '../shared/system/files.js';
 
 const MODULE_PATH = /^\ufeff?\s*module\s+"?([^\s"]+)/m;
 

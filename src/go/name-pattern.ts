@@ -1,5 +1,5 @@
-import { groupBy, sum, unique } from '../util/collections.js';
-import { escapeRegex } from '../util/text.js';
+import { groupBy, sum, unique } from '../shared/util/collections.js';
+import { escapeRegex } from '../shared/util/text.js';
 
 /** Up to this length a pattern lists its names one by one, for whoever reads it. */
 const LONGEST_PLAIN_LIST = 2000;

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { unique } from '../util/collections.js';
-import { enclosingDirs, isWithin, joinPath } from '../util/posix-path.js';
-import { type Dependency, EXTERNAL, type Graph, type GraphPackage, type Module } from '../model/selection.js';
-import { exists, pathInside, realPath } from '../system/files.js';
+import { unique } from '../shared/util/collections.js';
+import { enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js';
+import { type Dependency, EXTERNAL, type Graph, type GraphPackage, type Module } from '../shared/model/selection.js';
+import { exists, pathInside, realPath } from '../shared/system/files.js';
 import type { GoFlag } from './flags.js';
 import { modulePathIn } from './module.js';
 import { GoFailure, goList, type GoContext } from './toolchain.js';

@@ -1,5 +1,5 @@
-import { UserError } from '../util/errors.js';
-import { firstLine } from '../util/text.js';
+import { UserError } from '../shared/util/errors.js';
+import { firstLine } from '../shared/util/text.js';
 import type { GoCommand } from './job.js';
 import { processLimit, type TestedPackage, testedPackage } from './packages.js';
 import { goContext, goList, readGoEnvironment } from './toolchain.js';

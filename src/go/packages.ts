@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { PackageResult } from '../model/results.js';
-import { realPath, relativePath } from '../system/files.js';
-import { asPackageArgument, below } from '../util/posix-path.js';
+import type { PackageResult } from '../shared/model/results.js';
+import { realPath, relativePath } from '../shared/system/files.js';
+import { asPackageArgument, below } from '../shared/util/posix-path.js';
 import { allFlags, type TestFlags } from './command-line.js';
 import { valueOf } from './flags.js';
 import type { Job } from './job.js';

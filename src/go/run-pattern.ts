@@ -1,5 +1,5 @@
-import { addTo, unique } from '../util/collections.js';
-import { escapeRegex } from '../util/text.js';
+import { addTo, unique } from '../shared/util/collections.js';
+import { escapeRegex } from '../shared/util/text.js';
 import { alternativesFor } from './name-pattern.js';
 
 /** Linux allows 131,071 bytes in one argument, and Windows 32,767 characters in all. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent } from '../system/files.js';
-import { below, isWithin } from '../util/posix-path.js';
+import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent } from '../shared/system/files.js';
+import { below, isWithin } from '../shared/util/posix-path.js';
 import type { GoArguments, UnknownFlag } from './arguments.js';
 import { modulePathIn } from './module.js';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { testFunctionsIn as readTestFunctions } from '../gosource/test-functions.js';
-import { testMainIn } from '../gosource/test-main.js';
-import type { TestMain } from '../model/evidence.js';
-import { listFolder, readIfPresent, realPath, statOf } from '../system/files.js';
-import { unique } from '../util/collections.js';
+import { testFunctionsIn as readTestFunctions } from './source/test-functions.js';
+import { testMainIn } from './source/test-main.js';
+import type { TestMain } from '../shared/model/evidence.js';
+import { listFolder, readIfPresent, realPath, statOf } from '../shared/system/files.js';
+import { unique } from '../shared/util/collections.js';
 
 /** Source that cannot be read does not compile either, so it has no tests to run. */
 function testFunctionsIn(source: string): string[] {

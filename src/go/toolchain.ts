@@ -1,11 +1,11 @@
-import { UserError } from '../util/errors.js';
-import type { Exit } from '../model/results.js';
-import type { Environment } from '../model/settings.js';
-import { firstLine } from '../util/text.js';
-import { capture, type Command, type Readers, runCommand } from '../system/process.js';
-import { LineSplitter } from '../testjson/lines.js';
-import type { RecorderOptions } from '../testjson/package-recorder.js';
-import { StreamParser, type StreamResult } from '../testjson/stream-parser.js';
+import { UserError } from '../shared/util/errors.js';
+import type { Exit } from '../shared/model/results.js';
+import type { Environment } from '../shared/model/settings.js';
+import { firstLine } from '../shared/util/text.js';
+import { capture, type Command, type Readers, runCommand } from '../shared/system/process.js';
+import { LineSplitter } from './testjson/lines.js';
+import type { RecorderOptions } from './testjson/package-recorder.js';
+import { StreamParser, type StreamResult } from './testjson/stream-parser.js';
 import { type GoFlag, LOADING_FLAGS, parseGoFlagsVariable, spell } from './flags.js';
 import { refuseOldGo } from './version.js';
 

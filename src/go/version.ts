@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Environment } from '../model/settings.js';
-import { isProgram, readStart, realPath } from '../system/files.js';
-import { UserError } from '../util/errors.js';
+import type { Environment } from '../shared/model/settings.js';
+import { isProgram, readStart, realPath } from '../shared/system/files.js';
+import { UserError } from '../shared/util/errors.js';
 
 const OLDEST_MINOR = 21;
 

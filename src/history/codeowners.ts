@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { groupBy, unique } from '../util/collections.js';
+import { groupBy, unique } from '../shared/util/collections.js';
 
 // Its patterns only look like those of .gitignore: "docs/*" takes nothing in the folders beneath.
 

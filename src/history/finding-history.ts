@@ -1,6 +1,6 @@
-import type { Known } from '../model/history.js';
-import type { Finding, FindingHistory } from '../model/report.js';
-import { isoTime } from '../util/dates.js';
+import type { Known } from '../shared/model/history.js';
+import type { Finding, FindingHistory } from '../shared/model/report.js';
+import { isoTime } from '../shared/util/dates.js';
 
 /** `ownCommits` are those of the change; null if they are not known. */
 export function findingHistory(known: Known, finding: Finding, ownCommits: ReadonlySet<string> | null): FindingHistory {

@@ -1,7 +1,13 @@
-import { DAY_MS, KEPT_DAYS, PASSES_TO_RECOVER, type RecordedFailure, type TroubledTest } from '../model/history.js';
-import { wasExcused } from '../model/verdict.js';
-import { groupBy } from '../util/collections.js';
-import { isoTime } from '../util/dates.js';
+import {
+  DAY_MS,
+  KEPT_DAYS,
+  PASSES_TO_RECOVER,
+  type RecordedFailure,
+  type TroubledTest,
+} from '../shared/model/history.js';
+import { wasExcused } from '../shared/model/verdict.js';
+import { groupBy } from '../shared/util/collections.js';
+import { isoTime } from '../shared/util/dates.js';
 import { keyOf, ranIn } from './known.js';
 import type { Observations } from './observations.js';
 import { costliestFirst, letterOf, roundedSeconds, stateOf } from './table.js';

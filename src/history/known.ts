@@ -1,5 +1,5 @@
-import type { History, Known, RecordedFailure, RunRecord, TestList, TestName } from '../model/history.js';
-import { addTo, memoised } from '../util/collections.js';
+import type { History, Known, RecordedFailure, RunRecord, TestList, TestName } from '../shared/model/history.js';
+import { addTo, memoised } from '../shared/util/collections.js';
 import { findEntry } from './package-entries.js';
 
 /** A package's typical time is the median of this many of its latest runs. */

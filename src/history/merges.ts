@@ -1,5 +1,5 @@
-import type { History, RecordedFailure, RunRecord } from '../model/history.js';
-import { groupBy, unique } from '../util/collections.js';
+import type { History, RecordedFailure, RunRecord } from '../shared/model/history.js';
+import { groupBy, unique } from '../shared/util/collections.js';
 import { entriesIn, findEntry } from './package-entries.js';
 
 /** Counts each report once, though it was recorded alone and merged, or merged again after another leg was re-run. */

@@ -1,6 +1,6 @@
-import type { RecordedFailure, TestList } from '../model/history.js';
-import type { Finding, PackageReport, Report, RunSpan } from '../model/report.js';
-import { compareText, groupBy, sum, unique } from '../util/collections.js';
+import type { RecordedFailure, TestList } from '../shared/model/history.js';
+import type { Finding, PackageReport, Report, RunSpan } from '../shared/model/report.js';
+import { compareText, groupBy, sum, unique } from '../shared/util/collections.js';
 
 /** What one run says of its tests. */
 export interface Observations {

@@ -1,4 +1,4 @@
-import { compareText } from '../util/collections.js';
+import { compareText } from '../shared/util/collections.js';
 
 // Thousands of records each name hundreds of packages, and a run with a flake looks one package up in them all. So a
 // record holds one sorted string of entries of a fixed width, which is small and is searched without being parsed.

@@ -1,5 +1,5 @@
-import { DAY_MS, type History, PASSES_TO_RECOVER, type TestName } from '../model/history.js';
-import { sum } from '../util/collections.js';
+import { DAY_MS, type History, PASSES_TO_RECOVER, type TestName } from '../shared/model/history.js';
+import { sum } from '../shared/util/collections.js';
 import { ranIn } from './known.js';
 import { ENTRY_LENGTH } from './package-entries.js';
 

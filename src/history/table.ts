@@ -6,10 +6,10 @@ import {
   type TestName,
   type TestState,
   type TroubledTest,
-} from '../model/history.js';
-import { wasExcused } from '../model/verdict.js';
-import { compareText, groupBy, sum, unique } from '../util/collections.js';
-import { isoTime } from '../util/dates.js';
+} from '../shared/model/history.js';
+import { wasExcused } from '../shared/model/verdict.js';
+import { compareText, groupBy, sum, unique } from '../shared/util/collections.js';
+import { isoTime } from '../shared/util/dates.js';
 import { type FailureInRun, failuresOf, keyOf } from './known.js';
 import { dayOf, type RunCounts } from './run-counts.js';
 

@@ -1,6 +1,6 @@
 import { allFlags, type TestFlags } from '../go/command-line.js';
 import { isOn, valueOf } from '../go/flags.js';
-import type { PackageResult } from '../model/results.js';
+import type { PackageResult } from '../shared/model/results.js';
 
 export const HELD_OUTPUT_IGNORED =
   'a process that a test left running holds its output; only -json makes this go test wait and fail for that, so it counts as a pass';

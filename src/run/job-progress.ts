@@ -2,8 +2,8 @@ import { allFlags } from '../go/command-line.js';
 import { flagThatTestsNothing, type GoFlag, isOn } from '../go/flags.js';
 import type { Job } from '../go/job.js';
 import { type JobListing, listJob, processLimit } from '../go/packages.js';
-import type { Problem } from '../model/results.js';
-import { memoised, sum } from '../util/collections.js';
+import type { Problem } from '../shared/model/results.js';
+import { memoised, sum } from '../shared/util/collections.js';
 
 /** Which packages the jobs of the first pass hold, and which of them have yet to end. */
 export class JobProgress {

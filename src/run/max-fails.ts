@@ -1,10 +1,10 @@
-import type { Listener, RunEvent } from '../model/events.js';
-import { doubt } from '../model/results.js';
-import { childController } from '../system/lifetime.js';
+import type { Listener, RunEvent } from '../shared/model/events.js';
+import { doubt } from '../shared/model/results.js';
+import { childController } from '../shared/system/lifetime.js';
 import { failedNames } from '../triage/observe.js';
 import { ruleValue } from '../triage/test-rules.js';
-import { ancestorsOf, isTopLevel, topLevelOf } from '../util/test-name.js';
-import { count } from '../util/text.js';
+import { ancestorsOf, isTopLevel, topLevelOf } from '../shared/util/test-name.js';
+import { count } from '../shared/util/text.js';
 import { runFirstPass } from './first-pass.js';
 import type { RulesOf } from './test-run.js';
 

@@ -1,8 +1,8 @@
 import { allFlags } from '../go/command-line.js';
 import { isOn, valueOf } from '../go/flags.js';
 import type { TestedPackage } from '../go/packages.js';
-import type { FirstPassFlags, Policy } from '../model/evidence.js';
-import type { Options } from '../model/settings.js';
+import type { FirstPassFlags, Policy } from '../shared/model/evidence.js';
+import type { Options } from '../shared/model/settings.js';
 
 /** What triage needs to know of our options. */
 export function policyOf(options: Options): Policy {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Budget, Evidence, PackageEvidence, Policy, Run } from '../model/evidence.js';
-import { afterRunningFor, childController } from '../system/lifetime.js';
+import type { Budget, Evidence, PackageEvidence, Policy, Run } from '../shared/model/evidence.js';
+import { afterRunningFor, childController } from '../shared/system/lifetime.js';
 import { type Assignment, nextSteps } from '../triage/next-steps.js';
 import { withFirstNames } from '../triage/positional-names.js';
 

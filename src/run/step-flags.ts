@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { TestedPackage } from '../go/packages.js';
 import { testSourcesHold } from '../go/test-functions.js';
-import type { Seed } from '../model/evidence.js';
-import type { PackageLocation } from '../revision/revision.js';
-import { causeOf, listFolder, realPath, statOf } from '../system/files.js';
-import { UserError } from '../util/errors.js';
+import type { Seed } from '../shared/model/evidence.js';
+import type { PackageLocation } from './revision.js';
+import { causeOf, listFolder, realPath, statOf } from '../shared/system/files.js';
+import { UserError } from '../shared/util/errors.js';
 
 const OUTPUT_FOLDER = /out(?:put)?|report|cover|result|artifact|profile|log/i;
 /** A file's time comes from a coarser clock than Go's. */

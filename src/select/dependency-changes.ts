@@ -1,78 +1,93 @@
-import { mayRunGo } from '../gosource/runs-go.js';
-import type { Dependency, Graph, Module } from '../model/selection.js';
-import { groupBy, unique } from '../util/collections.js';
-import { dirOf, isWithin, joinPath } from '../util/posix-path.js';
-import { listOf } from '../util/text.js';
-import type { AffectedDir } from './affected-dirs.js';
-import { type ModuleFiles, readRequirements, type Requirements } from './go-mod.js';
+import path from 'node:path';
+import { contentAt } from '../git/changes.js';
+import { orUnavailable, type Repository } from '../git/repository.js';
+import { allFlags } from '../go/command-line.js';
+import { type GoFlag, spell } from '../go/flags.js';
+import type { GoCommand } from '../go/job.js';
+import { goContext, readGoEnvironment } from '../go/toolchain.js';
+import type { Graph, Module } from '../shared/model/selection.js';
+import {
+  compareDependencies,
+  type DependencyChange,
+  type ModuleSides,
+  modulesBuilding,
+  runningGoIn,
+} from './rules/dependency-changes.js';
+import { isHiddenFromGo, moduleSetBy } from '../go/file-kinds.js';
+import type { AffectedDir } from './rules/affected-dirs.js';
+import type { ModuleFiles } from '../go/go-mod.js';
+import { pathInside, readIfPresent } from '../shared/system/files.js';
+import { lazy } from '../shared/util/collections.js';
+import { isWithin, joinPath } from '../shared/util/posix-path.js';
+import { listOf } from '../shared/util/text.js';
 
-/** A module's files where the change starts, and as they are now. */
-export interface ModuleSides {
-  module: Module;
-  before: ModuleFiles;
-  after: ModuleFiles;
+export interface DependencyRequest {
+  repository: Repository;
+  command: GoCommand;
+  /** Those that legs add to the command's. */
+  legFlags: GoFlag[];
+  graph: Graph;
+  /** All of the repository's. */
+  files: string[];
 }
 
-/** What a change to a module's go.mod, go.sum and vendor/modules.txt reaches, where that is sure. */
-export interface DependencyChange {
-  affected: AffectedDir[];
-  /** The folders under vendor/ of the modules that changed. */
-  vendored: string[];
-  /** For people: each module that changed, and how. */
-  changes: string[];
-}
-
-/** The module itself, and those that build its packages through a `replace`, since they take its requirements too. */
-export function modulesBuilding(module: Module, { modules, dependencies }: Graph): Module[] {
-  const holds = (dir: string): boolean =>
-    isWithin(dir, module.dir) &&
-    !modules.some((inner) => inner !== module && isWithin(inner.dir, module.dir) && isWithin(dir, inner.dir));
-  const users = new Set(dependencies.filter(({ dir, isLocal }) => isLocal && holds(dir)).map(({ user }) => user));
-  return [module, ...modules.filter((other) => other !== module && users.has(other.dir))];
-}
-
-/**
- * Go refuses to build with a go.mod that names another version than it selects. So a dependency is unchanged if both
- * sides pin it alike, and all others count as changed. Text is a doubt, which reads on from "since".
- */
-export function compareDependencies(
-  users: readonly ModuleSides[],
-  dependencies: readonly Dependency[],
-): DependencyChange | string {
-  const found: DependencyChange = { affected: [], vendored: [], changes: [] };
-  const byUser = groupBy(dependencies, ({ user }) => user);
-  for (const { module, ...sides } of users) {
-    const file = joinPath(module.dir, 'go.mod');
-    if (module.workspace !== null) return `${module.workspace} picks the versions for all its members together`;
-    if (sides.before.goMod === null) return `${file} is new`;
-    const [before, after] = [readRequirements(sides.before), readRequirements(sides.after)];
-    if (before === 'unknown' || after === 'unknown') return `${file} could not be compared with its earlier form`;
-    const verbs = unique([...before.settings.keys(), ...after.settings.keys()]).filter(
-      (verb) => before.settings.get(verb)?.join('\n') !== after.settings.get(verb)?.join('\n'),
-    );
-    if (verbs.length > 0) return `${file} changes its ${listOf(verbs)} ${verbs.length === 1 ? 'line' : 'lines'}`;
-
-    const differs = (path: string): boolean => before.identityOf(path) !== after.identityOf(path);
-    const changed = new Set([...before.paths, ...after.paths].filter(differs));
-    for (const { path, version, dir } of byUser.get(module.dir) ?? []) {
-      if (path !== null && before.pins(path, version) && !differs(path)) continue;
-      found.affected.push({ dir, affectsImporters: true, isDependency: true, why: 'belongs to a module that changed' });
+/** By the directory of each module whose dependency files changed. A module that is in doubt has only a note. */
+export async function findDependencyChanges(
+  request: DependencyRequest,
+  since: string,
+  changedFiles: readonly string[],
+): Promise<{ byModule: Map<string, DependencyChange>; notes: string[] }> {
+  const { repository, graph } = request;
+  const dirs = new Set(changedFiles.map(moduleSetBy));
+  const [byModule, notes] = [new Map<string, DependencyChange>(), new Set<string>()];
+  const doubt = await doubtFromGo(request);
+  const runningGo = lazy(() => packagesRunningGo(request));
+  const sidesOf = async (module: Module): Promise<ModuleSides> => ({
+    module,
+    before: await filesOf(module, (file) => contentAt(repository, since, file)),
+    after: await filesOf(module, (file) => readIfPresent(path.join(repository.root, file))),
+  });
+  for (const module of graph.modules.filter(({ dir }) => dirs.has(dir))) {
+    const users = doubt ?? (await Promise.all(modulesBuilding(module, graph).map(sidesOf)).catch(orUnavailable));
+    const found = Array.isArray(users) ? compareDependencies(users, graph.dependencies) : users;
+    if (typeof found === 'string' || found instanceof Error) {
+      notes.add(`all of ${module.path} is selected, since ${typeof found === 'string' ? found : found.message}`);
+    } else if (found.changes.length === 0) {
+      byModule.set(module.dir, found);
+    } else {
+      const tools = runningGo().filter(({ dir }) => isWithin(dir, module.dir));
+      byModule.set(module.dir, { ...found, affected: [...found.affected, ...tools] });
+      notes.add(`${joinPath(module.dir, 'go.mod')} changes ${listOf(found.changes, 3)}`);
     }
-    found.vendored.push(...[...changed].map((path) => joinPath(module.dir, 'vendor', path)));
-    found.changes.push(...[...changed].map((path) => describe(path, before, after)));
   }
-  return { ...found, changes: unique(found.changes) };
+  return { byModule, notes: [...notes] };
 }
 
-/** What `go run` or `go tool` builds for a test is in no list of imports. */
-export function runningGoIn(file: string, source: string): AffectedDir[] {
-  const why = 'runs the go command, which may build any dependency';
-  return mayRunGo(source) ? [{ dir: dirOf(file), affectsImporters: !file.endsWith('_test.go'), why }] : [];
+async function filesOf(
+  { dir }: Module,
+  read: (file: string) => Promise<string | null> | string | null,
+): Promise<ModuleFiles> {
+  const [goMod = null, goSum = null, modulesTxt = null] = await Promise.all(
+    ['go.mod', 'go.sum', 'vendor/modules.txt'].map(async (name) => read(joinPath(dir, name))),
+  );
+  return { goMod, goSum, modulesTxt };
 }
 
-function describe(path: string, before: Requirements, after: Requirements): string {
-  const [was, is] = [before, after].map(({ versions }) => versions.get(path)?.join(', '));
-  if (was === is) return `${path} (another source)`;
-  if (was === undefined || is === undefined) return `${path} (${was === undefined ? 'added' : 'removed'})`;
-  return `${path} (${was} to ${is})`;
+/** With these, the go.mod in the repository need not be what Go builds with. */
+async function doubtFromGo({ repository, command, legFlags }: DependencyRequest): Promise<string | null> {
+  const go = await readGoEnvironment(goContext(command.cwd, command.env, repository.signal));
+  if (go.version === '') return 'go env failed';
+  if (go.workFile !== '' && pathInside(repository.root, go.workFile) === null) {
+    return 'a go.work outside the repository picks the versions';
+  }
+  const flag = [...allFlags({ inherited: go.flags, args: command.args }), ...legFlags].find(
+    ({ name, value }) => name === 'modfile' || name === 'overlay' || (name === 'mod' && value === 'mod'),
+  );
+  return flag ? `with ${spell(flag)} Go may build other versions than go.mod names` : null;
+}
+
+function packagesRunningGo({ repository, files }: DependencyRequest): AffectedDir[] {
+  return files
+    .filter((file) => file.endsWith('.go') && !isHiddenFromGo(file))
+    .flatMap((file) => runningGoIn(file, readIfPresent(path.join(repository.root, file)) ?? ''));
 }

@@ -1,6 +1,6 @@
-import type { Run } from '../model/evidence.js';
-import { memoised } from '../util/collections.js';
-import { isTopLevel } from '../util/test-name.js';
+import type { Run } from '../shared/model/evidence.js';
+import { memoised } from '../shared/util/collections.js';
+import { isTopLevel } from '../shared/util/test-name.js';
 import {
   atBase,
   awaiting,

@@ -1,8 +1,8 @@
-import type { Run } from '../model/evidence.js';
-import type { BaseResult } from '../model/report.js';
-import { isHardVerdict } from '../model/verdict.js';
-import { unique } from '../util/collections.js';
-import { topLevelOf } from '../util/test-name.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { BaseResult } from '../shared/model/report.js';
+import { isHardVerdict } from '../shared/model/verdict.js';
+import { unique } from '../shared/util/collections.js';
+import { topLevelOf } from '../shared/util/test-name.js';
 import { atBase, type Judgement, type Need, type PackageState, type PackageTriage, stepFor } from './judgement.js';
 import { observe, panickedIn, ranNormally, runsOf, stoppedByAncestor } from './observe.js';
 import { narrowedRun } from './specs.js';

@@ -1,7 +1,7 @@
-import type { Failure } from '../failure/complaint.js';
-import { readFailure } from '../failure/read.js';
-import type { Run } from '../model/evidence.js';
-import type { TestResult } from '../model/results.js';
+import type { Failure } from './failure/complaint.js';
+import { readFailure } from './failure/read.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { TestResult } from '../shared/model/results.js';
 import { isFirstRun, ownFailures, testIn } from './observe.js';
 
 const known = new WeakMap<TestResult, Failure>();

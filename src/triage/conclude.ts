@@ -1,6 +1,6 @@
-import type { Base } from '../model/evidence.js';
-import type { Counts, Finding, Report } from '../model/report.js';
-import { listOf } from '../util/text.js';
+import type { Base } from '../shared/model/evidence.js';
+import type { Counts, Finding, Report } from '../shared/model/report.js';
+import { listOf } from '../shared/util/text.js';
 import { excusedReason, redReason, whereRed } from './reasons.js';
 
 export interface Totals {

@@ -1,6 +1,6 @@
-import { unique, without } from '../util/collections.js';
-import type { Run } from '../model/evidence.js';
-import { isTopLevel, topLevelOf } from '../util/test-name.js';
+import { unique, without } from '../shared/util/collections.js';
+import type { Run } from '../shared/model/evidence.js';
+import { isTopLevel, topLevelOf } from '../shared/util/test-name.js';
 import { type PackageTriage, type Judgement, stepFor, unverified } from './judgement.js';
 import { failedNames, isFirstRun } from './observe.js';
 

@@ -1,10 +1,10 @@
-import { clip } from '../util/bounded-log.js';
-import { compareText, memoised } from '../util/collections.js';
-import type { Evidence, PackageChange, PackageEvidence, Policy, Run, Seed } from '../model/evidence.js';
-import type { Attempt, AttemptOutcome, ChangeKind, Finding } from '../model/report.js';
-import type { Problem } from '../model/results.js';
-import { topLevelOf } from '../util/test-name.js';
-import { colourOf, VERDICTS } from '../model/verdict.js';
+import { clip } from '../shared/util/bounded-log.js';
+import { compareText, memoised } from '../shared/util/collections.js';
+import type { Evidence, PackageChange, PackageEvidence, Policy, Run, Seed } from '../shared/model/evidence.js';
+import type { Attempt, AttemptOutcome, ChangeKind, Finding } from '../shared/model/report.js';
+import type { Problem } from '../shared/model/results.js';
+import { topLevelOf } from '../shared/util/test-name.js';
+import { colourOf, VERDICTS } from '../shared/model/verdict.js';
 import { describeBuild, failureOf, textsOf } from './describe.js';
 import { judgePackages } from './judge-run.js';
 import type { Judgement } from './judgement.js';

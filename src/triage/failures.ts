@@ -1,5 +1,5 @@
-import type { Run } from '../model/evidence.js';
-import type { HardFailure } from '../model/results.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { HardFailure } from '../shared/model/results.js';
 import type { PackageTriage, FailedTest } from './judgement.js';
 import { isFirstRun, observe, ownFailures, panickedIn } from './observe.js';
 import { MEANINGS } from './purposes.js';

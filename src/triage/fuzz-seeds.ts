@@ -1,4 +1,4 @@
-import type { Run } from '../model/evidence.js';
+import type { Run } from '../shared/model/evidence.js';
 import { isFirstRun } from './observe.js';
 
 const SEED = /^([^/]+)\/seed#(\d+)$/;

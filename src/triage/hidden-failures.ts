@@ -1,10 +1,10 @@
-import { newComplaints } from '../failure/compare.js';
-import type { Failure } from '../failure/complaint.js';
-import { readFailure } from '../failure/read.js';
-import { unique, without } from '../util/collections.js';
-import type { Run } from '../model/evidence.js';
-import type { HardFailure } from '../model/results.js';
-import { allAncestorsOf, deepest, topLevelOf } from '../util/test-name.js';
+import { newComplaints } from './failure/compare.js';
+import type { Failure } from './failure/complaint.js';
+import { readFailure } from './failure/read.js';
+import { unique, without } from '../shared/util/collections.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { HardFailure } from '../shared/model/results.js';
+import { allAncestorsOf, deepest, topLevelOf } from '../shared/util/test-name.js';
 import { failureIn } from './complaints.js';
 import { difference } from './judge-base.js';
 import { atBase, awaiting, type PackageTriage, type Judgement, type Need, stepFor, unverified } from './judgement.js';

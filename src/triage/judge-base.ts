@@ -1,6 +1,6 @@
-import type { Run } from '../model/evidence.js';
-import { unique } from '../util/collections.js';
-import { ancestorsOf, topLevelOf } from '../util/test-name.js';
+import type { Run } from '../shared/model/evidence.js';
+import { unique } from '../shared/util/collections.js';
+import { ancestorsOf, topLevelOf } from '../shared/util/test-name.js';
 import {
   atBase,
   awaiting,

@@ -1,5 +1,5 @@
-import type { Run } from '../model/evidence.js';
-import { isBelow, isBenchmark, topLevelOf } from '../util/test-name.js';
+import type { Run } from '../shared/model/evidence.js';
+import { isBelow, isBenchmark, topLevelOf } from '../shared/util/test-name.js';
 import { failureIn } from './complaints.js';
 import { judgeAgainstBase } from './judge-base.js';
 import { awaiting, type Conclusion, type PackageTriage, stepFor, type FailedTest, unverified } from './judgement.js';

@@ -1,5 +1,5 @@
-import type { Policy } from '../model/evidence.js';
-import { ancestorsOf, isBenchmark } from '../util/test-name.js';
+import type { Policy } from '../shared/model/evidence.js';
+import { ancestorsOf, isBenchmark } from '../shared/util/test-name.js';
 import { judgeOrderAtBase } from './base-order.js';
 import { withBaseResults } from './baseline.js';
 import { judgeCutOff } from './cut-off.js';

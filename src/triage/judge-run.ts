@@ -1,6 +1,6 @@
-import type { Evidence, PackageEvidence, Policy, Purpose, Run } from '../model/evidence.js';
-import { isGreenVerdict } from '../model/verdict.js';
-import { memoised, sum } from '../util/collections.js';
+import type { Evidence, PackageEvidence, Policy, Purpose, Run } from '../shared/model/evidence.js';
+import { isGreenVerdict } from '../shared/model/verdict.js';
+import { memoised, sum } from '../shared/util/collections.js';
 import { judgePackage } from './judge-package.js';
 import type { Halt, Judgement, PackageState } from './judgement.js';
 import { failedFunctions } from './observe.js';

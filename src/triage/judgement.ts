@@ -1,7 +1,7 @@
-import type { Evidence, PackageEvidence, Policy, Purpose, Run, Side, Step } from '../model/evidence.js';
-import type { Finding } from '../model/report.js';
-import { shortSha } from '../util/text.js';
-import type { Verdict } from '../model/verdict.js';
+import type { Evidence, PackageEvidence, Policy, Purpose, Run, Side, Step } from '../shared/model/evidence.js';
+import type { Finding } from '../shared/model/report.js';
+import { shortSha } from '../shared/util/text.js';
+import type { Verdict } from '../shared/model/verdict.js';
 import { MEANINGS } from './purposes.js';
 import { seedFor } from './seeds.js';
 

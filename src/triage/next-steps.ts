@@ -1,5 +1,5 @@
-import type { Budget, Evidence, PackageEvidence, Policy, Step } from '../model/evidence.js';
-import { memoised, unique } from '../util/collections.js';
+import type { Budget, Evidence, PackageEvidence, Policy, Step } from '../shared/model/evidence.js';
+import { memoised, unique } from '../shared/util/collections.js';
 import { judgePackages } from './judge-run.js';
 import type { Judgement, Need } from './judgement.js';
 import { MEANINGS } from './purposes.js';

@@ -1,7 +1,7 @@
-import { memoised, unique } from '../util/collections.js';
-import type { Purpose, Run, Side, Step } from '../model/evidence.js';
-import type { Outcome, PackageResult, TestResult } from '../model/results.js';
-import { ancestorFinder, deepest, topLevelOf } from '../util/test-name.js';
+import { memoised, unique } from '../shared/util/collections.js';
+import type { Purpose, Run, Side, Step } from '../shared/model/evidence.js';
+import type { Outcome, PackageResult, TestResult } from '../shared/model/results.js';
+import { ancestorFinder, deepest, topLevelOf } from '../shared/util/test-name.js';
 import { MEANINGS } from './purposes.js';
 
 /** `quiet` is all that plain output says of a test that did not fail: it passed, was skipped, or is gone. */

@@ -1,6 +1,6 @@
-import { withoutNoise, withoutNumbers } from '../failure/noise.js';
-import { withoutRoots } from '../failure/text.js';
-import type { Run } from '../model/evidence.js';
+import { withoutNoise, withoutNumbers } from './failure/noise.js';
+import { withoutRoots } from './failure/text.js';
+import type { Run } from '../shared/model/evidence.js';
 import { awaiting, type Judgement, type Need, type PackageTriage, stepFor, unverified } from './judgement.js';
 import { failedFunctions, isFirstRun, ranNormally, runsOf } from './observe.js';
 

@@ -1,7 +1,7 @@
-import type { PackageChange, Run } from '../model/evidence.js';
-import { memoised, unique } from '../util/collections.js';
-import { topLevelOf } from '../util/test-name.js';
-import { listOf } from '../util/text.js';
+import type { PackageChange, Run } from '../shared/model/evidence.js';
+import { memoised, unique } from '../shared/util/collections.js';
+import { topLevelOf } from '../shared/util/test-name.js';
+import { listOf } from '../shared/util/text.js';
 import { awaiting, type Conclusion, type FailedTest, type PackageTriage, stepFor, unverified } from './judgement.js';
 import { didNotFail, observe, runsOf, testIn } from './observe.js';
 

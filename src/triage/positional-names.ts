@@ -1,8 +1,8 @@
-import { withoutNoise, withoutNumbers } from '../failure/noise.js';
-import { groupBy } from '../util/collections.js';
-import type { Run } from '../model/evidence.js';
-import type { PackageResult, TestResult } from '../model/results.js';
-import { ancestorFinder } from '../util/test-name.js';
+import { withoutNoise, withoutNumbers } from './failure/noise.js';
+import { groupBy } from '../shared/util/collections.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { PackageResult, TestResult } from '../shared/model/results.js';
+import { ancestorFinder } from '../shared/util/test-name.js';
 import { withHeadSeedNames } from './fuzz-seeds.js';
 import { failedNames, isFirstRun, observe } from './observe.js';
 import { MEANINGS } from './purposes.js';

@@ -1,4 +1,4 @@
-import type { Budget, Purpose } from '../model/evidence.js';
+import type { Budget, Purpose } from '../shared/model/evidence.js';
 
 export interface Meaning {
   /** For the live line, before the names of the tests. */

@@ -1,9 +1,9 @@
-import type { Failure, Part } from '../failure/complaint.js';
-import type { PackageEvidence, Run } from '../model/evidence.js';
-import { isGreenVerdict, isHardVerdict } from '../model/verdict.js';
-import { unique } from '../util/collections.js';
-import { ancestorsOf, isBenchmark, isTopLevel, topLevelOf } from '../util/test-name.js';
-import { goRegex } from '../util/text.js';
+import type { Failure, Part } from './failure/complaint.js';
+import type { PackageEvidence, Run } from '../shared/model/evidence.js';
+import { isGreenVerdict, isHardVerdict } from '../shared/model/verdict.js';
+import { unique } from '../shared/util/collections.js';
+import { ancestorsOf, isBenchmark, isTopLevel, topLevelOf } from '../shared/util/test-name.js';
+import { goRegex } from '../shared/util/text.js';
 import { failureIn } from './complaints.js';
 import type { Judgement, PackageTriage } from './judgement.js';
 import { didNotFail, observe, ownFailures, panickedIn, runsOf } from './observe.js';

@@ -1,9 +1,9 @@
-import type { Base } from '../model/evidence.js';
-import { tallied } from '../wording/findings.js';
-import type { BaseResult, Finding } from '../model/report.js';
-import { isGreenVerdict, type Verdict } from '../model/verdict.js';
-import { groupBy } from '../util/collections.js';
-import { count, listOf, shortSha } from '../util/text.js';
+import type { Base } from '../shared/model/evidence.js';
+import { tallied } from './wording.js';
+import type { BaseResult, Finding } from '../shared/model/report.js';
+import { isGreenVerdict, type Verdict } from '../shared/model/verdict.js';
+import { groupBy } from '../shared/util/collections.js';
+import { count, listOf, shortSha } from '../shared/util/text.js';
 
 // The words of the last line. They hold no text from the tests.
 

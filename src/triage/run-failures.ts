@@ -1,7 +1,7 @@
-import type { Failure } from '../failure/complaint.js';
-import type { Run } from '../model/evidence.js';
-import type { HardFailure } from '../model/results.js';
-import { ancestorsOf } from '../util/test-name.js';
+import type { Failure } from './failure/complaint.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { HardFailure } from '../shared/model/results.js';
+import { ancestorsOf } from '../shared/util/test-name.js';
 import { describeBuild, describeFailure, type Description, failureOf } from './describe.js';
 import { ownFailures, wholeTextOf } from './observe.js';
 import { partsOf } from './specs.js';

@@ -1,6 +1,6 @@
-import { type Comparison, mayBeChance, newComplaints } from '../failure/compare.js';
-import type { Failure } from '../failure/complaint.js';
-import type { Run } from '../model/evidence.js';
+import { type Comparison, mayBeChance, newComplaints } from './failure/compare.js';
+import type { Failure } from './failure/complaint.js';
+import type { Run } from '../shared/model/evidence.js';
 import { failureIn } from './complaints.js';
 import { isFirstRun, ownFailures } from './observe.js';
 

@@ -1,7 +1,7 @@
-import { seedIn } from '../failure/read.js';
-import type { Run, Seed } from '../model/evidence.js';
-import { memoised } from '../util/collections.js';
-import { topLevelOf } from '../util/test-name.js';
+import { seedIn } from './failure/read.js';
+import type { Run, Seed } from '../shared/model/evidence.js';
+import { memoised } from '../shared/util/collections.js';
+import { topLevelOf } from '../shared/util/test-name.js';
 import { isFirstRun, wholeTextOf } from './observe.js';
 
 const seedsIn = memoised((run: Run) => {

@@ -1,8 +1,8 @@
-import type { Failure } from '../failure/complaint.js';
-import { failedSpecs, ofSpec, passedIn } from '../failure/specs.js';
-import type { Run } from '../model/evidence.js';
-import type { Outcome } from '../model/results.js';
-import { isGreenVerdict } from '../model/verdict.js';
+import type { Failure } from './failure/complaint.js';
+import { failedSpecs, ofSpec, passedIn } from './failure/specs.js';
+import type { Run } from '../shared/model/evidence.js';
+import type { Outcome } from '../shared/model/results.js';
+import { isGreenVerdict } from '../shared/model/verdict.js';
 import { failureIn, withFailure } from './complaints.js';
 import type { FailedTest, Judgement, PackageTriage } from './judgement.js';
 import { ownFailures, testIn } from './observe.js';

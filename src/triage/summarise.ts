@@ -1,5 +1,5 @@
-import { groupBy, sum } from '../util/collections.js';
-import type { PackageEvidence } from '../model/evidence.js';
+import { groupBy, sum } from '../shared/util/collections.js';
+import type { PackageEvidence } from '../shared/model/evidence.js';
 import {
   type Counts,
   type Finding,
@@ -8,8 +8,8 @@ import {
   type RunSpan,
   SCHEMA_VERSION,
   type TestRow,
-} from '../model/report.js';
-import type { Outcome, TestResult } from '../model/results.js';
+} from '../shared/model/report.js';
+import type { Outcome, TestResult } from '../shared/model/results.js';
 import { conclude } from './conclude.js';
 import { isFirstRun } from './observe.js';
 

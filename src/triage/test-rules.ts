@@ -1,5 +1,5 @@
-import type { TestRule } from '../model/test-rules.js';
-import { isBelow } from '../util/test-name.js';
+import type { TestRule } from '../shared/model/test-rules.js';
+import { isBelow } from '../shared/util/test-name.js';
 
 export function namesTest(rule: Pick<TestRule, 'test'>, test: string): boolean {
   return rule.test === null || rule.test === test || isBelow(test, rule.test);

@@ -1,4 +1,4 @@
-// blame, stress, watch and history, under the trials that a test run gets in test/system and test/publish.
+// blame, stress, watch and history, under the trials that a test run gets in test/shared/system and test/report.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { execaSync } from 'execa';

@@ -1,11 +1,11 @@
 import { expect } from 'vitest';
 import { parseOwnArguments } from '../../src/cli/program.js';
 import { splitArguments } from '../../src/cli/split-arguments.js';
-import { OPTION_NAMES, OPTIONS } from '../../src/config/options.js';
-import { InvalidValue } from '../../src/config/values.js';
+import { OPTION_NAMES, OPTIONS } from '../../src/cli/config/options.js';
+import { InvalidValue } from '../../src/cli/config/values.js';
 import { parseGoArguments } from '../../src/go/arguments.js';
 import { firstPassCommand, reproduceWords, stepCommand } from '../../src/go/command-line.js';
-import { UserError } from '../../src/util/errors.js';
+import { UserError } from '../../src/shared/util/errors.js';
 import { fuzz, mutations } from './fuzz.js';
 
 // A line is a word, so that the edits of lines move whole words.

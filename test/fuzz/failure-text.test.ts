@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
-import { mayBeChance, newComplaints } from '../../src/failure/compare.js';
-import { causeOf, excerptOf, locationOf } from '../../src/failure/describe.js';
-import { readFailure, sitesIn } from '../../src/failure/read.js';
-import { failedSpecs } from '../../src/failure/specs.js';
-import { NAMES, readRecording } from '../failure/recordings.mjs';
+import { mayBeChance, newComplaints } from '../../src/triage/failure/compare.js';
+import { causeOf, excerptOf, locationOf } from '../../src/triage/failure/describe.js';
+import { readFailure, sitesIn } from '../../src/triage/failure/read.js';
+import { failedSpecs } from '../../src/triage/failure/specs.js';
+import { NAMES, readRecording } from '../triage/failure/recordings.mjs';
 import { fuzz, mutations } from './fuzz.js';
 
 const SAMPLES = NAMES.flatMap((name) => Object.values(readRecording(name).head));

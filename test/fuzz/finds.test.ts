@@ -1,10 +1,10 @@
 // What the fuzzers have found. A reader that is not linear takes minutes over the long ones, and so fails as a hang.
 import { expect, test } from 'vitest';
 import { splitArguments } from '../../src/cli/split-arguments.js';
-import { readFailure } from '../../src/failure/read.js';
-import { pathLiteralsIn } from '../../src/gosource/path-literals.js';
-import { changedTests } from '../../src/gosource/test-functions.js';
-import { readRecording } from '../failure/recordings.mjs';
+import { readFailure } from '../../src/triage/failure/read.js';
+import { pathLiteralsIn } from '../../src/go/source/path-literals.js';
+import { changedTests } from '../../src/go/source/test-functions.js';
+import { readRecording } from '../triage/failure/recordings.mjs';
 import { withoutHanging } from './fuzz.js';
 
 const MANY = 500_000;

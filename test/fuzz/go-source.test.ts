@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { readLines } from '../../src/gosource/calls.js';
-import { pathLiteralsIn } from '../../src/gosource/path-literals.js';
-import { mayRunGo } from '../../src/gosource/runs-go.js';
-import { changedTests, testFunctionsIn } from '../../src/gosource/test-functions.js';
-import { testMainIn } from '../../src/gosource/test-main.js';
-import { NAMES, readRecording } from '../failure/recordings.mjs';
+import { readLines } from '../../src/go/source/calls.js';
+import { pathLiteralsIn } from '../../src/go/source/path-literals.js';
+import { mayRunGo } from '../../src/go/source/runs-go.js';
+import { changedTests, testFunctionsIn } from '../../src/go/source/test-functions.js';
+import { testMainIn } from '../../src/go/source/test-main.js';
+import { NAMES, readRecording } from '../triage/failure/recordings.mjs';
 import { goFile } from '../support/go-source.mjs';
 import { fuzz, mutations } from './fuzz.js';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { BinaryOutput } from '../../src/testjson/binary-output.js';
-import { StreamParser } from '../../src/testjson/stream-parser.js';
+import { BinaryOutput } from '../../src/go/testjson/binary-output.js';
+import { StreamParser } from '../../src/go/testjson/stream-parser.js';
 import { hasPassed } from '../../src/triage/observe.js';
-import { groupBy } from '../../src/util/collections.js';
+import { groupBy } from '../../src/shared/util/collections.js';
 import { fuzz, mutations } from './fuzz.js';
 
 /** Each package of each recorded stream, by itself. */

@@ -5,7 +5,7 @@ import { parseGoArguments } from '../../src/go/arguments.js';
 import { widened } from '../../src/go/command-line.js';
 import { alternativesFor } from '../../src/go/name-pattern.js';
 import { exactPattern, fitsInArgument, runPattern, skipPattern } from '../../src/go/run-pattern.js';
-import { jobsFor } from '../../src/scope/jobs.js';
+import { jobsFor } from '../../src/select/jobs.js';
 import { test } from '../support/fixtures.js';
 import { goFile, goTests, range } from '../support/go-source.mjs';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, vi } from 'vitest';
-import { cleanRunsIn, earlierRuns, knownOf } from '../../src/cli/history/known.js';
-import { readingAhead } from '../../src/cli/history/read-ahead.js';
+import { cleanRunsIn, earlierRuns, knownOf } from '../../src/commands/annotate/known.js';
+import { readingAhead } from '../../src/commands/annotate/read-ahead.js';
 import { test } from '../support/fixtures.js';
 import { HOUR, PACKAGE, runOf, store } from '../support/history.js';
 

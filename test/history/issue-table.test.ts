@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { newsBetween, nextState } from '../../src/history/issue-table.js';
 import { observationsOf } from '../../src/history/observations.js';
-import { bodyWith, stateIn } from '../../src/publish/issue-body.js';
+import { bodyWith, stateIn } from '../../src/report/github/issue-body.js';
 import { range } from '../support/go-source.mjs';
 import { HOUR, runOf, series } from '../support/history.js';
 import { HOSTILE } from '../support/reports.js';

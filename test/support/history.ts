@@ -1,5 +1,5 @@
-import { readHistory } from '../../src/store/history/read.js';
-import { recordingOf, writeRecording } from '../../src/store/history/write.js';
+import { readHistory } from '../../src/history/store/read.js';
+import { recordingOf, writeRecording } from '../../src/history/store/write.js';
 import { makeFinding, makeReport } from './reports.js';
 
 export const HOUR = 3_600_000;

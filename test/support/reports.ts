@@ -1,4 +1,4 @@
-import { colourOf, VERDICTS } from '../../src/model/verdict.js';
+import { colourOf, VERDICTS } from '../../src/shared/model/verdict.js';
 import { conclude } from '../../src/triage/conclude.js';
 import { countTests } from '../../src/triage/summarise.js';
 

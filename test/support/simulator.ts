@@ -1,4 +1,4 @@
-import { emptyResult } from '../../src/model/results.js';
+import { emptyResult } from '../../src/shared/model/results.js';
 import { Scheduler } from '../../src/run/scheduler.js';
 import { decide } from '../../src/triage/decide.js';
 import { nextSteps } from '../../src/triage/next-steps.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readFailure } from '../../src/failure/read.js';
-import { passedIn } from '../../src/failure/specs.js';
-import { emptyResult } from '../../src/model/results.js';
+import { readFailure } from '../../src/triage/failure/read.js';
+import { passedIn } from '../../src/triage/failure/specs.js';
+import { emptyResult } from '../../src/shared/model/results.js';
 import { decide } from '../../src/triage/decide.js';
 import { nextSteps } from '../../src/triage/next-steps.js';
 

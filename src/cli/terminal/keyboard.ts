@@ -1,4 +1,4 @@
-import type { Lifetime } from '../../system/lifetime.js';
+import type { Lifetime } from '../../shared/system/lifetime.js';
 
 const SIGNALS: Record<string, NodeJS.Signals> = { '\x03': 'SIGINT', '\x1c': 'SIGQUIT' };
 const SUSPEND = '\x1a';

@@ -1,11 +1,11 @@
-import { errorCode } from '../../util/errors.js';
-import { shorten } from '../../util/text.js';
-import type { Listener } from '../../model/events.js';
-import type { Environment } from '../../model/settings.js';
-import { inert } from '../../report/log-text.js';
-import { FRAME_MS, LiveLine } from '../../report/terminal/live-line.js';
-import { NO_PAINT, type Paint, type Screen, wrap } from '../../report/terminal/screen.js';
-import { causeOf } from '../../system/files.js';
+import { errorCode } from '../../shared/util/errors.js';
+import { shorten } from '../../shared/util/text.js';
+import type { Listener } from '../../shared/model/events.js';
+import type { Environment } from '../../shared/model/settings.js';
+import { inert } from '../../report/formats/log-text.js';
+import { FRAME_MS, LiveLine } from '../../report/formats/terminal/live-line.js';
+import { NO_PAINT, type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
+import { causeOf } from '../../shared/system/files.js';
 import { BufferedStream } from './buffered-stream.js';
 
 const ERASE_LINE = '\r\x1b[2K';

@@ -1,5 +1,5 @@
-import type { PackageEvidence, Run } from '../../model/evidence.js';
-import { topLevelOf } from '../../util/test-name.js';
+import type { PackageEvidence, Run } from '../../shared/model/evidence.js';
+import { topLevelOf } from '../../shared/util/test-name.js';
 import { type PackageTriage, type Judgement, type Need, stepFor } from '../judgement.js';
 import { didNotFail, isFirstRun, observe, ownFailures, runsOf } from '../observe.js';
 import { replayStep } from './order.js';

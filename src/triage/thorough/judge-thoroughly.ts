@@ -1,5 +1,5 @@
-import { topLevelOf } from '../../util/test-name.js';
-import { isGreenVerdict } from '../../model/verdict.js';
+import { topLevelOf } from '../../shared/util/test-name.js';
+import { isGreenVerdict } from '../../shared/model/verdict.js';
 import { judgeWholePackageAtBase } from '../base-order.js';
 import { wholePackageCheck } from '../package-failures.js';
 import { difference } from '../judge-base.js';

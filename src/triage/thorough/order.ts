@@ -1,6 +1,6 @@
-import type { Run } from '../../model/evidence.js';
-import { isBenchmark, isTopLevel, topLevelOf } from '../../util/test-name.js';
-import { listOf } from '../../util/text.js';
+import type { Run } from '../../shared/model/evidence.js';
+import { isBenchmark, isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
+import { listOf } from '../../shared/util/text.js';
 import { difference } from '../judge-base.js';
 import { atBase, type Conclusion, type PackageTriage, type Need, stepFor, type FailedTest } from '../judgement.js';
 import { didNotFail, ranNormally, observe, runsOf, testIn } from '../observe.js';

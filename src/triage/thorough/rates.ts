@@ -1,7 +1,7 @@
-import type { Run, Side } from '../../model/evidence.js';
-import type { Tally } from '../../model/report.js';
-import { topLevelOf } from '../../util/test-name.js';
-import { count } from '../../util/text.js';
+import type { Run, Side } from '../../shared/model/evidence.js';
+import type { Tally } from '../../shared/model/report.js';
+import { topLevelOf } from '../../shared/util/test-name.js';
+import { count } from '../../shared/util/text.js';
 import { atBase, type Conclusion, type PackageTriage, type Need, stepFor } from '../judgement.js';
 import { didNotFail, ranNormally, observe, runsOf, stoppedByAncestor } from '../observe.js';
 import { type Check, withRemark } from './check.js';

@@ -1,5 +1,5 @@
-import type { Side } from '../../model/evidence.js';
-import { sum } from '../../util/collections.js';
+import type { Side } from '../../shared/model/evidence.js';
+import { sum } from '../../shared/util/collections.js';
 
 /** Whether each sample of a side failed, in order. */
 export type Outcomes = readonly boolean[];

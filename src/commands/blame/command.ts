@@ -1,0 +1,56 @@
+import { commitOf, isAncestor, isShallow } from '../../git/commits.js';
+import { GitUnavailable, type Repository } from '../../git/repository.js';
+import { packagesWithTests } from '../../go/packages-with-tests.js';
+import type { BlameReport } from '../../shared/model/blame.js';
+import { blameText, isAllTraced } from './printer.js';
+import { blame } from './blame.js';
+import { failuresOfAll } from './first-failures.js';
+import { UserError } from '../../shared/util/errors.js';
+import { shortSha } from '../../shared/util/text.js';
+import { blameRequest } from './findings.js';
+import type { Invocation } from '../../cli/command-line.js';
+import { conclude, inRevisions, setUpRepeating } from '../repeating.js';
+import type { Setup, Tools } from '../../cli/setup.js';
+
+export async function blameCommand(invocation: Invocation, tools: Tools): Promise<number> {
+  const { setup, ...started } = await setUpRepeating(invocation, tools);
+  const { command, change, listener } = started;
+  const repository = await change.repository.catch((error: unknown) => {
+    throw error instanceof GitUnavailable ? new UserError(`blame searches a git history, and ${error.message}`) : error;
+  });
+  const { head } = repository;
+  const [good, edits] = await Promise.all([goodCommit(setup, repository), change.meaningfulFiles(head)]);
+  if (edits.length > 0) setup.terminal.note(`uncommitted changes are left out: this tests HEAD, ${shortSha(head)}`);
+  let tests = 0;
+  const culprits = await inRevisions(setup, started, (context) =>
+    blame({
+      ...blameRequest(setup, context),
+      start: head,
+      good,
+      async findFailures(runner) {
+        const { packages } = await packagesWithTests(command, context.lifetime.signal);
+        const found = await failuresOfAll(packages, runner, head, { ...context, listener });
+        tests = found.tests;
+        return found.failing;
+      },
+    }),
+  );
+  const [elapsed, interrupted] = [(Date.now() - setup.startedAt) / 1000, setup.lifetime.stoppedBy];
+  const report: BlameReport = { schemaVersion: 1, head: { sha: head }, tests, culprits, elapsed, interrupted };
+  return conclude(setup, report, blameText(report, setup.terminal), isAllTraced(report));
+}
+
+async function goodCommit({ settings: { options, origins } }: Setup, repository: Repository): Promise<string | null> {
+  if (options.good === null) return null;
+  const sha = await commitOf(repository, options.good);
+  if (sha === null) {
+    const advice = isShallow(repository) ? '; this clone is shallow, so run git fetch --unshallow' : '';
+    throw new UserError(`${origins.good}: "${options.good}" names no commit${advice}`);
+  }
+  if (await isAncestor(repository, repository.head, sha)) {
+    throw new UserError(
+      `${origins.good}: "${options.good}" is not older than HEAD; name a commit from before the failure`,
+    );
+  }
+  return sha;
+}

@@ -1,0 +1,91 @@
+import { sum } from '../../shared/util/collections.js';
+import { type Odds, oddsOf, type Suspect } from './odds.js';
+import { chancesToRun } from './untestable.js';
+
+/** Positions in a line, both ends included. */
+export interface Range {
+  newest: number;
+  oldest: number;
+}
+
+/** To run the test so many times at one commit; or the answer, of whose commits only the newest could be tested. */
+export type Move = { at: number; runs: number } | { answer: Range };
+
+/** The odds at which a commit is named, and at which the failure is taken to be as old as the line. */
+const [SURE, SURE_OF_NONE] = [0.9995, 0.99];
+/** Failures at the culprit and runs at its parent, however good the odds. */
+const CONFIRMING_RUNS = 3;
+/** What a run is worth, beside one that tells as much, if it takes a build; and if that commit misses the package. */
+const [WORTH_IF_UNBUILT, WORTH_IF_UNREACHING] = [0.8, 0.7];
+const LEFT_OUT_OF_RANGE = 0.005;
+
+/** What to do next to find the first commit with a failure. The line starts at the newest, where the test has failed. */
+export function nextMove(line: readonly Suspect[]): Move {
+  const move = moveByOdds(line);
+  // A hint says where to look first. It is no evidence, so the answer has to hold without it.
+  const isHinted = 'answer' in move && line.some(({ isLikely }) => isLikely);
+  return isHinted ? moveByOdds(line.map((suspect) => ({ ...suspect, isLikely: false }))) : move;
+}
+
+function moveByOdds(line: readonly Suspect[]): Move {
+  const [odds, mayRun] = [oddsOf(line), chancesToRun(line)];
+  const { chance, ...range } = likeliestRange(odds, mayRun);
+  const [own, parent] = [line[range.newest], line[range.oldest + 1]];
+  // Enough to expect a failure where there is one, and more where many have not settled it.
+  const rate = sum(odds.map((one) => one.chance * one.after));
+  const visit = (at: number): Move => ({ at, runs: Math.round(Math.max(1 / rate, (line[at]?.runs ?? 0) / 3)) });
+  if (chance < (parent ? SURE : SURE_OF_NONE)) return visit(mostTelling(line, odds, mayRun));
+  if ((own?.failed ?? 0) < (parent ? CONFIRMING_RUNS : 1)) return visit(range.newest);
+  return parent && !parent.state && parent.runs < CONFIRMING_RUNS ? visit(range.oldest + 1) : { answer: range };
+}
+
+/** Where the culprit lies, for a search that has yet to end: by the odds, once the test has shown itself flaky. */
+export function rangeLeft(line: readonly Suspect[]): Range {
+  const newest = line.findLastIndex(({ failed }) => failed > 0);
+  if (line.slice(0, newest + 1).every(({ failed, runs }) => failed === runs)) {
+    const good = line.findIndex(({ runs, state }, at) => at > newest && (runs > 0 || state === 'absent'));
+    return { newest, oldest: (good < 0 ? line.length : good) - 1 };
+  }
+  const odds = oddsOf(line);
+  let [newer, older] = [0, 0];
+  return {
+    newest: odds.findIndex(({ chance }) => (newer += chance) > LEFT_OUT_OF_RANGE),
+    oldest: odds.findLastIndex(({ chance }) => (older += chance) > LEFT_OUT_OF_RANGE),
+  };
+}
+
+/** No run can tell a commit from the untestable ones just before it, so they count as one. */
+function likeliestRange(odds: Odds[], mayRun: number[]): Range & { chance: number } {
+  let [best, range] = [
+    { newest: 0, oldest: 0, chance: 0 },
+    { newest: 0, oldest: 0, chance: 0 },
+  ];
+  for (const [at, { chance }] of odds.entries()) {
+    range =
+      mayRun[at] === 0 ? { ...range, oldest: at, chance: range.chance + chance } : { newest: at, oldest: at, chance };
+    if (range.chance >= best.chance) best = range;
+  }
+  return best;
+}
+
+/** The commit at which one more run says most about the culprit. For a steady failure that halves the odds. */
+function mostTelling(line: readonly Suspect[], odds: Odds[], mayRun: number[]): number {
+  // A run's chance to fail, and how much of its outcome would still be chance if the culprit were known.
+  let toFail = sum(odds.map(({ chance, after }) => chance * after));
+  let noise = sum(odds.map(({ chance, after }) => chance * entropy(after)));
+  let best = { at: 0, worth: 0 };
+  for (const [at, { chance, after, before }] of odds.entries()) {
+    const { runs = 0, reaches = true, state } = line[at] ?? {};
+    if (state === 'absent') break;
+    const discount = runs > 0 ? 1 : reaches ? WORTH_IF_UNBUILT : WORTH_IF_UNREACHING;
+    const worth = (entropy(toFail) - noise) * discount * (mayRun[at] ?? 0);
+    if (worth > best.worth) best = { at, worth };
+    toFail += chance * (before - after);
+    noise += chance * (entropy(before) - entropy(after));
+  }
+  return best.at;
+}
+
+function entropy(rate: number): number {
+  return rate <= 0 || rate >= 1 ? 0 : -rate * Math.log(rate) - (1 - rate) * Math.log(1 - rate);
+}

@@ -1,0 +1,124 @@
+import { remotesOf } from '../../git/commits.js';
+import { GitUnavailable } from '../../git/repository.js';
+import { KEPT_DAYS } from '../../shared/model/history.js';
+import { writeResults } from '../../report/report-files.js';
+import { historyMarkdown } from '../../report/formats/history-markdown.js';
+import { historyText } from './printer.js';
+import { inertJson } from '../../report/formats/log-text.js';
+import { historyDir } from '../../history/store/folder.js';
+import { isCurrent } from '../../history/store/names.js';
+import { pruneIfDue } from '../../history/store/prune.js';
+import { readHistory } from '../../history/store/read.js';
+import { displayPath, statOf } from '../../shared/system/files.js';
+import { expandGlob } from '../../shared/system/glob.js';
+import { messageOf, UserError } from '../../shared/util/errors.js';
+import { count, goRegex, shorten } from '../../shared/util/text.js';
+import type { Invocation } from '../../cli/command-line.js';
+import { historyTable } from './table.js';
+import { type Setup, setUp, type Tools } from '../../cli/setup.js';
+
+export async function historyCommand(invocation: Invocation, tools: Tools): Promise<number> {
+  const setup = await setUp(invocation, tools);
+  const { options, origins } = setup.settings;
+  const words = invocation.words.filter((word) => word !== '--');
+  const goFlag = !invocation.words.includes('--') && words.find((word) => word.startsWith('-'));
+  if (goFlag) throw new UserError(`history runs no tests, so it has no use for ${goFlag}`);
+  if (options['no-history']) {
+    throw new UserError(`${origins['no-history']} turns the history off; --history=DIR names one`);
+  }
+  const dir = historyDir(options, setup.root);
+  if (dir === null) throw new UserError('this is not a git repository, so it has no history; --history=DIR names one');
+  if (statOf(dir)?.isFile()) throw new UserError(`${displayPath(dir)} is a file, and a history is a folder`);
+  const [action, ...rest] = words;
+  if (action === 'add') return add(rest, dir, setup);
+  if (action === 'push' || action === 'pull') return share(action, rest, dir, setup);
+  if (rest.length > 0) {
+    throw new UserError('history takes one pattern, or add, push or pull; see gotriage history --help');
+  }
+  return show(action ?? null, dir, setup);
+}
+
+async function show(pattern: string | null, dir: string, setup: Setup): Promise<number> {
+  const { terminal, settings, startedAt, warn } = setup;
+  const { since } = settings.options;
+  const regex = pattern === null ? null : regexOf(pattern);
+  const whole = readHistory(dir, warn, startedAt);
+  const records = whole.records.filter((record) => since === null || record.startedAt >= startedAt - since * 1000);
+  const { table, daysOf } = historyTable({ ...whole, records }, setup, regex);
+  const view = { now: startedAt, isFiltered: regex !== null, hasOlderRuns: records.length < whole.records.length };
+  terminal.write(historyText(table, view, { columns: process.stdout.columns || Infinity, paint: terminal.paint }));
+  const page = async (): Promise<Iterable<string>> => (await import('./page.js')).historyPage(table, view, daysOf);
+  const json = (): string => `${inertJson(JSON.stringify(table, null, 2))}\n`;
+  await writeResults({ report: json, markdownfile: () => historyMarkdown(table, view), htmlfile: page }, setup);
+  return 0;
+}
+
+function regexOf(pattern: string): RegExp {
+  try {
+    return goRegex(pattern);
+  } catch (error) {
+    const why = messageOf(error).replace(/.*: /s, '');
+    throw new UserError(`the pattern "${shorten(pattern, 80)}" is not a regular expression (${why})`);
+  }
+}
+
+/** One report that cannot be read does not keep the others out. */
+async function add(patterns: string[], dir: string, { terminal, startedAt: now }: Setup): Promise<number> {
+  if (patterns.length === 0) throw new UserError('name the JSON reports, as in: gotriage history add reports/*.json');
+  const [{ readReport }, { recordingOf, writeRecording }] = await Promise.all([
+    import('../../report/stored-files.js'),
+    import('../../history/store/write.js'),
+  ]);
+  const tally = { added: 0, known: 0, old: 0, idle: 0, unreadable: 0 };
+  const addOne = (file: string): keyof typeof tally => {
+    try {
+      const report = readReport(file);
+      if (!isCurrent(report.startedAt, now)) return 'old';
+      const recording = recordingOf(report);
+      return !recording ? 'idle' : writeRecording(dir, recording) ? 'added' : 'known';
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      terminal.error(error.message);
+      return 'unreadable';
+    }
+  };
+  for (const pattern of patterns) {
+    const files = expandGlob(pattern);
+    for (const file of files.length > 0 ? files : [pattern]) tally[addOne(file)]++;
+  }
+  pruneIfDue(dir, now);
+  const remarks = [
+    tally.known > 0 && `${count(tally.known, 'was', 'were')} there already`,
+    tally.old > 0 && `${count(tally.old, 'is', 'are')} not from the last ${KEPT_DAYS} days`,
+    tally.idle > 0 && `${count(tally.idle, 'was', 'were')} interrupted, or ran no test that was not cached`,
+  ];
+  terminal.note([`recorded ${count(tally.added, 'run')}`, ...remarks].filter(Boolean).join('; '));
+  return tally.unreadable > 0 ? 2 : 0;
+}
+
+async function share(action: 'push' | 'pull', words: string[], dir: string, setup: Setup): Promise<number> {
+  const { root, terminal, lifetime, startedAt: now, warn } = setup;
+  if (words.length > 1) {
+    throw new UserError(`history ${action} takes one remote, as in: gotriage history ${action} origin`);
+  }
+  if (root === null) throw new UserError(`history ${action} needs a git repository`);
+  const { HISTORY_REF, pull, push } = await import('../../history/store/share.js');
+  const clone = { root, signal: lifetime.signal };
+  const remotes = await remotesOf(clone);
+  const remote = words[0] ?? (remotes.includes('origin') ? 'origin' : remotes[0]);
+  if (remote === undefined) {
+    throw new UserError(`this repository has no remote; name one: gotriage history ${action} URL`);
+  }
+  // A URL may hold a token.
+  const name = remote.replace(/\/\/[^/]*@/, '//');
+  const moved = await (action === 'push' ? push : pull)({ clone, remote, dir, now, warn }).catch((error: unknown) => {
+    if (!(error instanceof GitUnavailable)) throw error;
+    throw new UserError(
+      `cannot ${action} ${HISTORY_REF} ${action === 'push' ? 'to' : 'from'} ${name}: ${error.message}`,
+    );
+  });
+  pruneIfDue(dir, now);
+  if (moved === null) terminal.note(`${name} has no history yet; gotriage history push starts one`);
+  else terminal.note(`${action}ed ${count(moved, 'new run')} ${action === 'push' ? 'to' : 'from'} ${name}`);
+  return 0;
+}

@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { UserError } from '../../shared/util/errors.js';
+import { exists, pathInside, realPath } from '../../shared/system/files.js';
+import type { Tools } from '../../cli/setup.js';
+import { findOrigin, gitSpec } from './origin.js';
+
+/** Where the generated files get gotriage from. */
+export interface PackageSource {
+  /** As npm takes it, from the repository root. Null leaves it to the repository variable GOTRIAGE_PACKAGE. */
+  spec: string | null;
+  /** "OWNER/REPO@REF", where the same can be had as a GitHub action. */
+  action: string | null;
+  /** The path of a tarball that lies in the repository. */
+  committed: string | null;
+  remark: string | null;
+}
+
+/** These would be read by YAML, GitHub's expressions or make before any shell could quote them. */
+const UNSAFE = /[\0-\x1f$\\]|^-/;
+const FORMS = 'github:OWNER/REPO#REF, a git URL or a tarball';
+
+export const UNKNOWN_SOURCE: PackageSource = {
+  spec: null,
+  action: null,
+  committed: null,
+  remark: `the workflow does not know where to get gotriage: set the repository variable GOTRIAGE_PACKAGE to ${FORMS}, or remove the workflow and run init again with --package`,
+};
+
+/** With no --package. gotriage is not on npm, so the name alone would fetch whatever someone else puts there. */
+export async function findSource(root: string, { terminal, lifetime }: Tools): Promise<PackageSource> {
+  // The bundle's files lie in dist/.
+  const origin = await findOrigin(path.dirname(__dirname), lifetime.signal);
+  if (origin && !UNSAFE.test(origin.spec)) {
+    const advice = origin.isUnpushed ? '; push that commit, or CI will not find it' : '';
+    terminal.note(`CI will get gotriage from where this copy came from, ${origin.spec}${advice}`);
+    return packageSource(origin.spec, root);
+  }
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return UNKNOWN_SOURCE;
+  terminal.write(`Where should CI get gotriage? Give ${FORMS}, or nothing to decide later.\n`);
+  await terminal.flush();
+  let answer = '';
+  for await (const line of createInterface({ input: process.stdin, terminal: false, signal: lifetime.signal })) {
+    answer = line.trim();
+    break;
+  }
+  process.stdin.destroy();
+  lifetime.signal.throwIfAborted();
+  return answer === '' ? UNKNOWN_SOURCE : packageSource(answer, root);
+}
+
+export function packageSource(given: string, root: string): PackageSource {
+  if (UNSAFE.test(given)) throw new UserError('--package cannot start with "-", or hold "$", "\\" or a line break');
+  const source = { action: null, committed: null, remark: null };
+  const isVersion = /^([v^~]?\d+(\.[\dx]+){0,2}(-[\w.]+)?|latest|next)$/.test(given);
+  if (isVersion || /^gotriage(@[^:]*)?$/.test(given)) {
+    const remark = 'gotriage is not on npm, so that name is safe only in a registry where you have published it';
+    return { ...source, spec: isVersion ? `gotriage@${given}` : given, remark };
+  }
+  // The second is how a workflow names an action, and npm would not take it.
+  const [, repository, ref] = /^(?:github:)?(\w[\w.-]*\/[\w.-]+)[#@]([\w./-]+)$/.exec(gitSpec(given) ?? given) ?? [];
+  const isFile = /^(?![a-z+]{2,}:).*\.(tgz|tar\.gz)$/.test(given);
+  if (repository && !isFile) return { ...source, spec: `github:${repository}#${ref}`, action: `${repository}@${ref}` };
+  if (!isFile) return { ...source, spec: given };
+  if (!exists(given)) throw new UserError(`--package: there is no file ${given}`);
+  const file = realPath(path.resolve(given));
+  const committed = pathInside(root, file);
+  if (committed === null) {
+    return { ...source, spec: file, remark: `${file} lies outside the repository, where CI will not find it` };
+  }
+  return { ...source, spec: `./${committed}`, committed };
+}

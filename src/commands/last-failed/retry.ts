@@ -1,0 +1,99 @@
+import path from 'node:path';
+import { type GoArguments, parseGoArguments } from '../../go/arguments.js';
+import { OUTPUT_FLAGS, valueOf } from '../../go/flags.js';
+import type { GoCommand, Job } from '../../go/job.js';
+import { inBatches, runPattern, selectedBy } from '../../go/run-pattern.js';
+import { testFilesIn } from '../../go/test-functions.js';
+import type { FailedPackage } from './types.js';
+import { withAbsolutePaths } from '../../select/jobs.js';
+import { exists, listFolder, readIfPresent } from '../../shared/system/files.js';
+import { groupBy, unique } from '../../shared/util/collections.js';
+import { labelOf } from '../../shared/util/package-name.js';
+import { isWithin } from '../../shared/util/posix-path.js';
+import { topLevelOf } from '../../shared/util/test-name.js';
+import { PRINTING_FLAGS } from './test-sites.js';
+
+// From the list of failures to the go commands that run them again.
+
+export function functionsOf({ tests }: FailedPackage): string[] | null {
+  return tests && unique(tests.map(topLevelOf));
+}
+
+/** "store TestSave" for each top-level test, or the package alone. */
+export function namesOf(list: readonly FailedPackage[], module: string | null): string[] {
+  return unique(
+    list.flatMap((entry) => {
+      const label = entry.package === null ? entry.words.join(' ') || '.' : labelOf(entry.package, module);
+      return functionsOf(entry)?.map((name) => `${label} ${name}`) ?? label;
+    }),
+  );
+}
+
+export function narrowed(entry: FailedPackage, isWanted: (test: string) => boolean): FailedPackage[] {
+  const tests = entry.tests?.filter((name) => isWanted(topLevelOf(name))) ?? null;
+  return tests?.length === 0 ? [] : [{ ...entry, tests }];
+}
+
+/** Without the packages and tests of which the checkout has no trace. Source that does not compile still has one. */
+export function stillPresent(list: readonly FailedPackage[], top: string): FailedPackage[] {
+  return list.flatMap((entry) => {
+    if (!exists(path.join(top, entry.cwd))) return [];
+    if (entry.dir === null) return entry;
+    const dir = path.join(top, entry.dir);
+    if (!listFolder(dir).some((name) => name.endsWith('.go'))) return [];
+    if (entry.tests === null) return entry;
+    const source = testFilesIn(dir).map((name) => readIfPresent(path.join(dir, name)) ?? '');
+    const words = new Set(source.join('\n').match(/(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/gu));
+    return narrowed(entry, (name) => words.has(name));
+  });
+}
+
+/** The user gave flags that take the place of those of the run that failed. */
+export function hasNewFlags({ flags, binary }: GoArguments): boolean {
+  return binary.length > 0 || flags.some(({ name }) => !PRINTING_FLAGS.has(name) && !OUTPUT_FLAGS.has(name));
+}
+
+/** Packages that want the same tests and flags share a command. One -run for all would run more than failed. */
+export function retryJobs(list: readonly FailedPackage[], top: string, command: GoCommand): Job[] {
+  const keyOf = (entry: FailedPackage): string =>
+    JSON.stringify([
+      [entry.cwd, entry.standsAlone, functionsOf(entry), hasNewFlags(command.args) || entry.flags],
+      isListed(entry) || entry.words,
+    ]);
+  return [...groupBy(list, keyOf).values()].flatMap((group) =>
+    inBatches(group, ({ words }) => words.join(' ')).flatMap((batch) => jobsOf(batch, top, command)),
+  );
+}
+
+function isListed({ package: name, words, dir, cwd }: FailedPackage): boolean {
+  return words[0] === name && dir !== null && isWithin(dir, cwd);
+}
+
+function jobsOf(group: FailedPackage[], top: string, command: GoCommand): Job[] {
+  const [first] = group;
+  if (!first) return [];
+  const stored = parseGoArguments(hasNewFlags(command.args) ? [] : first.flags);
+  const args: GoArguments = {
+    ...command.args,
+    flags: [...stored.flags, ...withAbsolutePaths(command.args.flags, command.cwd)],
+    binary: [...stored.binary, ...command.args.binary],
+    packages: unique(group.flatMap(({ words }) => words)),
+  };
+  const cwd = path.join(top, first.cwd);
+  const job: Job = {
+    cwd,
+    env: { ...command.env, ...(cwd !== command.cwd && { PWD: cwd }), ...(first.standsAlone && { GOWORK: 'off' }) },
+    args,
+    narrowedFrom: args,
+    targets: isListed(first)
+      ? group.map(({ package: name, dir }) => ({ package: name ?? '', dir: dir ?? '', module: first.cwd }))
+      : null,
+  };
+  const [functions, run] = [functionsOf(first), valueOf(args.flags, 'run') ?? ''];
+  if (functions === null) return [job];
+  const wanted = functions.filter((name) => selectedBy(run, name));
+  return inBatches(wanted, (name) => runPattern([name], run)).map((names) => ({
+    ...job,
+    args: { ...args, flags: [...args.flags, { name: 'run', value: runPattern(names, run) }] },
+  }));
+}

@@ -1,0 +1,88 @@
+import { unregisterWorktrees } from '../git/git-dir.js';
+import { parseGoArguments } from '../go/arguments.js';
+import { flagThatTestsNothing, OUTPUT_FLAGS, valueOf } from '../go/flags.js';
+import type { GoCommand } from '../go/job.js';
+import type { Listener } from '../shared/model/events.js';
+import { removeOutputs, withdrawUnlessComplete } from '../report/output-options.js';
+import { writeResults } from '../report/report-files.js';
+import type { Change } from '../git/change.js';
+import type { BaseSetup } from '../run/worktree/commits.js';
+import type { WorktreeContext } from '../run/worktree/worktree.js';
+import { reachingFiles } from '../select/find-reaching.js';
+import { projectAt } from '../select/project.js';
+import { sweepFolders } from '../shared/system/private-folders.js';
+import { Scratch } from '../shared/system/scratch.js';
+import { UserError } from '../shared/util/errors.js';
+import type { Invocation } from '../cli/command-line.js';
+import { goCommand, linkedRoots, openChange } from '../cli/environment.js';
+import { type Setup, setUp, type Tools } from '../cli/setup.js';
+import { checkPackageWords } from './test/usage.js';
+
+// What blame and stress share: both run the same tests many times, and give no verdict on a change.
+
+export interface Started {
+  command: GoCommand;
+  change: Change;
+  listener: Listener;
+}
+
+export type RevisionContext = Started &
+  Omit<WorktreeContext, 'onCheckedOut'> &
+  Pick<Setup, 'warn'> & { setup: BaseSetup };
+
+export async function setUpRepeating(invocation: Invocation, tools: Tools): Promise<Started & { setup: Setup }> {
+  const { terminal } = tools;
+  const given = parseGoArguments(invocation.words);
+  const setup = await setUp(invocation, tools, given.chdir);
+  checkPackageWords(given, setup.cwd);
+  const refused = flagThatTestsNothing(given.flags) ?? (valueOf(given.flags, 'fuzz') ? '-fuzz' : undefined);
+  if (refused) {
+    throw new UserError(`gotriage ${invocation.command} runs tests, which ${refused} does not; leave it out`);
+  }
+  const ignored = given.flags.filter(({ name }) => OUTPUT_FLAGS.has(name) || name === 'bench' || name === 'json');
+  for (const { name } of ignored) setup.warn(`-${name} has no effect in gotriage ${invocation.command}`);
+  const args = { ...given, flags: given.flags.filter((flag) => !ignored.includes(flag)) };
+  terminal.openFence();
+  const live = terminal.showProgress();
+  const listener: Listener = (event) => (event.type === 'noted' ? terminal.note(event.text) : live?.(event));
+  const change = openChange(setup, { args, isSelecting: false, timingFiles: [] });
+  return { setup, command: goCommand(setup, args), change, listener };
+}
+
+/** Gives the work what it needs to run tests in any revision. Nothing of it outlasts the work. */
+export function inRevisions<Result>(
+  { root, cwd, settings, outputs, lifetime: parent, warn }: Setup,
+  started: Started,
+  work: (context: RevisionContext) => Promise<Result>,
+): Promise<Result> {
+  const { command, listener } = started;
+  removeOutputs(outputs);
+  sweepFolders(unregisterWorktrees);
+  return parent.within((lifetime) =>
+    work({
+      ...started,
+      root,
+      linkedRoots: linkedRoots(root, command.env),
+      startedAt: Date.now(),
+      findReaching: reachingFiles(projectAt(root, cwd, settings), command, lifetime.signal),
+      scratch: new Scratch(lifetime),
+      lifetime,
+      setup: { command: settings.options['base-setup'], env: command.env, listener },
+      warn,
+    }),
+  );
+}
+
+/** Prints the text before it writes the report, so that a file that cannot be written loses nothing. */
+export async function conclude(setup: Setup, report: object, text: string, isGreen: boolean): Promise<number> {
+  const { terminal, lifetime, outputs } = setup;
+  const wasStopped = lifetime.signal.aborted;
+  if (isGreen && !wasStopped) withdrawUnlessComplete(outputs, lifetime);
+  terminal.endProgress();
+  terminal.closeFence();
+  terminal.write(text);
+  await writeResults({ report: () => `${JSON.stringify(report, null, 2)}\n` }, setup);
+  await terminal.flush();
+  if (!wasStopped) lifetime.complete();
+  return isGreen ? 0 : 1;
+}

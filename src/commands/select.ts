@@ -1,0 +1,66 @@
+import { parseGoArguments } from '../go/arguments.js';
+import { refuseOldGoOnPath } from '../go/version.js';
+import { UserError } from '../shared/util/errors.js';
+import type { Listener } from '../shared/model/events.js';
+import type { Selection } from '../shared/model/selection.js';
+import { explainSelection } from '../report/formats/terminal/selection.js';
+import type { Change } from '../git/change.js';
+import { choosePackages, describeSelection } from '../select/choose-packages.js';
+import type { GoCommand } from '../go/job.js';
+import { type Project, projectAt } from '../select/project.js';
+import type { Invocation } from '../cli/command-line.js';
+import { goCommand, openChange, sinceGreen } from '../cli/environment.js';
+import { type Setup, setUp, type Tools } from '../cli/setup.js';
+
+export async function selectCommand(invocation: Invocation, tools: Tools): Promise<number> {
+  const { terminal } = tools;
+  const setup = await setUpSelecting(invocation, tools);
+  const { selection } = await select(setup, []);
+  const paths = selection.packages.map((target) => `${target.package}\n`);
+  // The explanation is for people, and goes with the other remarks.
+  if (setup.settings.options.why) terminal.write(explainSelection(selection, terminal.paint));
+  if (!setup.settings.options.why || !process.stdout.isTTY) terminal.data(paths.join(''));
+  return 0;
+}
+
+export function setUpSelecting(invocation: Invocation, tools: Tools): Promise<Setup> {
+  tools.terminal.speakOnStderr();
+  return setUp(invocation, tools, parseGoArguments(invocation.words).chdir);
+}
+
+/** What `select` and `plan` share. Unlike a test run, they follow the change unless told not to. */
+export async function select(
+  setup: Setup,
+  timingFiles: string[],
+): Promise<{ project: Project; command: GoCommand; change: Change; selection: Selection }> {
+  const {
+    invocation,
+    terminal,
+    settings: { options, sources, origins },
+    lifetime: { signal },
+  } = setup;
+  const args = parseGoArguments(invocation.words);
+  if (args.strays.length > 0) {
+    throw new UserError(`name all packages together: Go would not take ${args.strays[0]} for one`);
+  }
+  refuseOldGoOnPath(process.env);
+  const listener: Listener = (event) => event.type === 'noted' && terminal.note(event.text);
+  const [project, command] = [projectAt(setup.root, setup.cwd, setup.settings), goCommand(setup, args)];
+  const change = openChange(setup, { args, isSelecting: true, timingFiles });
+  await change.requireExplicitBase(origins.base);
+  const reach = sources.touched ? options.touched : 'affected';
+  const inLegs = invocation.command === 'plan';
+  const selection = await choosePackages({
+    project,
+    command,
+    change,
+    reach,
+    inLegs,
+    sinceGreen: sinceGreen(options),
+    signal,
+  });
+  // After a signal Go's and git's failures would read as doubts, and select everything.
+  signal.throwIfAborted();
+  describeSelection(selection, listener);
+  return { project, command, change, selection };
+}

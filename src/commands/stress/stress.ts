@@ -1,0 +1,75 @@
+import pLimit from 'p-limit';
+import type { GoCommand } from '../../go/job.js';
+import type { TestedPackage } from '../../go/packages.js';
+import { packagesWithTests } from '../../go/packages-with-tests.js';
+import type { StressReport } from './types.js';
+import { Checkout } from '../../run/checkout.js';
+import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
+import { Sources } from '../../run/sources.js';
+import type { WorktreeContext } from '../../run/worktree/worktree.js';
+import { UserError } from '../../shared/util/errors.js';
+import { chanceIfAlike, rateInterval } from '../../shared/util/statistics.js';
+import { Pool, type PoolOptions } from './pool.js';
+import { reportedCause } from './reported-cause.js';
+import { Sampler, type SamplerContext } from './sampler.js';
+
+export interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Omit<PoolOptions, 'processes' | 'roots'> {
+  command: GoCommand;
+  comparesBase: boolean;
+  setup: BaseSetup;
+}
+
+/** Runs the tests again and again, on the head and perhaps at the base. After a signal it reports what it has. */
+export async function stress(request: StressRequest): Promise<StressReport> {
+  const { command, change, lifetime, comparesBase, listener } = request;
+  const roots = [request.root ?? command.cwd, ...request.linkedRoots];
+  const [sources, onCheckedOut] = [new Sources(request, roots), (root: string): void => void roots.push(root)];
+  const context = { ...request, signal: lifetime.signal, sources, onCheckedOut };
+  const { packages, processes } = await packagesWithTests(command, lifetime.signal);
+  const checkout = new Checkout(context);
+  const samplers = [
+    ...packages.map((tested) => new Sampler('head', tested, checkout.locationOf(tested), context)),
+    ...(comparesBase ? await samplersAtBase(packages, context) : []),
+  ];
+  listener({ type: 'phaseStarted', description: 'building' });
+  await pLimit(processes).map(samplers, (sampler) => sampler.build());
+  const pool = new Pool(samplers, { ...request, processes, roots });
+  await pool.run();
+  const [head, base] = [pool.counts.head.tally, pool.counts.base.tally];
+  return {
+    schemaVersion: 1,
+    runs: head.runs,
+    failures: head.failed,
+    interval: head.runs > 0 ? rateInterval(head) : null,
+    causes: pool.causes.all().map((cause) => reportedCause(cause, head.runs, packages)),
+    base: comparesBase
+      ? {
+          sha: (await change.base()).sha,
+          runs: base.runs,
+          failures: base.failed,
+          chanceIfAlike: chanceIfAlike(head, base),
+        }
+      : null,
+    processes,
+    elapsed: (Date.now() - request.startedAt) / 1000,
+    interrupted: lifetime.stoppedBy,
+  };
+}
+
+async function samplersAtBase(
+  packages: TestedPackage[],
+  context: StressRequest & WorktreeContext & SamplerContext,
+): Promise<Sampler[]> {
+  const base = baseWorktree(context, context.setup);
+  const samplers: Sampler[] = [];
+  for (const tested of packages) {
+    const ready = await base.makeReady(tested);
+    if ('obstacle' in ready) throw new UserError(`the base cannot be sampled: ${ready.obstacle}`);
+    if ('absent' in ready) context.warn(`${tested.importPath} has no tests at the base, so it runs only here`);
+    else samplers.push(new Sampler('base', tested, ready.location, context));
+    if ('doubt' in ready && ready.doubt) {
+      context.warn(`the two sides may differ by more than the change: ${ready.doubt}`);
+    }
+  }
+  return samplers;
+}

@@ -1,0 +1,204 @@
+import v8 from 'node:v8';
+import type { GoArguments } from '../../go/arguments.js';
+import { leftOutModules } from '../../select/nested-modules.js';
+import { isConfigFile, isGoInput } from '../../go/file-kinds.js';
+import { UserError } from '../../shared/util/errors.js';
+import { nameOf } from '../../shared/util/posix-path.js';
+import { listOf } from '../../shared/util/text.js';
+import { Authorship } from './authorship.js';
+import { type FileChange, SavedFiles } from './saved-files.js';
+import { WatchedPackages, type WatchScope } from './watched-packages.js';
+import { projectAt } from '../../select/project.js';
+import { goCommand, openChange } from '../../cli/environment.js';
+import { type Setup, setUp } from '../../cli/setup.js';
+import { END_OF_INPUT, readKeys, RESUMED } from '../../cli/terminal/keyboard.js';
+import { type Request, WatchRuns } from './watch-runs.js';
+
+const KEYS: Record<string, Request> = { r: 'again', '\r': 'again', a: 'all', f: 'failed', c: 'compare' };
+const HINT = 'watching · r run again · a all · f failed · c compare with the base · q quit';
+/** What editors and tools write first, and then rename. */
+const DRAFT = /\.(tmp|bak|orig|new|crswap)$|\.tmp\.[\w.]+$|___jb_\w+___$|^(4913|sed\w{6}|\.goutputstream-\w+)$/;
+/** A file's time comes from a coarser clock than ours. */
+const CLOCK_TICK_MS = 15;
+
+/** Runs at once, and again on each save, until a key or a signal ends it. */
+export function watch(setup: Setup, given: GoArguments): Promise<number> {
+  // By default V8 lets garbage grow to several times what is live, which a process that stays all day should not hold.
+  v8.setFlagsFromString('--heap-growing-percent=20');
+  const packages = given.packages.length > 0 || setup.settings.options['all-modules'] ? given.packages : ['./...'];
+  return setup.lifetime.within((lifetime) => new Watch({ ...setup, lifetime }, { ...given, packages }).run());
+}
+
+/** Decides when to run. `WatchRuns` knows what, and does it. */
+class Watch {
+  private readonly packages: WatchedPackages;
+  private readonly files: SavedFiles;
+  private readonly authorship: Authorship;
+  private readonly runs: WatchRuns;
+  private readonly hasKeys: boolean;
+  private isOwnFile: (file: string) => boolean;
+  private next: Request | null = 'changed';
+  private wake: () => void = () => {};
+  private isConfigOutdated: boolean = false;
+  private failure: { error: unknown } | null = null;
+  private ready: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private setup: Setup,
+    private readonly args: GoArguments,
+  ) {
+    const { terminal, lifetime } = setup;
+    this.hasKeys = process.stdin.isTTY && terminal.isInteractive;
+    this.isOwnFile = ownFiles(setup, args);
+    this.packages = new WatchedPackages(this.scope(), lifetime.signal);
+    this.authorship = new Authorship(this.packages.isHandWritten);
+    this.runs = new WatchRuns(args, this.packages);
+    const listener = {
+      isLitter: (file: string) => this.isOwnFile(file) || (DRAFT.test(nameOf(file)) && !isGoInput(file)),
+      onChanges: (changes: FileChange[]) => this.ready.then(() => this.onSaves(this.authorship.savesAmong(changes))),
+      onError: (error: unknown) => this.fail(error),
+    };
+    this.files = new SavedFiles(this.scope().project, listener, lifetime.signal);
+  }
+
+  async run(): Promise<number> {
+    const { terminal, lifetime } = this.setup;
+    lifetime.signal.addEventListener('abort', () => this.wake());
+    try {
+      if (this.hasKeys) readKeys(process.stdin, lifetime, (key) => this.onKey(key));
+      await (this.ready = this.start());
+      while (!lifetime.signal.aborted) {
+        const request = this.next;
+        this.next = null;
+        if (request) await this.take(request);
+        else await this.waitForRequest();
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+    terminal.endProgress();
+    await Promise.all([this.files.close(), this.packages.settle()]);
+    if (this.failure) throw this.failure.error;
+    return this.runs.isAllGreen ? 0 : 1;
+  }
+
+  private async start(): Promise<void> {
+    const { terminal, settings } = this.setup;
+    if (this.hasKeys) terminal.showHint('listing packages');
+    // In this order, so that what is saved while Go lists the packages counts as a change.
+    await this.files.start();
+    await this.packages.load();
+    const remark = !settings.sources['all-modules'] && leftOutModules(this.packages.leftOut, this.packages.targets);
+    if (remark) terminal.note(remark);
+    const first = await this.runs.prepare(this.setup);
+    if (this.next === 'changed') this.next = first;
+  }
+
+  private waitForRequest(): Promise<void> {
+    if (this.hasKeys) this.setup.terminal.showHint(HINT);
+    return new Promise((resolve) => (this.wake = resolve));
+  }
+
+  private async take(request: Request): Promise<void> {
+    this.authorship.runStarted(Date.now());
+    // Before the last line, to which the user may answer with a save.
+    const beforeVerdict = async (): Promise<string[]> => {
+      await this.files.flush();
+      this.authorship.runEnded(Date.now());
+      await new Promise((resolve) => setTimeout(resolve, CLOCK_TICK_MS));
+      await this.files.flush();
+      return this.reviewDoubts();
+    };
+    const outcome = await this.runs
+      .run(request, this.setup, beforeVerdict)
+      .catch((error: unknown) => this.explain(error));
+    if (outcome !== 'cancelled' && outcome !== 'finished') this.authorship.runEnded(Date.now());
+  }
+
+  /** Returns the source files whose last change stays untested. */
+  private async reviewDoubts(): Promise<string[]> {
+    const { saves, learnt, stale } = this.authorship.review();
+    const written = await this.reaching(learnt);
+    if (written.length > 0) {
+      this.setup.terminal.note(
+        `tests seem to write ${listOf(written, 3)}; a change there during a run starts no other`,
+      );
+    }
+    await this.onSaves(saves);
+    if (stale.length > 0) this.runs.owe((await this.packages.reachedBy(stale)).packages, []);
+    return stale.map(({ file }) => file);
+  }
+
+  private async reaching(files: string[]): Promise<string[]> {
+    const changes = files.map((file) => ({ file, before: undefined, after: '', at: 0 }));
+    return files.length > 0 && (await this.packages.reachedBy(changes)).packages.length > 0 ? files : [];
+  }
+
+  private async onSaves(saves: FileChange[]): Promise<void> {
+    if (saves.length === 0) return;
+    const files = saves.map(({ file }) => file);
+    const { configFile } = this.scope().project;
+    this.isConfigOutdated ||= files.some((file) => file === configFile || isConfigFile(file));
+    try {
+      const { packages, notes } = await (this.isConfigOutdated ? this.reconfigure() : this.packages.reachedBy(saves));
+      this.runs.owe(packages, packages.length > 0 ? files : [], notes);
+      // A deleted package may have been the last that was red.
+      if (packages.length > 0 || this.runs.forgetGone(this.setup)) this.request('changed');
+    } catch (error) {
+      this.runs.owe(this.packages.targets, []);
+      this.runs.cancel();
+      this.explain(error);
+      this.wake();
+    }
+  }
+
+  private async reconfigure(): ReturnType<WatchedPackages['reachedBy']> {
+    this.setup = await setUp(this.setup.invocation, this.setup, this.args.chdir);
+    this.isOwnFile = ownFiles(this.setup, this.args);
+    await this.packages.load(this.scope());
+    this.isConfigOutdated = false;
+    return { packages: this.packages.targets, notes: [] };
+  }
+
+  private onKey(key: string): void {
+    const request = KEYS[key.toLowerCase()];
+    if (key.toLowerCase() === 'q' || key === END_OF_INPUT) return this.setup.lifetime.stop('quit');
+    if (key === RESUMED) this.wake();
+    if (!request) return;
+    this.authorship.userActed();
+    this.request(request);
+  }
+
+  private request(request: Request): void {
+    // A request that has yet to start takes the new change along.
+    if (request !== 'changed' || this.next === null || this.next === 'failed') this.next = request;
+    this.runs.cancel();
+    this.wake();
+  }
+
+  /** What the user can mend with a save does not end the watch. */
+  private explain(error: unknown): void {
+    if (this.setup.lifetime.signal.aborted) return;
+    if (!(error instanceof UserError)) throw error;
+    this.setup.terminal.error(error.message);
+    this.setup.terminal.note('nothing runs until a save mends that');
+  }
+
+  private fail(error: unknown): void {
+    if (!this.setup.lifetime.signal.aborted) this.failure = { error };
+    this.setup.lifetime.stop('an error');
+  }
+
+  private scope(): WatchScope {
+    const { root, cwd, settings } = this.setup;
+    const entersModules = settings.options['all-modules'] || settings.options.touched !== false;
+    return { project: projectAt(root, cwd, settings), command: goCommand(this.setup, this.args), entersModules };
+  }
+}
+
+function ownFiles(setup: Setup, args: GoArguments): (file: string) => boolean {
+  // Outside a repository paths count from the module.
+  const root = projectAt(setup.root, setup.cwd, setup.settings).top;
+  const change = openChange({ ...setup, root }, { args, isSelecting: false, timingFiles: [] });
+  return (file) => change.isLitter(file);
+}

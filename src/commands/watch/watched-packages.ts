@@ -1,0 +1,175 @@
+import path from 'node:path';
+import type { GoCommand } from '../../go/job.js';
+import { type FileHeader, headerOf } from '../../go/source/file-header.js';
+import { EXTERNAL, type GraphPackage, type Target } from '../../shared/model/selection.js';
+import { type LoadedRepository, loadRepository } from '../../select/load-repository.js';
+import type { NestedModule } from '../../select/nested-modules.js';
+import type { Project } from '../../select/project.js';
+import { matcherFor, namedBy } from '../../select/user-patterns.js';
+import {
+  inTestdata,
+  isConfigFile,
+  isHiddenFromGo,
+  isSource,
+  isWorkspaceFile,
+  moduleSetBy,
+} from '../../go/file-kinds.js';
+import { namedPathsIn } from '../../go/named-paths.js';
+import { reachOf, testablePackages } from '../../select/rules/reach.js';
+import { listFolder, readIfPresent, relativePath } from '../../shared/system/files.js';
+import { moduleDirAt } from '../../go/module.js';
+import { dirOf, isWithin } from '../../shared/util/posix-path.js';
+import type { FileChange } from './saved-files.js';
+
+export interface WatchScope {
+  project: Project;
+  command: GoCommand;
+  /** A pattern such as ./... goes on into nested modules. */
+  entersModules: boolean;
+}
+
+interface Listing extends LoadedRepository {
+  targets: Target[];
+  leftOut: NestedModule[];
+  byDir: Map<string, GraphPackage>;
+}
+
+/**
+ * The package graph, kept between runs since listing it takes seconds in a large repository. Whom a change reaches
+ * depends on the imports of other files, so a save that adds an import need not wait for the new graph: the next does.
+ */
+export class WatchedPackages {
+  private listing!: Listing;
+  private refreshing: Promise<void> = Promise.resolve();
+  private isOutdated: boolean = true;
+
+  constructor(
+    private scope: WatchScope,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** All that the user's patterns name. */
+  get targets(): Target[] {
+    return this.listing.targets;
+  }
+
+  get leftOut(): NestedModule[] {
+    return this.listing.leftOut;
+  }
+
+  get standalone(): string[] {
+    return this.listing.graph.modules.filter(({ standsAlone }) => standsAlone).map(({ dir }) => dir);
+  }
+
+  async load(scope: WatchScope = this.scope): Promise<void> {
+    await this.refreshing;
+    await this.list((this.scope = scope));
+  }
+
+  settle(): Promise<void> {
+    return this.refreshing;
+  }
+
+  async reachedBy(changes: readonly FileChange[]): Promise<{ packages: Target[]; notes: string[] }> {
+    await this.refreshing;
+    const wasBroken = this.isOutdated || this.isBroken();
+    if (wasBroken || changes.some((change) => this.changesPackages(change))) await this.list(this.scope);
+    // A failure leaves the graph outdated, so the next save lists again and shows the error.
+    else if (changes.some((change) => this.addsEdges(change))) this.refreshing = this.list(this.scope).catch(() => {});
+    const { graph, facts, targets } = this.listing;
+    if (wasBroken || this.isBroken()) return { packages: targets, notes: [] };
+    const files = changes.map(({ file }) => file);
+    const { packages, notes } = reachOf(files, graph, 'affected', facts);
+    const wanted = new Set(targets.map(({ dir }) => dir));
+    return { packages: packages.filter(({ dir }) => wanted.has(dir)), notes };
+  }
+
+  /** Source that no generator claims, or a file that says how to build and test it. */
+  readonly isHandWritten = ({ file, before }: FileChange): boolean => {
+    if (inTestdata(file) || (before === null && !this.listing.byDir.has(dirOf(file)))) return false;
+    if (!isSource(file)) return setsUpPackages(file) || isConfigFile(file);
+    return !(file.endsWith('.go') && this.headerOf(file)?.isGenerated);
+  };
+
+  private async list({ project, command, entersModules }: WatchScope): Promise<void> {
+    this.isOutdated = true;
+    const loaded = await loadRepository(project, command, this.signal, [], true);
+    const { cwd, args } = command;
+    const named = namedBy(args.packages, testablePackages(loaded.graph), project.top, cwd);
+    const patterns = args.packages.map((pattern) => {
+      const module =
+        !entersModules && /^\.\.?\/(.*\/)?\.\.\.$/.test(pattern) && moduleDirAt(path.join(cwd, dirOf(pattern)));
+      return {
+        pattern,
+        matches: matcherFor(pattern, project.top, cwd),
+        module: module && relativePath(project.top, module),
+      };
+    });
+    const stopper = (target: Target): string | undefined => {
+      const matching = patterns.filter(({ matches }) => matches(target));
+      return matching.every(({ module }) => module && module !== target.module) ? matching[0]?.pattern : undefined;
+    };
+    const byDir = new Map(loaded.graph.packages.map((entry) => [entry.dir, entry]));
+    const leftOut = loaded.graph.modules.flatMap(({ dir, path: modulePath }) => {
+      const tested = named.find((target) => target.module === dir && byDir.get(target.dir)?.hasTests);
+      const pattern = tested && stopper(tested);
+      return pattern ? { dir, path: modulePath, pattern } : [];
+    });
+    this.listing = { ...loaded, targets: named.filter((target) => !stopper(target)), leftOut, byDir };
+    this.isOutdated = false;
+  }
+
+  /** A module that Go could not list stands among the targets as a pattern. */
+  private isBroken(): boolean {
+    return this.targets.some((target) => target.package.endsWith('/...'));
+  }
+
+  /** A package may have come or gone. */
+  private changesPackages({ file, after }: FileChange): boolean {
+    if (inTestdata(file)) return false;
+    if (setsUpPackages(file)) return true;
+    if (!file.endsWith('.go')) return false;
+    const dir = dirOf(file);
+    if (!this.listing.byDir.has(dir)) return !isHiddenFromGo(file);
+    if (after === null) return true;
+    const mayBeLeftOut = (name: string): boolean => this.headerOf(`${dir}/${name}`)?.isConstrained !== false;
+    return (
+      this.headerOf(file)?.isConstrained === true &&
+      listFolder(path.join(this.scope.project.top, dir)).every((name) => !name.endsWith('.go') || mayBeLeftOut(name))
+    );
+  }
+
+  /** It imports, embeds or names something that the graph does not know of. An edge too many only runs more. */
+  private addsEdges({ file, before, after }: FileChange): boolean {
+    const { byDir, graph, facts } = this.listing;
+    const entry = byDir.get(dirOf(file));
+    // A new file that is no source may be a link.
+    if (!isSource(file)) return before === null;
+    if (!entry || after === null) return false;
+    const source = readIfPresent(path.join(this.scope.project.top, file)) ?? '';
+    const header = file.endsWith('.go') ? this.headerOf(file) : null;
+    const isTest = file.endsWith('_test.go');
+    const edges = [entry.dir, ...entry.imports, ...(isTest ? entry.testImports : [])];
+    const imported = new Set(edges.map((dir) => byDir.get(dir)?.package ?? dir.replace(EXTERNAL, '')));
+    const isStandard = (name: string): boolean =>
+      !/^[^/]*\./.test(name) && !graph.modules.some((module) => isWithin(name, module.path));
+    const named = new Set(
+      facts.namedPaths.filter(({ dir }) => dir === entry.dir).map((one) => `${one.byTest} ${one.kind} ${one.path}`),
+    );
+    return (
+      header?.imports.some((name) => !imported.has(name) && !isStandard(name)) ||
+      header?.embeds.some((pattern) => !entry[isTest ? 'testEmbeds' : 'embeds'].includes(pattern)) ||
+      namedPathsIn(source, file).some((one) => !named.has(`${one.byTest} ${one.kind} ${one.path}`))
+    );
+  }
+
+  /** Null for source that does not compile. The save that mends it is looked at again. */
+  private headerOf(file: string): FileHeader | null {
+    const header = headerOf(readIfPresent(path.join(this.scope.project.top, file)) ?? '');
+    return header === 'unknown' ? null : header;
+  }
+}
+
+function setsUpPackages(file: string): boolean {
+  return moduleSetBy(file) !== null || isWorkspaceFile(file);
+}

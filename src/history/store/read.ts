@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { withoutRepeats } from '../merges.js';
+import type { History, RunRecord, TestList } from '../../shared/model/history.js';
+import { displayPath } from '../../shared/system/files.js';
+import { compareText, groupBy, lazy, unique } from '../../shared/util/collections.js';
+import { errorCode } from '../../shared/util/errors.js';
+import { count } from '../../shared/util/text.js';
+import { filesIn, removeFile } from './folder.js';
+import {
+  idOfList,
+  isCurrent,
+  LIST_PATH_START_LENGTH,
+  listPathStart,
+  LISTS,
+  packagePrefix,
+  RECORDS,
+  timeOfRecord,
+} from './names.js';
+import { MOST_FILE_BYTES, parseList, parseRecord, type Unreadable } from './parse.js';
+
+const FEW_PACKAGES = 8;
+
+const scratch = lazy(() => Buffer.allocUnsafeSlow(MOST_FILE_BYTES));
+
+/**
+ * Never throws: a folder that is missing has no records, and what cannot be read is left out with a warning. If only
+ * some `packages` will be asked about, naming them saves time and memory.
+ */
+export function readHistory(
+  dir: string,
+  warn: (text: string) => void,
+  now: number = Date.now(),
+  packages?: readonly string[],
+): History {
+  const isFew = packages !== undefined && packages.length <= FEW_PACKAGES;
+  const { records, skipped } = readRecords(
+    dir,
+    now,
+    isFew ? unique(packages.map(packagePrefix)).sort(compareText) : null,
+  );
+  warnOfSkipped(skipped, (file) => displayPath(path.join(dir, file)), warn);
+  const listsOf = listReader(dir, warn);
+  return { records: withoutRepeats(records, listsOf), listsOf };
+}
+
+export function readRecords(
+  dir: string,
+  now: number,
+  prefixes: string[] | null = null,
+): { records: RunRecord[]; skipped: Map<string, Unreadable> } {
+  const [records, skipped] = [[] as RunRecord[], new Map<string, Unreadable>()];
+  for (const file of filesIn(dir, RECORDS).sort()) {
+    const content = isCurrent(timeOfRecord(file) ?? 0, now) ? readFile(dir, file) : null;
+    const record = content && parseRecord(file, content, prefixes);
+    if (typeof record === 'string') skipped.set(file, record);
+    else if (record) records.push(record);
+  }
+  return { records, skipped };
+}
+
+export function warnOfSkipped(
+  skipped: ReadonlyMap<string, Unreadable>,
+  shown: (file: string) => string,
+  warn: (text: string) => void,
+): void {
+  for (const [why, files] of groupBy(skipped.keys(), (file) => skipped.get(file))) {
+    const example = `${files.length > 1 ? ', such as' : ':'} ${shown(files[0] ?? '')}`;
+    warn(
+      why === 'newer'
+        ? `skipped ${count(files.length, 'history record')} that only a later gotriage can read`
+        : `skipped ${count(files.length, 'damaged history record')}${example}`,
+    );
+  }
+}
+
+/** Null if another process has just removed it. The result lasts until the next call, and is cut at the limit. */
+export function readFile(dir: string, file: string): Buffer | null {
+  try {
+    const descriptor = fs.openSync(`${dir}/${file}`, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    try {
+      return scratch().subarray(0, fs.readSync(descriptor, scratch()));
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  } catch (error) {
+    return errorCode(error) === 'ENOENT' ? null : Buffer.alloc(0);
+  }
+}
+
+function listReader(dir: string, warn: (text: string) => void): History['listsOf'] {
+  const filesByStart = lazy(() => groupBy(filesIn(dir, LISTS), (file) => file.slice(0, LIST_PATH_START_LENGTH)));
+  const warnOnce = lazy(() =>
+    warn(`skipped a damaged list of tests in ${displayPath(dir)}, so some passes go uncounted until it runs again`),
+  );
+  const known = new Map<string, Map<string, TestList>>();
+  return (importPath) => {
+    const earlier = known.get(importPath);
+    if (earlier) return earlier;
+    const lists = new Map<string, TestList>();
+    for (const file of filesByStart().get(listPathStart(importPath)) ?? []) {
+      const id = idOfList(file);
+      if (id === null) continue;
+      const content = readFile(dir, file);
+      const list = content && parseList(file, content);
+      if (typeof list === 'object' && list?.package === importPath) lists.set(id, list);
+      if (list !== 'damaged') continue;
+      // The next run of those tests, or the next pull, writes it afresh.
+      if (content?.length) removeFile(dir, file);
+      warnOnce();
+    }
+    known.set(importPath, lists);
+    return lists;
+  };
+}

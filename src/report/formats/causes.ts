@@ -1,0 +1,90 @@
+import { groupBy, sum } from '../../shared/util/collections.js';
+import type { Finding, Report } from '../../shared/model/report.js';
+import { dirOf } from '../../shared/util/posix-path.js';
+import { VERDICTS } from '../../shared/model/verdict.js';
+import { shortPackage } from './wording.js';
+
+/** The findings that share a cause. One without a `cause` stands alone. */
+export interface Cause {
+  /** The gravest finding, which gives the cause its colour, text and command. */
+  lead: Finding;
+  /** The gravest first. */
+  findings: Finding[];
+}
+
+/** Causes shared out over a limited space. */
+export interface Fit {
+  inFull: Cause[];
+  /** A line each. */
+  named: Cause[];
+  counted: Cause[];
+}
+
+/** What passes at the base is the likeliest to be the change's fault. */
+const AT_BASE_ORDER: readonly Finding['atBase'][] = ['passes', 'absent', undefined, 'unknown', 'fails'];
+/** So few findings are shown in full, however long they are. */
+const FEW_FINDINGS = 10;
+const FEWEST_IN_FULL = 2;
+/** Lines kept for naming the causes that do not fit in full. */
+const LINES_FOR_NAMES = 10;
+
+/**
+ * Red first. Within a colour the verdicts take turns, each with its widest cause first, so that a list that is cut
+ * short still shows every verdict that the headline names.
+ */
+export function causesOf(report: Report, findings: readonly Finding[] = report.findings): Cause[] {
+  const causes = [...groupBy(findings, (finding) => finding.cause || finding).values()].flatMap((group): Cause[] => {
+    const [lead, ...others] = gravestFirst(group, report);
+    return lead ? [{ lead, findings: [lead, ...others] }] : [];
+  });
+  const widestFirst = causes.sort(
+    (a, b) => atBaseRank(a.lead) - atBaseRank(b.lead) || b.findings.length - a.findings.length,
+  );
+  return [...groupBy(widestFirst, ({ lead }) => gravity(lead)).values()]
+    .flatMap((alike) => alike.map((cause, turn) => ({ cause, turn, lead: cause.lead })))
+    .sort(
+      (a, b) => Number(isRed(b.lead)) - Number(isRed(a.lead)) || a.turn - b.turn || gravity(b.lead) - gravity(a.lead),
+    )
+    .map(({ cause }) => cause);
+}
+
+/** Shares out `room` lines. `linesOf` gives a cause's length in full, and is asked only about the first few. */
+export function fitCauses(causes: Cause[], room: number, linesOf: (cause: Cause) => number): Fit {
+  if (sum(causes.map(({ findings }) => findings.length)) <= FEW_FINDINGS) {
+    return { inFull: causes, named: [], counted: [] };
+  }
+  let [shown, left] = [0, room];
+  for (const cause of causes) {
+    const lines = linesOf(cause);
+    if (shown >= FEWEST_IN_FULL && left - lines < Math.min(causes.length - shown - 1, LINES_FOR_NAMES)) break;
+    [shown, left] = [shown + 1, left - lines];
+  }
+  const end = shown + Math.max(left, 0);
+  return { inFull: causes.slice(0, shown), named: causes.slice(shown, end), counted: causes.slice(end) };
+}
+
+export function findingsOf(causes: readonly Cause[]): Finding[] {
+  return causes.flatMap(({ findings }) => findings);
+}
+
+/** Higher is graver, and any red is graver than any green. */
+export function gravity(finding: Finding): number {
+  return VERDICTS.indexOf(finding.verdict) + (isRed(finding) ? VERDICTS.length : 0);
+}
+
+export function isRed({ colour }: Finding): boolean {
+  return colour === 'red';
+}
+
+function gravestFirst(findings: Finding[], report: Report): Finding[] {
+  // The package that holds a compile error speaks for those that import it.
+  const holdsLocation = ({ package: name, location }: Finding): number =>
+    Number(name !== null && location !== undefined && shortPackage(report, name) === dirOf(location.file));
+  return findings.sort(
+    (a, b) => gravity(b) - gravity(a) || atBaseRank(a) - atBaseRank(b) || holdsLocation(b) - holdsLocation(a),
+  );
+}
+
+function atBaseRank({ atBase }: Finding): number {
+  return AT_BASE_ORDER.indexOf(atBase);
+}

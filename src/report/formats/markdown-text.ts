@@ -1,0 +1,28 @@
+import { oneLine, printable, shorten } from '../../shared/util/text.js';
+
+const LONGEST_SPAN = 600;
+
+/** A word that can neither format, link nor mention anyone. */
+const HARMLESS = /^(?!.*(?:\bGH-\d|www\.|:[\w/]))[\p{L}\d,;.:'()=/·-]*$/iu;
+
+/** A sentence that may hold a test's text. Only code is safe from GitHub's mentions and issue links. */
+export function sentence(text: string): string {
+  const words = shorten(oneLine(text).trim(), LONGEST_SPAN).split(' ');
+  return words.map((word) => (HARMLESS.test(word) ? word : code(word))).join(' ');
+}
+
+export function code(text: string): string {
+  const line = shorten(oneLine(text), LONGEST_SPAN);
+  const ticks = fenceFor(line, 1);
+  return ticks.length > 1 || line.trim() === '' ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+export function fenced(text: string, language: string): string {
+  const shown = printable(text).trimEnd();
+  const fence = fenceFor(shown, 3);
+  return `${fence}${language}\n${shown}\n${fence}`;
+}
+
+function fenceFor(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+}

@@ -1,0 +1,64 @@
+import type { GitHubAccess } from './context.js';
+import { type IssueEdit, updateIssue } from './standing-issue.js';
+import { newsBetween, nextState } from '../../history/issue-table.js';
+import { keyOf } from '../../history/known.js';
+import { observationsOf } from '../../history/observations.js';
+import { PASSES_TO_RECOVER, type TroubledTest } from '../../shared/model/history.js';
+import type { Report } from '../../shared/model/report.js';
+import { wasExcused } from '../../shared/model/verdict.js';
+import { testTitle } from '../formats/history-wording.js';
+import { code } from '../formats/markdown-text.js';
+import { issueComment } from '../formats/markdown.js';
+import { recordIdOf } from '../../history/store/write.js';
+import { digest } from '../../shared/system/digest.js';
+import { listOf, shorten } from '../../shared/util/text.js';
+import type { Memory } from '../destination.js';
+import { bodyWith, stateIn } from './issue-body.js';
+
+const MOST_NAMED = 15;
+const LONGEST_NAME = 120;
+
+/** Returns where the issue is; null if there is none, and this run gives no reason to open one. */
+export async function updateStandingIssue(
+  { title, report, recall }: { title: string; report: Report; recall: () => Promise<Memory> },
+  access: GitHubAccess,
+  signal: AbortSignal,
+): Promise<string | null> {
+  const run = { ...observationsOf(report), id: recordIdOf(report), startedAt: report.startedAt };
+  const edit = async (old: string): Promise<IssueEdit> => {
+    const [state, memory] = [stateIn(old), await recall()];
+    const next = nextState(state, run, memory.history);
+    const { body, shown } = bodyWith(old, { ...next, tests: memory.withQuarantines(next.tests) });
+    const { fresh, recovered } = newsBetween(state.tests, shown);
+    // A run that touched none of the tests leaves the issue alone.
+    const isSame = JSON.stringify(stateIn(body).tests) === JSON.stringify(state.tests);
+    const text = commentOn(fresh, recovered, report, access.runUrl);
+    // The jobs of one matrix share a mark, and may all have the same news.
+    const key = digest(
+      JSON.stringify([access.runMark || run.id, fresh.map(keyOf).sort(), recovered.map(keyOf).sort()]),
+    );
+    return { body: isSame ? old : body, comment: text === '' ? null : { key, text } };
+  };
+  return updateIssue(
+    { title, mayOpen: run.failures.some(wasExcused), startedAt: report.startedAt, edit },
+    access,
+    signal,
+  );
+}
+
+function commentOn(fresh: TroubledTest[], recovered: TroubledTest[], report: Report, runUrl: string | null): string {
+  const names = (tests: TroubledTest[]): string =>
+    listOf(
+      tests.map((test) => code(shorten(testTitle(test), LONGEST_NAME))),
+      MOST_NAMED,
+    );
+  const isFresh = new Set(fresh.map(keyOf));
+  const findings = report.findings.filter(({ package: name, test }) => isFresh.has(`${name} ${test}`));
+  return [
+    recovered.length > 0 && `Recovered, with ${PASSES_TO_RECOVER} passes in a row: ${names(recovered)}.`,
+    fresh.length > 0 && `New in the table: ${names(fresh)}.`,
+    findings.length > 0 && issueComment(report, findings, runUrl),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { changesBetween, renamesSince } from '../../git/changes.js';
+import { git, type Repository } from '../../git/repository.js';
+import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
+import { testFilesIn } from '../../go/test-functions.js';
+import { exists } from '../../shared/system/files.js';
+import { Lifetime } from '../../shared/system/lifetime.js';
+import { unique } from '../../shared/util/collections.js';
+import { dirOf } from '../../shared/util/posix-path.js';
+import { shortSha } from '../../shared/util/text.js';
+import { type BaseSetup, runSetup } from './commits.js';
+import { Worktree, type WorktreeContext } from './worktree.js';
+
+/** One worktree that holds one commit after another. Only the files that differ are written, and Go's cache hits. */
+export class MovingWorktree {
+  private current: { sha: string; worktree: Worktree } | null = null;
+  private root: string | null = null;
+  private readonly folder = new Lifetime();
+
+  constructor(
+    private readonly context: WorktreeContext,
+    private readonly repository: Repository,
+    private readonly setup: BaseSetup,
+  ) {
+    context.lifetime.onCleanUp(() => this.folder.cleanUp());
+  }
+
+  /** It serves until another commit is asked for. */
+  at(sha: string): Worktree {
+    if (this.current?.sha === sha) return this.current.worktree;
+    const { context, repository, setup } = this;
+    const worktree = new Worktree(context, async () => ({
+      ...{ sha, name: `commit ${shortSha(sha)}`, doubt: undefined, isHead: false },
+      changedFiles: sha === repository.head ? [] : await changesBetween(repository, sha, repository.head),
+      checkOut: () => this.checkOut(sha),
+      dirOf: (dir) => this.dirAt(sha, dir),
+      setUp: (root, relocation) => runSetup(setup, root, relocation, repository.signal),
+    }));
+    this.current = { sha, worktree };
+    return worktree;
+  }
+
+  private async checkOut(sha: string): Promise<AddedWorktree> {
+    const { root, repository, folder } = this;
+    if (root !== null && (await this.move(root, sha))) return { root, missingSubmodules: new Map() };
+    folder.cleanUp();
+    this.root = null;
+    const added = await addWorktree(repository, sha, folder);
+    this.root = added.root;
+    return added;
+  }
+
+  /** False where only a fresh worktree will do: with submodules, or after a test has left what git cannot remove. */
+  private async move(root: string, sha: string): Promise<boolean> {
+    const { signal } = this.repository;
+    const hasSubmodules = (): boolean => exists(path.join(root, '.gitmodules'));
+    if (hasSubmodules()) return false;
+    try {
+      await git({ root, signal }, 'checkout', '--quiet', '--force', '--detach', sha, '--');
+      await git({ root, signal }, 'clean', '--quiet', '-ffdx');
+    } catch (error) {
+      if (signal.aborted) throw error;
+      return false;
+    }
+    return !hasSubmodules();
+  }
+
+  /** A package that has moved since is followed to where its tests came from. */
+  private async dirAt(sha: string, dir: string): Promise<string> {
+    if (testFilesIn(path.join(this.root ?? '', dir)).length > 0) return dir;
+    const renames = await renamesSince(this.repository, sha);
+    const moved = renames.filter(({ to }) => to.endsWith('_test.go') && dirOf(to) === dir);
+    const [only, ...others] = unique(moved.map(({ from }) => dirOf(from)));
+    return only !== undefined && others.length === 0 ? only : dir;
+  }
+}

@@ -1,0 +1,54 @@
+import type { GoCommand } from '../go/job.js';
+import type { FindReaching } from '../run/revision.js';
+import { isSource } from '../go/file-kinds.js';
+import { lazy } from '../shared/util/collections.js';
+import { UserError } from '../shared/util/errors.js';
+import { dirOf, isWithin, joinPath } from '../shared/util/posix-path.js';
+import type { Project } from './project.js';
+
+/** Answers by the rules of selection. Go lists the packages once, and only when a file's place does not settle it. */
+export function reachingFiles(project: Project, command: GoCommand, signal: AbortSignal): FindReaching {
+  const loaded = lazy(async () =>
+    (await import('./load-repository.js')).loadRepository(project, command, signal, [], true),
+  );
+  const answers = new Map<string, Promise<Map<string, string | null> | null>>();
+  const reachedBy = async (files: string[]): Promise<Map<string, string | null> | null> => {
+    const [{ graph, facts }, { reachOf }] = await Promise.all([loaded(), import('./rules/reach.js')]);
+    if (graph.modules.some(({ error }) => error)) return null;
+    const reached = reachOf(files, graph, 'affected', facts).packages.map(({ dir, file }) => [dir, file] as const);
+    const known = graph.packages.filter(({ testable }) => testable).map(({ dir }) => [dir, null] as const);
+    return new Map([...known, ...reached]);
+  };
+  return async (files, dir) => {
+    const own = files.find(
+      (file) => (isSource(file) && dirOf(file) === dir) || isWithin(file, joinPath(dir, 'testdata')),
+    );
+    if (own !== undefined || files.length === 0) return own;
+    const key = files.join('\0');
+    if (!answers.has(key)) answers.set(key, reachedBy(files).catch(asUnknown));
+    const file = (await answers.get(key))?.get(dir);
+    // Where Go cannot say, any of them may.
+    return file === null ? undefined : (file ?? files[0]);
+  };
+}
+
+/** The same for the files of many commits: all of them that can reach the package. */
+export async function loadReachingFiles(
+  project: Project,
+  command: GoCommand,
+  signal: AbortSignal,
+): Promise<(files: string[], dir: string) => string[]> {
+  const [{ loadRepository }, { filesReaching }] = await Promise.all([
+    import('./load-repository.js'),
+    import('./rules/reach.js'),
+  ]);
+  const loaded = await loadRepository(project, command, signal, [], true).catch(asUnknown);
+  return !loaded || loaded.graph.modules.some(({ error }) => error)
+    ? (files) => files
+    : filesReaching(loaded.graph, loaded.facts);
+}
+
+function asUnknown(error: unknown): null {
+  if (error instanceof UserError) return null;
+  throw error;
+}

@@ -1,0 +1,126 @@
+import { changesBetween, contentAt } from '../git/changes.js';
+import { deepenHistory, firstParentLine, isShallow, mergeBaseOf, parentsOf, shallowBoundary } from '../git/commits.js';
+import type { Repository } from '../git/repository.js';
+import { unique } from '../shared/util/collections.js';
+import { messageOf } from '../shared/util/errors.js';
+import { dirOf } from '../shared/util/posix-path.js';
+import { shortSha } from '../shared/util/text.js';
+import { type FileMatcher, fileMatcher } from './rules/globs.js';
+import {
+  candidatesIn,
+  type Commit,
+  type CommitVerdict,
+  findGreenHead,
+  LINE_LENGTH,
+  requireNothingDropped,
+  requireSamePolicy,
+  verdictOf,
+  WholeDiff,
+} from './rules/since-green.js';
+import { withDeadline } from '../shared/system/lifetime.js';
+import type { Change } from '../git/change.js';
+import type { PullRequest, PullRequestHistory } from '../shared/model/actions.js';
+import type { Project } from './project.js';
+
+export interface PullRequestAccess extends PullRequest {
+  openHistory(): Promise<PullRequestHistory>;
+  /** The `policy-paths` in the text of a configuration file. */
+  policyPathsIn(text: string, label: string): Promise<string[]>;
+}
+
+export interface GreenDelta {
+  green: string;
+  files: string[];
+}
+
+const DEADLINE_MS = 120_000;
+const DEEP_HISTORY = 3000;
+
+/** What differs from the pull request's last green head, or why its whole diff has to be used. It never throws. */
+export async function deltaSinceGreen(
+  pullRequest: PullRequestAccess | string,
+  project: Project,
+  change: Change,
+  parent: AbortSignal,
+): Promise<GreenDelta | string> {
+  if (typeof pullRequest === 'string') return pullRequest;
+  return withDeadline(parent, DEADLINE_MS, async (signal) => {
+    try {
+      const repository = { ...(await change.repository), signal };
+      const { green, files } = await findDelta(project, pullRequest, repository, (await change.base()).sha);
+      return { green, files: unique([...files, ...(await change.files(repository.head))]) };
+    } catch (error) {
+      return signal.aborted ? `it was not decided within ${DEADLINE_MS / 1000} seconds` : messageOf(error);
+    }
+  });
+}
+
+async function findDelta(
+  project: Project,
+  pullRequest: PullRequestAccess,
+  repository: Repository,
+  base: string,
+): Promise<GreenDelta> {
+  const { head: merge } = repository;
+  const parents = await parentsOf(repository, merge);
+  if (parents.length !== 2 || parents[1] !== pullRequest.headSha) {
+    throw new WholeDiff("HEAD is not the merge of the pull request's head");
+  }
+  if (parents[0] !== base) throw new WholeDiff('the base is not the commit that the pull request was merged into');
+  const own = await changesBetween(repository, base, merge);
+  requireSamePolicy(own, await listedPolicy(project, pullRequest, repository, base));
+
+  await deepenHistory(repository, [pullRequest.headSha], `--depth=${LINE_LENGTH + 1}`);
+  const line = await firstParentLine(repository, pullRequest.headSha, LINE_LENGTH);
+  const { green, merges } = await askGitHub(line, pullRequest, repository.signal);
+
+  await deepenHistory(repository, [pullRequest.headSha, base], `--deepen=${DEEP_HISTORY}`);
+  for (const {
+    sha,
+    parents: [, merged = ''],
+  } of merges) {
+    if ((await mergeBaseOf(repository, merged, base)) === merged) continue;
+    throw new WholeDiff(
+      `${shortSha(sha)} merges something other than ${pullRequest.baseRef}${isShallow(repository) ? ', or the history is too shallow' : ''}`,
+    );
+  }
+  const fork = await mergeBaseOf(repository, green, base);
+  if (!fork || shallowBoundary(repository).includes(fork)) {
+    throw new WholeDiff('the history is too shallow to show where the branch began');
+  }
+  const files = await changesBetween(repository, green, merge);
+  requireNothingDropped(own, files, await changesBetween(repository, fork, green));
+  return { green, files };
+}
+
+async function askGitHub(
+  line: Commit[],
+  pullRequest: PullRequestAccess,
+  signal: AbortSignal,
+): Promise<{ green: string; merges: Commit[] }> {
+  // It throws for a plain new commit, which must cost no API call.
+  candidatesIn(line);
+  const history = await pullRequest.openHistory();
+  if (await history.wasRetargeted(signal)) throw new WholeDiff('the pull request has had another base branch');
+  const verdicts = new Map<string, CommitVerdict>();
+  for (;;) {
+    const found = findGreenHead(line, verdicts);
+    if ('green' in found) return found;
+    verdicts.set(found.unknown, verdictOf(found.unknown, await history.runsOn(found.unknown, signal), pullRequest));
+  }
+}
+
+/** The base's list counts, so that a pull request cannot take itself off it, and so does one that is in no commit. */
+async function listedPolicy(
+  { configFile: own, rules }: Project,
+  pullRequest: PullRequestAccess,
+  repository: Repository,
+  base: string,
+): Promise<FileMatcher> {
+  const matchers: FileMatcher[] = [(file) => file === own, fileMatcher(rules.policyPaths, dirOf(own ?? ''))];
+  for (const file of unique(['.gotriage.yml', '.gotriage.yaml', ...(own ? [own] : [])])) {
+    const text = await contentAt(repository, base, file);
+    if (text) matchers.push(fileMatcher(await pullRequest.policyPathsIn(text, `${file} at the base`), dirOf(file)));
+  }
+  return (file) => matchers.some((matches) => matches(file));
+}

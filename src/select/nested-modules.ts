@@ -1,0 +1,55 @@
+import path from 'node:path';
+import { splitOnNul, tryGit } from '../git/repository.js';
+import type { Job } from '../go/job.js';
+import { modulePathIn } from '../go/module.js';
+import { isHiddenFromGo } from '../go/file-kinds.js';
+import { pathInside } from '../shared/system/files.js';
+import { below, dirOf, isWithin } from '../shared/util/posix-path.js';
+import { listOf } from '../shared/util/text.js';
+import type { Project } from './project.js';
+
+const LIST_FILES = ['ls-files', '--cached', '--others', '--exclude-standard', '-z', '--'];
+
+export interface NestedModule {
+  /** From the repository's root. */
+  dir: string;
+  path: string;
+  /** The user's pattern that seems to cover it. */
+  pattern: string;
+}
+
+/** The modules with tests that lie below a pattern such as ./..., which stops at their go.mod. It never throws. */
+export async function findNestedModules(project: Project, jobs: Job[], signal: AbortSignal): Promise<NestedModule[]> {
+  const { top: root, isRepository } = project;
+  const [job] = jobs;
+  if (!isRepository || !job || job.targets || jobs.length > 1) return [];
+  const folders = job.args.packages.flatMap((pattern) => {
+    const dir = /^\.\.?\/(.*\/)?\.\.\.$/.test(pattern) && pathInside(root, path.resolve(job.cwd, dirOf(pattern)));
+    return dir ? { dir, pattern } : [];
+  });
+  if (folders.length === 0) return [];
+  const list = async (...pathspecs: string[]): Promise<string[]> =>
+    splitOnNul((await tryGit({ root, signal }, ...LIST_FILES, ...pathspecs).catch(() => null)) ?? '');
+  const modules = (await list('*/go.mod')).map(dirOf).flatMap((dir) => {
+    const above = folders.find(
+      (folder) => dir !== folder.dir && isWithin(dir, folder.dir) && !isHiddenFromGo(`${below(dir, folder.dir)}/`),
+    );
+    const modulePath = above && modulePathIn(path.join(root, dir));
+    return modulePath ? { dir, path: modulePath, pattern: above.pattern } : [];
+  });
+  const tests = modules.length > 0 ? await list('*_test.go') : [];
+  return modules.filter(({ dir }) => tests.some((file) => isWithin(file, dir)));
+}
+
+/** A line about those of which no package was tested, as a workspace or another pattern may have seen to. */
+export function leftOutModules(modules: NestedModule[], tested: { package: string }[]): string | null {
+  const left = modules.filter((module) => !tested.some((one) => isWithin(one.package, module.path)));
+  const [first] = left;
+  if (!first || tested.length === 0) return null;
+  const [noun, pronoun] = left.length === 1 ? ['module', 'it'] : ['modules', 'them'];
+  const dirs = listOf(
+    left.map(({ dir }) => dir),
+    3,
+  );
+  return `${first.pattern} leaves out the nested ${noun} ${dirs}; --all-modules tests ${pronoun} too`;
+}

@@ -1,0 +1,37 @@
+import picomatch from 'picomatch';
+import { below, enclosingDirs, isWithin } from '../../shared/util/posix-path.js';
+
+export type FileMatcher = (file: string) => boolean;
+
+/**
+ * Reads globs as .gitignore does: one with no slash matches at any depth, a folder matches all beneath it, and a
+ * later "!glob" takes files out again. `dir` is the folder that they are relative to.
+ *
+ * The `ignore` package cannot stand in. Tried at version 7, it missed "*.{png,svg}", "@(a|b).sql", and "lib/**" for
+ * the submodule "lib", and it took no file out of a listed folder. Each of those could select too little.
+ */
+export function fileMatcher(globs: readonly string[], dir: string = '.'): FileMatcher {
+  const rules = globs.map((text) => {
+    const glob = text.replace(/^!/, '').replace(/\/+$/, '');
+    const anchored = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
+    const [, ups = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(anchored) ?? [];
+    const from = [dir, ...enclosingDirs(dir)][ups.length / 3] ?? '.';
+    return { wanted: !text.startsWith('!'), from, matches: picomatch(rest || '**', { dot: true, nonegate: true }) };
+  });
+  return (file) =>
+    rules.findLast(
+      ({ from, matches }) => isWithin(file, from) && withFolders(below(file, from)).some((path) => matches(path)),
+    )?.wanted ?? false;
+}
+
+/** Matches paths below a package against its //go:embed patterns, which name files or folders. */
+export function embedMatcher(patterns: readonly string[]): FileMatcher {
+  const globs = patterns.map((pattern) => pattern.replace(/^all:/, '')).filter(Boolean);
+  const matches = picomatch(globs, { dot: true, nobrace: true, noextglob: true, noglobstar: true, nonegate: true });
+  // A changed submodule or link stands for everything beneath it.
+  return (file) => withFolders(file).some((path) => matches(path)) || globs.some((glob) => isWithin(glob, file));
+}
+
+function withFolders(file: string): string[] {
+  return [file, ...enclosingDirs(file).slice(0, -1)];
+}

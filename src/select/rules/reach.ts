@@ -1,0 +1,151 @@
+import { compareText, remembered } from '../../shared/util/collections.js';
+import type { Graph, IdleFile, Reach, SelectedPackage, Target } from '../../shared/model/selection.js';
+import { listOf } from '../../shared/util/text.js';
+import type { AffectedDir } from './affected-dirs.js';
+import { PackageIndex } from './package-index.js';
+import { type FileEffect, FileRules, type RepositoryFacts, type Widening } from './file-rules.js';
+
+export type { RepositoryFacts };
+
+export interface Reached {
+  packages: SelectedPackage[];
+  /** Doubts that widened the selection. */
+  notes: string[];
+  idleFiles: IdleFile[];
+}
+
+/** How a directory was reached: `via` is the next directory on the way down to the changed file. */
+interface Route {
+  dir: string;
+  file: string;
+  why: string;
+  via: Route | null;
+}
+
+export const UNTESTED = 'no package holds it: it is deleted, or build tags exclude it';
+
+const IDLE_REASONS = {
+  ignored: 'it is ignored',
+  'no-package': UNTESTED,
+  unused: 'it changes no module that a package builds against',
+};
+
+const WIDENING_REASONS: Record<Widening['cause'], string> = {
+  configuration: "gotriage's configuration changed",
+  unclaimed: 'no package claims it',
+};
+
+/** The packages that these changed files can affect, each with the shortest way to one of them. */
+export function reachOf(files: readonly string[], graph: Graph, reach: Reach, facts: RepositoryFacts): Reached {
+  const index = new PackageIndex(graph, facts.namedPaths);
+  const rules = new FileRules(index, facts);
+  const effects = files.map((file) => ({ file, ...rules.effectOf(file) }));
+  const affected = effects.flatMap(({ file, affected: own }) => own.map((seed) => ({ ...seed, file })));
+  const routes = followImports(affected, index, reach);
+  const notes = widen(effects, index, routes);
+  const nameOf = (dir: string): string => index.packages.get(dir)?.package ?? dir;
+  const packages = testablePackages(graph).flatMap((target) => {
+    const route = routes.get(target.dir);
+    return route ? [{ ...target, file: route.file, why: route.why, chain: chainOf(route).map(nameOf) }] : [];
+  });
+  const selectsSomething = ({ dir, ...seed }: AffectedDir): boolean =>
+    Boolean(index.packages.get(dir)?.testable) ||
+    (spreads(seed, reach) && (index.importers.has(dir) || index.testImporters.has(dir)));
+  const idleFiles = effects.flatMap(({ file, affected: own, idle }) =>
+    idle && !own.some(selectsSomething) ? [{ file, why: IDLE_REASONS[idle] }] : [],
+  );
+  return { packages, notes, idleFiles };
+}
+
+/**
+ * For asking of many commits which of their files reach one package. Today's graph does not know a package that has
+ * since been moved or deleted, so its source may. Files that only may are given when no other does.
+ */
+export function filesReaching(graph: Graph, facts: RepositoryFacts): (files: string[], dir: string) => string[] {
+  const index = new PackageIndex(graph, facts.namedPaths);
+  const rules = new FileRules(index, facts);
+  const [effects, routes] = [new Map<string, FileEffect>(), new Map<string, Map<string, Route>>()];
+  const effectOf = (file: string): FileEffect => remembered(effects, file, () => rules.effectOf(file));
+  const leadsTo = (seed: AffectedDir, dir: string): boolean =>
+    remembered(routes, `${seed.affectsImporters} ${seed.dir}`, () =>
+      followImports([{ ...seed, file: '' }], index, 'affected'),
+    ).has(dir);
+  const mayReach = (file: string, dir: string): boolean => {
+    const { affected, widens, idle } = effectOf(file);
+    if (widens) {
+      return widens.cause === 'unclaimed' && (!widens.module || widens.module.dir === index.packages.get(dir)?.module);
+    }
+    return idle === 'no-package' && affected.length === 0;
+  };
+  return (files, dir) => {
+    const reaching = files.filter((file) => effectOf(file).affected.some((seed) => leadsTo(seed, dir)));
+    return reaching.length > 0 ? reaching : files.filter((file) => mayReach(file, dir));
+  };
+}
+
+/** A module that Go could not list stands in as one pattern, so that testing it shows the error. */
+export function testablePackages({ packages, modules }: Graph): Target[] {
+  return [
+    ...packages
+      .filter(({ testable }) => testable)
+      .map(({ package: name, dir, module }) => ({ package: name, dir, module })),
+    ...modules.filter(({ error }) => error).map(({ path, dir }) => ({ package: `${path}/...`, dir, module: dir })),
+  ].sort((a, b) => compareText(a.package, b.package));
+}
+
+function spreads({ affectsImporters, isDependency }: Omit<AffectedDir, 'dir' | 'why'>, reach: Reach): boolean {
+  return affectsImporters && (reach === 'affected' || isDependency === true);
+}
+
+function followImports(
+  affected: (AffectedDir & { file: string })[],
+  index: PackageIndex,
+  reach: Reach,
+): Map<string, Route> {
+  const [routes, spreading] = [new Map<string, Route>(), new Map<string, Route>()];
+  const keepFirst = (known: Map<string, Route>, route: Route): void =>
+    void (known.has(route.dir) || known.set(route.dir, route));
+  for (const { dir, file, why, ...seed } of affected) {
+    keepFirst(routes, { dir, file, why, via: null });
+    if (spreads(seed, reach)) keepFirst(spreading, { dir, file, why, via: null });
+  }
+  // A Map visits what is added while it is walked, which makes this breadth first.
+  for (const via of spreading.values()) {
+    for (const { dir } of index.importers.get(via.dir) ?? []) {
+      const route = { dir, file: via.file, why: 'imports a package that changed', via };
+      keepFirst(routes, route);
+      keepFirst(spreading, route);
+    }
+    for (const { dir } of index.testImporters.get(via.dir) ?? []) {
+      keepFirst(routes, { dir, file: via.file, why: 'its tests import a package that changed', via });
+    }
+  }
+  return routes;
+}
+
+function widen(effects: (FileEffect & { file: string })[], index: PackageIndex, routes: Map<string, Route>): string[] {
+  const causes = new Map<string, Widening & { files: string[] }>();
+  for (const { file, widens } of effects) {
+    if (!widens) continue;
+    const key = `${widens.module?.dir}\0${widens.cause}`;
+    if (!causes.has(key)) causes.set(key, { ...widens, files: [] });
+    causes.get(key)?.files.push(file);
+  }
+  return [...causes.values()].map(({ module, cause, files }) => {
+    const why = WIDENING_REASONS[cause];
+    const [file = ''] = files;
+    for (const { dir } of module ? index.packagesOf(module) : index.graph.packages) {
+      if (!routes.has(dir)) routes.set(dir, { dir, file, why, via: null });
+    }
+    const scope = module ? `all of ${module.path}` : 'everything';
+    return cause === 'unclaimed'
+      ? `no package claims ${listOf(files, 3)}, so ${scope} is selected; narrow that with inputs or ignore in .gotriage.yml`
+      : `${why} (${listOf(files, 3)}), so ${scope} is selected`;
+  });
+}
+
+function chainOf(route: Route): string[] {
+  const dirs: string[] = [];
+  for (let step: Route | null = route; step; step = step.via) dirs.push(step.dir);
+  return dirs;
+}

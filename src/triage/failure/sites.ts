@@ -1,0 +1,41 @@
+import type { SourceLines } from '../../shared/model/source-line.js';
+import type { Site } from './complaint.js';
+
+/**
+ * What a site is called on both sides. Null for a path outside the repository, whose lines change with a library's
+ * version. A bare name that could not be placed keeps its line, since it may be the user's.
+ */
+export function siteKey(site: Site, lines: SourceLines): string | null {
+  const line = lines[site];
+  if (!line) return /^(?:\/|[A-Za-z]:[\\/]|\$ROOT\/(?:.*\/)?vendor\/|_testmain\.go:)|@v\d/.test(site) ? null : site;
+  if (line.onHead === null) return `${line.file}:${line.line} at the base`;
+  const { file, line: number } = line.onHead ?? line;
+  return `${file}:${number}`;
+}
+
+/** One hunk of `git diff -U0`: the lines that it replaces at the base, and how many it puts there. */
+export interface Hunk {
+  start: number;
+  removed: number;
+  added: number;
+}
+
+export function parseHunks(diff: string): Hunk[] {
+  return Array.from(diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/gm), ([, start, removed, added]) => ({
+    // A hunk that removes nothing names the line before it.
+    start: Number(start) + (removed === '0' ? 1 : 0),
+    removed: Number(removed ?? 1),
+    added: Number(added ?? 1),
+  }));
+}
+
+/** Where a line of the base is on the head; null if the change edits or removes it. */
+export function lineOnHead(line: number, hunks: readonly Hunk[]): number | null {
+  let shift = 0;
+  for (const { start, removed, added } of hunks) {
+    if (line < start) break;
+    if (line < start + removed) return null;
+    shift += added - removed;
+  }
+  return line + shift;
+}

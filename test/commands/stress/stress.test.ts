@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import { expect } from 'vitest';
+import { RunCounts } from '../../../src/commands/stress/counts.js';
+import { test, until } from '../../support/fixtures.js';
+import { goTests } from '../../support/go-source.mjs';
+import { HANGS, hangingPids, survivors } from '../../support/hanging.js';
+
+async function stress(repo, args) {
+  const file = `${repo.out}/stress.json`;
+  const result = await repo.run(['stress', `--report=${file}`, ...args]);
+  return { ...result, report: fs.existsSync(file) ? JSON.parse(repo.read(file)) : result.all };
+}
+
+test('every kind of failure is counted once, under its cause, with a process for each run', async ({ repo }) => {
+  const body = `if seen { t.Fatal("one process ran it twice") }; seen = true
+    switch n := probe.Run("a"); {
+    case n%10 == 0: t.Fatalf("connection %d reset", n)
+    case n%25 == 1: var m map[int]int; m[0] = 1
+    case n == 33: fmt.Print("no newline"); syscall.Kill(os.Getpid(), syscall.SIGKILL); select {}
+    }`;
+  repo.withChange({ ...goTests('a', { TestA: body }, 'var seen bool'), ...goTests('b', { TestB: 't.Skip()' }) });
+  const { exitCode, stdout, report } = await stress(repo, ['-p', '1', './...']);
+  expect(report).toMatchObject({
+    runs: 100,
+    failures: 15,
+    base: null,
+    causes: [
+      {
+        test: 'TestA',
+        count: 10,
+        output: expect.stringContaining('connection 10 reset'),
+        reproduce: "gotriage stress --runs=29 -run '^TestA$' ./a",
+      },
+      {
+        test: 'TestA',
+        count: 4,
+        output: expect.stringMatching(/nil map.*goroutine/s),
+        location: { file: 'a/a_test.go' },
+      },
+      { test: 'TestA', count: 1, output: expect.stringMatching(/no newline\n.*signal: killed/s) },
+    ],
+  });
+  expect(stdout).toMatch(/\nRED {2}15 of 100 runs failed: 15% \(95% interval 9.3% to 23%\); 3 causes/);
+  expect([exitCode, repo.runs('a'), repo.leftovers()]).toEqual([1, 100, []]);
+});
+
+test('each order has its seed, which repeats it, and the base shows whether a fix holds', async ({ repo }) => {
+  const tests = (cleanUp) =>
+    goTests(
+      'a',
+      { TestDirty: `dirty = true; ${cleanUp}`, TestClean: 'if dirty { t.Fatal("dirty") }' },
+      'var dirty bool',
+    );
+  repo.withChange(tests(''), tests('dirty = false'));
+  const fixed = await stress(repo, ['--runs=80', '--base=main', '-shuffle=on', './a']);
+  expect(fixed).toMatchObject({ exitCode: 0, report: { runs: 80, failures: 0, base: { sha: repo.base, runs: 80 } } });
+  expect(fixed.stdout).toMatch(/less often here, and the difference is significant.*rules out a rate above 3.7%/s);
+
+  repo.git('switch', '-q', 'main');
+  const [{ count, seeds, reproduce }] = (await stress(repo, ['--runs=40', '-shuffle=on', './a'])).report.causes;
+  expect([seeds.length, reproduce]).toEqual([count, `go test -count=1 -shuffle=${seeds[0]} ./a`]);
+  expect(await repo.shell(reproduce)).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('dirty') });
+});
+
+test('it is red when no test ran or a package does not build, and --for ends it', async ({ repo }) => {
+  repo.withChange({ ...goTests('a', { TestA: '' }), ...goTests('b', { TestB: 'undefined()' }) });
+  expect(await stress(repo, ['-run', 'None', './a'])).toMatchObject({ exitCode: 1, report: { runs: 0 } });
+  const { exitCode, report } = await stress(repo, ['--for=200ms', './...']);
+  expect([exitCode, report.runs > 0, report.causes]).toMatchObject([
+    1,
+    true,
+    [{ test: null, count: 1, output: expect.stringContaining('undefined') }],
+  ]);
+});
+
+test('a signal leaves the count so far, and no process or file', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestA: `if probe.Run("a") == 8 { ${HANGS} }` }), { 'a/new.go': 'package a\n' });
+  const child = repo.run(['stress', '--for=1h', '--base=main', '-p', '1', `--report=${repo.out}/report`, './a']);
+  await hangingPids(repo);
+  process.kill(child.pid, 'SIGTERM');
+  expect(await child).toMatchObject({
+    exitCode: 143,
+    stdout: expect.stringContaining('RED  stopped by SIGTERM; no failure in'),
+  });
+  expect([JSON.parse(repo.read(`${repo.out}/report`)).causes, repo.leftovers()]).toEqual([[], []]);
+  expect(fs.readdirSync(repo.tmp).filter((name) => name.startsWith('go-build'))).toEqual([]);
+  await until(() => survivors(repo).length === 0);
+});
+
+test('a run is one process of each package, and one that is not whole counts only if it has failed', () => {
+  const counts = new RunCounts(['a', 'b']);
+  for (const [name, hasFailed] of [
+    ['a', true],
+    ['b', true],
+    ['a', false],
+    ['a', false],
+    ['b', false],
+    ['a', true],
+  ]) {
+    counts.add(name, hasFailed);
+  }
+  expect(counts.tally).toEqual({ failed: 2, runs: 3 });
+});
+
+test('a process that exits with 0 before its tests is a failure, and hides no other', async ({ repo }) => {
+  const main = 'func TestMain(m *testing.M) { if probe.Run("main") == 3 { os.Exit(0) }; os.Exit(m.Run()) }';
+  repo.withChange({ ...goTests('a', { TestA: '' }, main), ...goTests('b', { TestB: '' }) });
+  const { exitCode, report } = await stress(repo, ['--runs=5', '-p=1', './a', './b']);
+  expect([exitCode, report.runs, report.failures]).toEqual([1, 5, 1]);
+});

@@ -1,0 +1,172 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect } from 'vitest';
+import { RunCounts } from '../../src/history/run-counts.js';
+import { troubledTests } from '../../src/history/table.js';
+import { pruneIfDue } from '../../src/history/store/prune.js';
+import { readHistory } from '../../src/history/store/read.js';
+import { HISTORY_REF, pull, push } from '../../src/history/store/share.js';
+import { test } from '../support/fixtures.js';
+import { range } from '../support/go-source.mjs';
+import { historyOf, HOUR, runOf, series, store } from '../support/history.js';
+import { BIN } from '../support/sandbox.mjs';
+
+const NOW = Date.now();
+const DAY = 24 * HOUR;
+const rowsOf = (history) => troubledTests(history, new RunCounts(history));
+const ratesOf = (history) => rowsOf(history).map((row) => `${row.test} ${row.failures}/${row.runs}`);
+const filesOf = (dir, folder) => fs.readdirSync(path.join(dir, folder)).map((name) => path.join(dir, folder, name));
+
+test('the records of format 1 open whole', () => {
+  const history = historyOf('testdata/stored/history-1', [], Date.UTC(2026, 11, 24));
+  expect(history.records).toHaveLength(4);
+  expect(rowsOf(history)).toEqual([
+    {
+      ...{ package: 'example.com/m/a', test: 'TestSave', dir: 'a', state: 'broken', recent: 'FPX' },
+      ...{ runs: 3, failures: 2, flakes: 1, excused: 2, timeLost: 4, owners: ['@shop/storage'], labels: ['linux'] },
+      ...{ firstSeen: '2026-12-20T00:00:00Z', lastSeen: '2026-12-22T00:00:00Z' },
+      since: { sha: 'd'.repeat(40), subject: 'Save less' },
+    },
+  ]);
+});
+
+test('a damaged or later file is skipped with a warning, and a list is written afresh', ({ repo }) => {
+  store(repo.out, series('FFFFFFFFP'));
+  const spoil = [
+    (text) => text.slice(0, -9),
+    () => '',
+    (text) => text.replace('"flaked"', '"since":null,"flaked"'),
+    (text) => text.replace('"failures":[', '"failures":[null,'),
+    (text) => text.replace('"timeLost":2', '"timeLost":-1'),
+    (text) => text.replace(/"commit":"\w+"/, '"commit":"--output=x"'),
+    (text) => text.replace('"version":1', '"version":2'),
+  ];
+  for (const [at, file] of filesOf(repo.out, 'runs').slice(0, spoil.length).entries()) {
+    fs.writeFileSync(file, spoil[at](fs.readFileSync(file, 'utf8')));
+  }
+  fs.writeFileSync(filesOf(repo.out, 'tests')[0], 'junk');
+  const warnings = [];
+  const read = () => ratesOf(readHistory(repo.out, (text) => warnings.push(text)));
+  expect(read()).toEqual(['TestSave 1/1']);
+  expect(warnings.join()).toMatch(/6 damaged history records.*1 history record that only a later.*damaged list/);
+  store(repo.out, [runOf({ TestSave: 'P' }, NOW)]);
+  expect(read()).toEqual(['TestSave 1/3']);
+});
+
+test('old records go, with the lists that only they named and with drafts, but no file of the user', ({ repo }) => {
+  store(repo.out, [runOf({ TestGone: 'F' }, NOW), runOf({ TestSave: 'F' }, NOW + 50 * DAY)]);
+  const [draft, notes] = [`${filesOf(repo.out, 'runs')[1]}.12.tmp`, path.join(repo.out, 'runs', 'notes.12.tmp')];
+  for (const file of [draft, notes]) fs.writeFileSync(file, '{');
+  pruneIfDue(repo.out, NOW + 92 * DAY);
+  expect([filesOf(repo.out, 'runs').slice(1), filesOf(repo.out, 'tests').length]).toEqual([[notes], 1]);
+  expect(ratesOf(historyOf(repo.out, [], NOW + 92 * DAY))).toEqual(['TestSave 1/1']);
+});
+
+test('a kill during a write, a full disk and eight runs at once lose no record', async ({ repo }) => {
+  const dir = path.join(repo.repo, '.git', 'gotriage');
+  const [earlier, ...reports] = series('FPPPPPPPF');
+  store(dir, [earlier]);
+  repo.write(Object.fromEntries(reports.map((report, at) => [`${at}.json`, JSON.stringify(report)])));
+  repo.write({
+    'kill.cjs': `const fs = require('fs'), write = fs.writeFileSync;
+      fs.writeFileSync = (to, data) => { write(to, data.slice(0, 40)); if (data.length) process.kill(process.pid, 9); };`,
+  });
+  const killed = await repo.exec(process.execPath, ['--require=./kill.cjs', BIN, 'merge', '7.json']);
+  const full = await repo.exec('bash', ['-c', 'ulimit -f 0; exec "$@"', '-', process.execPath, BIN, 'merge', '7.json']);
+  expect([killed.signal, full.exitCode, full.stderr]).toEqual(['SIGKILL', 0, expect.stringContaining('not recorded')]);
+  expect(ratesOf(historyOf(dir))).toEqual(['TestSave 1/1']);
+  await Promise.all(range(8).map((at) => repo.run(['merge', `${at}.json`])));
+  expect(ratesOf(historyOf(dir))).toEqual(['TestSave 2/9']);
+});
+
+test('a read-only repository goes on without a record, and only a folder that was asked for is missed', async ({
+  repo,
+}) => {
+  const dir = path.join(repo.repo, '.git', 'gotriage');
+  const [earlier, later] = series('FF');
+  store(dir, [earlier]);
+  // Permissions would not stop root.
+  repo.write({
+    'run.json': JSON.stringify(later),
+    'read-only.cjs': `const fs = require('fs'), open = fs.openSync;
+      fs.openSync = (file, flags, mode) => {
+        if (flags === 'w') throw Object.assign(new Error('EROFS: read-only file system'), { code: 'EROFS' });
+        return open(file, flags, mode);
+      };`,
+  });
+  const merge = (...args) => repo.exec(process.execPath, ['--require=./read-only.cjs', BIN, 'merge', ...args]);
+  const [usual, named] = await Promise.all([merge('run.json'), merge(`--history=${dir}`, 'run.json')]);
+  expect([usual.exitCode, usual.stderr, usual.stdout]).toEqual([0, '', expect.stringContaining('flaked in 1 of 1')]);
+  expect([named.exitCode, named.stderr]).toEqual([0, expect.stringContaining('not recorded')]);
+  expect(ratesOf(historyOf(dir))).toEqual(['TestSave 1/1']);
+});
+
+describe('sharing', () => {
+  function team(repo, members) {
+    repo.commit();
+    repo.commit({ 'a.txt': 'a' });
+    const origin = path.join(repo.root, 'origin');
+    repo.git('clone', '-q', '--bare', '.', origin);
+    repo.git('-C', origin, 'config', 'uploadpack.allowFilter', 'true');
+    const clones = range(members).map((at) => {
+      const root = path.join(repo.root, `clone-${at}`);
+      repo.git('clone', '-q', at % 2 ? '--filter=blob:none' : '--depth=1', `file://${origin}`, root);
+      const warnings = [];
+      const [clone, dir] = [{ root, signal: new AbortController().signal }, path.join(root, '.git', 'gotriage')];
+      return { clone, dir, remote: 'origin', now: NOW, warnings, warn: (text) => warnings.push(text) };
+    });
+    return { clones, atOrigin: (...args) => repo.git('-C', origin, ...args) };
+  }
+
+  test('pushers at once, from shallow and partial clones, touch nothing but the ref', async ({ repo }) => {
+    const { clones, atOrigin } = team(repo, 4);
+    const [pushers, reader] = [clones.slice(0, 3), clones[3]];
+    const stateOf = ({ clone: { root } }) => [
+      repo.git('-C', root, 'for-each-ref', 'refs/heads', 'refs/remotes', 'refs/tags'),
+      ...['index', 'HEAD', 'shallow', 'FETCH_HEAD'].map(
+        (name) => fs.statSync(path.join(root, '.git', name), { throwIfNoEntry: false })?.mtimeMs,
+      ),
+      fs.readdirSync(root),
+    ];
+    const before = clones.map(stateOf);
+    expect(await pull(reader)).toBeNull();
+    series('FPF').forEach((report, at) => store(pushers[at].dir, [report]));
+    expect(await Promise.all(pushers.map(push))).toEqual([1, 1, 1]);
+    expect([await push(pushers[0]), await pull(reader), await pull(reader), await pull(pushers[0])]).toEqual([
+      0, 3, 0, 2,
+    ]);
+    expect(ratesOf(historyOf(reader.dir))).toEqual(['TestSave 2/3']);
+    expect(clones.map(stateOf)).toEqual(before);
+    expect(atOrigin('for-each-ref', '--format=%(refname)')).toBe(`${HISTORY_REF}\nrefs/heads/main`);
+  });
+
+  test('old records leave the ref and its commits', async ({ repo }) => {
+    const {
+      clones: [one, two],
+      atOrigin,
+    } = team(repo, 2);
+    store(one.dir, [runOf({ TestGone: 'F' }, NOW - 80 * DAY), runOf({ TestSave: 'F' }, NOW)]);
+    await push(one);
+    expect(await push({ ...two, now: NOW + 20 * DAY })).toBe(0);
+    expect(atOrigin('rev-list', '--objects', HISTORY_REF).match(/\.json/g)).toHaveLength(2);
+    await pull(two);
+    expect(ratesOf(historyOf(two.dir))).toEqual(['TestSave 1/1']);
+  });
+
+  test('a pull takes only whole records from the ref, and mends a damaged one here', async ({ repo }) => {
+    const {
+      clones: [reader],
+    } = team(repo, 1);
+    repo.git('switch', '-q', '--orphan', 'odd');
+    for (const dir of [repo.repo, reader.dir]) store(dir, series('F', 'TestSave', NOW));
+    fs.writeFileSync(filesOf(reader.dir, 'runs')[0], '{');
+    fs.symlinkSync('../README', path.join(repo.repo, 'runs', `${NOW}-${'b'.repeat(12)}.json`));
+    repo.commit({ README: 'x', [`runs/${NOW}-${'a'.repeat(12)}.json`]: '[]', 'tests/000000000.json.gz': 'x' });
+    repo.git('push', '-q', path.join(repo.root, 'origin'), `HEAD:${HISTORY_REF}`);
+    expect([await pull(reader), reader.warnings]).toEqual([1, [expect.stringContaining('2 damaged')]]);
+    expect([ratesOf(historyOf(reader.dir)), fs.readdirSync(reader.dir, { recursive: true }).length]).toEqual([
+      ['TestSave 1/1'],
+      4,
+    ]);
+  });
+});
