@@ -55,4 +55,4 @@ runs:
         # Git Bash would take text with a slash for a path, and rewrite it.
         MSYS2_ENV_CONV_EXCL: INPUT_ARGS
       # With exec, the runner's signal to cancel reaches gotriage.
-      run: exec node "$GITHUB_ACTION_PATH/action.mjs"
+      run: exec node "$GITHUB_ACTION_PATH/bin/action.mjs"

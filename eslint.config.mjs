@@ -11,7 +11,7 @@ const FOLDERS = ['commands', 'cli', 'report', 'history', 'select', 'run', 'triag
 const PURE = [
   'src/commands/blame/{culprit,next-move,odds,same-failure,trace}.ts',
   'src/commands/merge/{labels,merge-reports}.ts',
-  'src/report/formats/**',
+  'src/report/formats/**/*.ts',
   'src/history/*.ts',
   'src/select/rules/**',
   'src/triage/**',
@@ -84,7 +84,15 @@ export default defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '^node:(?!path/(posix|win32)$)|/(system|store|git)/', message: 'This file is pure.' }] },
+        {
+          patterns: [
+            {
+              regex: '^node:(?!path/(posix|win32)$)|/(system|store|git)/',
+              message: 'This file is pure.',
+              allowTypeImports: true,
+            },
+          ],
+        },
       ],
       'no-restricted-globals': ['error', 'process', 'fetch', 'setTimeout', 'setInterval'],
     },

@@ -1,5 +1,5 @@
 import type { CommandName, GivenOption } from './config/options.js';
-import { typedCommand } from '../shared/system/platform.js';
+import { typedCommand } from '../shared/system/process.js';
 import { splitArguments } from './split-arguments.js';
 
 export interface Invocation {

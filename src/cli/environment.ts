@@ -1,19 +1,18 @@
 import path from 'node:path';
-import { OPTION_NAMES, OPTIONS } from './config/options.js';
-import { REPOSITORY_VARIABLES } from '../git/git-dir.js';
+import { Change } from '../git/change.js';
 import { ciBaseHint } from '../git/ci-base.js';
-import { missingAccess, readAccess, readActionsContext, RUNNER_VARIABLES } from '../report/github/context.js';
-import type { GoArguments } from '../go/arguments.js';
+import { REPOSITORY_VARIABLES } from '../git/git-dir.js';
+import type { GoArguments, GoCommand } from '../go/arguments.js';
 import { OUTPUT_FLAGS } from '../go/flags.js';
-import type { GoCommand } from '../go/job.js';
-import { type BaseHint, isFullSha } from '../shared/model/base-hint.js';
+import { missingAccess, readAccess, readActionsContext, RUNNER_VARIABLES } from '../report/github/context.js';
+import type { PullRequestAccess } from '../select/green-delta.js';
+import { type BaseHint, isFullSha } from '../shared/model/ci.js';
 import type { FoundBase } from '../shared/model/evidence.js';
 import type { Environment, Options } from '../shared/model/settings.js';
-import { Change } from '../git/change.js';
-import type { PullRequestAccess } from '../select/green-delta.js';
 import { realPath } from '../shared/system/files.js';
 import { linkChain } from '../shared/system/output-path.js';
-import { withUsualNames } from '../shared/system/platform.js';
+import { withUsualNames } from '../shared/system/process.js';
+import { OPTION_NAMES, OPTIONS } from './config/options.js';
 import type { Setup } from './setup.js';
 
 // What the commands take from the environment, so that nothing further in has to read it.

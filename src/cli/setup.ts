@@ -4,11 +4,11 @@ import { loadSettings, misspeltVariables } from './config/settings.js';
 import { findRoot } from '../git/git-dir.js';
 import { UserError } from '../shared/util/errors.js';
 import type { Settings } from '../shared/model/settings.js';
-import { checkOutputs, type OutputOption, outputOptions } from '../report/output-options.js';
+import { checkOutputs, type OutputOption, outputOptions } from '../report/destination.js';
 import { realPath, statOf } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import type { Invocation } from './command-line.js';
-import type { Terminal } from './terminal/terminal.js';
+import type { Terminal } from './terminal.js';
 
 export interface Tools {
   terminal: Terminal;

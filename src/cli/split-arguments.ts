@@ -1,10 +1,9 @@
+import { readFlag } from '../go/flags.js';
+import { FORMATS, type OptionName } from '../shared/model/settings.js';
+import { suggest, UserError } from '../shared/util/errors.js';
+import { shellCommand } from '../shared/util/text.js';
 import { type CommandName, isOptionName, OPTION_NAMES, OPTIONS, usageOf } from './config/options.js';
 import { asBoolean } from './config/values.js';
-import { readFlag } from '../go/flags.js';
-import { UserError } from '../shared/util/errors.js';
-import { FORMATS, type OptionName } from '../shared/model/settings.js';
-import { suggest } from '../shared/util/suggest.js';
-import { shellCommand } from '../shared/util/text.js';
 import { GOTESTSUM_FLAGS, GOTESTSUM_FORMATS, GOTESTSUM_TOOLS } from './gotestsum.js';
 
 export const SUBCOMMANDS = ['select', 'plan', 'merge', 'history', 'blame', 'stress', 'init', 'completion'] as const;

@@ -1,6 +1,17 @@
+import type { Invocation } from '../cli/command-line.js';
 import { type CommandName, OPTION_NAMES, OPTIONS } from '../cli/config/options.js';
 import { PAGES } from '../cli/help.js';
+import type { Tools } from '../cli/setup.js';
 import { SUBCOMMANDS } from '../cli/split-arguments.js';
+import { UserError } from '../shared/util/errors.js';
+
+/** It reads no configuration, since a shell runs it at its start, in whatever folder. */
+export function completionCommand({ words }: Invocation, { terminal }: Tools): number {
+  const script = Object.entries(SCRIPTS).find(([shell]) => shell === words.join(' ').toLowerCase())?.[1];
+  if (!script) throw new UserError(`name one shell: gotriage completion ${Object.keys(SCRIPTS).join('|')}`);
+  terminal.data(script());
+  return 0;
+}
 
 /** What a shell needs to know of one option. */
 interface Flag {

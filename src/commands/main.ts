@@ -1,7 +1,7 @@
 import { UserError } from '../shared/util/errors.js';
 import { processLifetime, signalExitCode } from '../shared/system/signals.js';
 import { type Invocation, parseCommandLine } from '../cli/command-line.js';
-import { Terminal } from '../cli/terminal/terminal.js';
+import { Terminal } from '../cli/terminal.js';
 import { testCommand } from './test/command.js';
 import { VERSION } from '../cli/version.js';
 
@@ -41,7 +41,7 @@ async function dispatch(invocation: Invocation): Promise<number> {
     case 'init':
       return (await import('./init/command.js')).initCommand(invocation, tools);
     case 'completion':
-      return (await import('./completion-command.js')).completionCommand(invocation, tools);
+      return (await import('./completion.js')).completionCommand(invocation, tools);
   }
 }
 

@@ -3,14 +3,14 @@ import { GitUnavailable } from '../git/repository.js';
 import type { Selection } from '../shared/model/selection.js';
 import { messageOf } from '../shared/util/errors.js';
 import { count, listOf } from '../shared/util/text.js';
-import { inertJson } from '../report/formats/log-text.js';
+import { inertJson } from '../report/formats/escape.js';
 import { planSummary } from '../report/formats/markdown.js';
 import { legRequest, makePlan } from '../select/scope.js';
 import { timesFrom } from '../select/rules/legs.js';
 import type { Invocation } from '../cli/command-line.js';
 import { select, setUpSelecting } from './select.js';
 import type { Setup, Tools } from '../cli/setup.js';
-import { readTimings } from '../report/timings.js';
+import { readTimings } from '../report/stored-files.js';
 
 export async function planCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const { terminal } = tools;

@@ -1,21 +1,19 @@
-import { unregisterWorktrees } from '../git/git-dir.js';
-import { parseGoArguments } from '../go/arguments.js';
-import { flagThatTestsNothing, OUTPUT_FLAGS, valueOf } from '../go/flags.js';
-import type { GoCommand } from '../go/job.js';
-import type { Listener } from '../shared/model/events.js';
-import { removeOutputs, withdrawUnlessComplete } from '../report/output-options.js';
-import { writeResults } from '../report/report-files.js';
+import type { Invocation } from '../cli/command-line.js';
+import { goCommand, linkedRoots, openChange } from '../cli/environment.js';
+import { setUp, type Setup, type Tools } from '../cli/setup.js';
 import type { Change } from '../git/change.js';
+import { unregisterWorktrees } from '../git/git-dir.js';
+import { type GoCommand, parseGoArguments } from '../go/arguments.js';
+import { flagThatTestsNothing, OUTPUT_FLAGS, valueOf } from '../go/flags.js';
+import { removeOutputs, withdrawUnlessComplete } from '../report/destination.js';
+import { writeResults } from '../report/report-files.js';
 import type { BaseSetup } from '../run/worktree/commits.js';
 import type { WorktreeContext } from '../run/worktree/worktree.js';
 import { reachingFiles } from '../select/find-reaching.js';
 import { projectAt } from '../select/project.js';
-import { sweepFolders } from '../shared/system/private-folders.js';
-import { Scratch } from '../shared/system/scratch.js';
+import type { Listener } from '../shared/model/results.js';
+import { Scratch, sweepFolders } from '../shared/system/private-folders.js';
 import { UserError } from '../shared/util/errors.js';
-import type { Invocation } from '../cli/command-line.js';
-import { goCommand, linkedRoots, openChange } from '../cli/environment.js';
-import { type Setup, setUp, type Tools } from '../cli/setup.js';
 import { checkPackageWords } from './test/usage.js';
 
 // What blame and stress share: both run the same tests many times, and give no verdict on a change.

@@ -1,16 +1,16 @@
-import { parseGoArguments } from '../go/arguments.js';
-import { refuseOldGoOnPath } from '../go/version.js';
-import { UserError } from '../shared/util/errors.js';
-import type { Listener } from '../shared/model/events.js';
-import type { Selection } from '../shared/model/selection.js';
-import { explainSelection } from '../report/formats/terminal/selection.js';
-import type { Change } from '../git/change.js';
-import { choosePackages, describeSelection } from '../select/choose-packages.js';
-import type { GoCommand } from '../go/job.js';
-import { type Project, projectAt } from '../select/project.js';
 import type { Invocation } from '../cli/command-line.js';
 import { goCommand, openChange, sinceGreen } from '../cli/environment.js';
-import { type Setup, setUp, type Tools } from '../cli/setup.js';
+import { setUp, type Setup, type Tools } from '../cli/setup.js';
+import type { Change } from '../git/change.js';
+import { type GoCommand, parseGoArguments } from '../go/arguments.js';
+import { refuseOldGoOnPath } from '../go/version.js';
+import { inert } from '../report/formats/escape.js';
+import type { Paint } from '../report/formats/terminal/screen.js';
+import { choosePackages, describeSelection } from '../select/choose-packages.js';
+import { type Project, projectAt } from '../select/project.js';
+import type { Listener } from '../shared/model/results.js';
+import type { SelectedPackage, Selection } from '../shared/model/selection.js';
+import { UserError } from '../shared/util/errors.js';
 
 export async function selectCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const { terminal } = tools;
@@ -63,4 +63,22 @@ export async function select(
   signal.throwIfAborted();
   describeSelection(selection, listener);
   return { project, command, change, selection };
+}
+
+/** For `select --why`: each package's changed file and import chain, then the files that selected nothing. */
+export function explainSelection({ packages, idleFiles }: Selection, paint: Paint): string {
+  const selected = packages.flatMap((entry) => [
+    paint.bold(inert(entry.package)),
+    ...reasonsFor(entry).map((line) => `  ${inert(line)}`),
+  ]);
+  const idle = idleFiles.map(({ file, why }) => `  ${inert(`${file}: ${why}`)}`);
+  const heading =
+    idle.length === 0 ? [] : [...(selected.length > 0 ? [''] : []), paint.bold('changed, but selected nothing')];
+  return [...selected, ...heading, ...idle].map((line) => `${line}\n`).join('');
+}
+
+function reasonsFor({ file, why, chain }: SelectedPackage): string[] {
+  // Why everything is selected is said once, in the summary.
+  if (file === null) return [];
+  return [`${file}: ${why}`, ...(chain.length > 1 ? [chain.join(' → ')] : [])];
 }

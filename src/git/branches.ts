@@ -1,9 +1,10 @@
 import path from 'node:path';
+import type { ActionsContext } from '../shared/model/ci.js';
+import type { Environment } from '../shared/model/settings.js';
 import { readIfPresent, statOf } from '../shared/system/files.js';
 import { messageOf } from '../shared/util/errors.js';
 import { commitOf, fetchFrom, isAncestor, remoteDefaultBranch, remoteOf, remotesOf } from './commits.js';
-import { DEFAULT_REFS } from './default-refs.js';
-import { git, GitUnavailable, type Repository } from './repository.js';
+import { DEFAULT_REFS, git, GitUnavailable, type Repository } from './repository.js';
 
 /** A branch to take the merge base with. */
 export interface Branch {
@@ -71,7 +72,7 @@ export function shortName(ref: string): string {
   return ref.replace(/^refs\/(heads|remotes)\//, '');
 }
 
-/** A stale ref gives too old a merge base, where a test may fail that the branch has mended since. */
+/** A stale ref gives too old a merge base, where a test may fail that the branch has fixed since. */
 async function refreshed(ref: string, search: BranchSearch, knownTip?: string): Promise<Branch> {
   const { repository, mayFetch, mergeHeads = [] } = search;
   // Once the branch holds all that is tested, newer commits cannot move the merge base.
@@ -114,4 +115,21 @@ async function cameWithCheckout(ref: string, repository: Repository): Promise<bo
   }
   const clonedAt = / (\d+) \S+\tclone: /.exec(linesOf(path.join(commonDir, 'logs', 'HEAD'))[0] ?? '')?.[1];
   return isRecent(Number(clonedAt) * 1000) && linesOf(path.join(commonDir, 'packed-refs')).includes(`${sha} ${ref}`);
+}
+
+/** Whether the default branch holds HEAD. A commit that is only on the local branch of that name is still a change. */
+export async function isOnDefaultBranch(
+  repository: Repository,
+  env: Environment,
+  actions: ActionsContext | null,
+): Promise<boolean> {
+  const { head } = repository;
+  const build = actions
+    ? { main: actions.defaultBranch, branch: /^refs\/heads\/(.*)/.exec(actions.ref)?.[1], sha: actions.sha }
+    : { main: env.CI_DEFAULT_BRANCH, branch: env.CI_COMMIT_BRANCH, sha: env.CI_COMMIT_SHA };
+  // A CI checkout seldom has origin/HEAD, and may have no branch at all.
+  if (build.main && build.sha === head && build.branch === build.main) return true;
+  const named = build.main || env.BUILDKITE_PIPELINE_DEFAULT_BRANCH;
+  const ref = named ? `refs/remotes/origin/${named}` : (await defaultBranch({ repository, mayFetch: false })).ref;
+  return isAncestor(repository, head, ref);
 }

@@ -1,15 +1,14 @@
 import path from 'node:path';
-import { changesBetween, contentAt } from './changes.js';
-import { defaultTips } from './default-refs.js';
-import { readMergeHeads } from './git-dir.js';
-import { GitUnavailable, openRepository, type Repository } from './repository.js';
-import type { BaseHint } from '../shared/model/base-hint.js';
-import type { FoundBase } from '../shared/model/evidence.js';
 import { inTestdata, isGoInput, isWorkspaceFile } from '../go/file-kinds.js';
+import type { BaseHint } from '../shared/model/ci.js';
+import type { FoundBase } from '../shared/model/evidence.js';
 import { pathInside, readStart } from '../shared/system/files.js';
 import { lazy } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { nameOf } from '../shared/util/posix-path.js';
+import { changesBetween, contentAt } from './changes.js';
+import { readMergeHeads } from './git-dir.js';
+import { defaultTips, GitUnavailable, openRepository, type Repository } from './repository.js';
 import { Snapshot } from './snapshot.js';
 
 export interface ChangeOptions {

@@ -1,5 +1,4 @@
-import type { ActionsContext } from '../shared/model/actions.js';
-import { type BaseHint, type BranchHint, isFullSha } from '../shared/model/base-hint.js';
+import { type ActionsContext, type BaseHint, type BranchHint, isFullSha } from '../shared/model/ci.js';
 import type { Environment } from '../shared/model/settings.js';
 
 /** A build of a branch. Text that the CI system does not give is empty or unset. */

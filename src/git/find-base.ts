@@ -1,4 +1,4 @@
-import { type BaseHint, type BranchHint, isFullSha } from '../shared/model/base-hint.js';
+import { type BaseHint, type BranchHint, isFullSha } from '../shared/model/ci.js';
 import type { Base, FoundBase } from '../shared/model/evidence.js';
 import { messageOf } from '../shared/util/errors.js';
 import { shortSha } from '../shared/util/text.js';
@@ -75,7 +75,7 @@ async function obtain(sha: string, source: string, { repository, mayFetch }: Bas
 
 async function parentBase(source: string, search: BaseSearch): Promise<Base> {
   const [parent] = await parentsOf(search.repository, search.repository.head);
-  if (!parent) throw new GitUnavailable('the repository has only one commit; mend the failure, or pass --base');
+  if (!parent) throw new GitUnavailable('the repository has only one commit; fix the failure, or pass --base');
   return obtain(parent, source, search);
 }
 

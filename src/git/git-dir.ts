@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isFullSha } from '../shared/model/base-hint.js';
+import { isFullSha } from '../shared/model/ci.js';
 import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent, realPath } from '../shared/system/files.js';
 import { removeTree } from '../shared/system/private-folders.js';
 

@@ -1,5 +1,21 @@
-import type { LoggedCommit } from '../shared/model/blame.js';
 import { git, type Repository } from './repository.js';
+
+export interface CommitSummary {
+  sha: string;
+  subject: string;
+  author: string;
+  /** When it was written, as in 2026-11-02T09:14:00+01:00. */
+  date: string;
+}
+
+/** A commit in a line of first parents. */
+export interface LoggedCommit extends CommitSummary {
+  parents: string[];
+  /** Milliseconds since the epoch. */
+  committedAt: number;
+  /** What differs from its first parent. */
+  files: string[];
+}
 
 // The empty first field marks where a commit begins, since no file has an empty name.
 const FIELDS = ['', '%H', '%P', '%aN', '%aI', '%ct', '%s'];

@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { changesSince } from './changes.js';
-import { git, type Repository } from './repository.js';
-import { inBatches } from '../go/run-pattern.js';
 import { isGoInput } from '../go/file-kinds.js';
-import { statOf } from '../shared/system/files.js';
-import { makeFolders } from '../shared/system/output-file.js';
+import { inBatches } from '../go/run-pattern.js';
+import { makeFolders, statOf } from '../shared/system/files.js';
 import { removeTree } from '../shared/system/private-folders.js';
 import { unique } from '../shared/util/collections.js';
+import { changesSince } from './changes.js';
+import { git, type Repository } from './repository.js';
 
 /** A file whose content is no longer that of the snapshot. */
 export interface Edit {

@@ -1,3 +1,5 @@
+import type { Target } from '../shared/model/selection.js';
+import type { Environment } from '../shared/model/settings.js';
 import { UserError } from '../shared/util/errors.js';
 import { type GoFlag, isOn, OUTPUT_FLAGS, readFlag, valueOf } from './flags.js';
 
@@ -99,4 +101,20 @@ function looksLikePackage(word: string): boolean {
 /** A run that tests nothing, or that fuzzes, has nothing to triage. */
 export function bypassesTriage({ flags }: GoArguments): boolean {
   return isOn(flags, 'c') || isOn(flags, 'n') || Boolean(valueOf(flags, 'list')) || Boolean(valueOf(flags, 'fuzz'));
+}
+
+/** A `go test` command line, and where it runs. */
+export interface GoCommand {
+  /** Absolute, with links resolved. */
+  cwd: string;
+  env: Environment;
+  args: GoArguments;
+}
+
+/** One `go test` of the first pass. */
+export interface Job extends GoCommand {
+  /** Null when Go expands the user's patterns itself. */
+  targets: Target[] | null;
+  /** The arguments before --last-failed narrowed them to the tests that failed. */
+  narrowedFrom?: GoArguments;
 }

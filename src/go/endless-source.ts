@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { exists, realPath, statOf } from '../shared/system/files.js';
-import type { GoCommand } from './job.js';
+import type { GoCommand } from './arguments.js';
 
 /** A Go file in the folders that the command names which is a pipe or a device. Go would read it for ever. */
 export function findEndlessSource({ cwd, args }: GoCommand): string | undefined {

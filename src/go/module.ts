@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { exists, foldersUpFrom, readIfPresent } from '../shared/system/files.js';
+import { below, enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js';
 
 const MODULE_PATH = /^\ufeff?\s*module\s+"?([^\s"]+)/m;
 
@@ -16,4 +17,26 @@ export function moduleDirAt(dir: string): string | null {
 export function modulePathAt(dir: string): string | null {
   const moduleDir = moduleDirAt(dir);
   return moduleDir && modulePathIn(moduleDir);
+}
+
+// Between import paths and directories, from go.mod alone, for when no go command has listed the package.
+
+/** Directories are relative to `root`. Null outside a module. */
+export function importPathOf(root: string, dir: string): string | null {
+  const module = moduleAround(root, dir);
+  return module && joinPath(module.path, below(dir, module.dir));
+}
+
+/** Null unless the package belongs to the module that holds the directory `near`. */
+export function dirOfPackage(root: string, near: string, importPath: string): string | null {
+  const module = moduleAround(root, near);
+  return module && isWithin(importPath, module.path) ? joinPath(module.dir, below(importPath, module.path)) : null;
+}
+
+function moduleAround(root: string, start: string): { dir: string; path: string } | null {
+  for (const dir of [start, ...enclosingDirs(start)]) {
+    const name = /^\s*module\s+"?([^\s"]+)/m.exec(readIfPresent(path.join(root, dir, 'go.mod')) ?? '')?.[1];
+    if (name) return { dir, path: name };
+  }
+  return null;
 }

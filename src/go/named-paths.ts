@@ -1,4 +1,4 @@
-import { pathLiteralsIn, pathLiteralsInText } from './source/path-literals.js';
+import { pathLiteralsIn, pathLiteralsInText } from './source/literals.js';
 import { dirOf, isWithin, joinPath } from '../shared/util/posix-path.js';
 
 /** A place in the repository that a package's source seems to name. */

@@ -2,10 +2,12 @@ import os from 'node:os';
 import path from 'node:path';
 import type { PackageResult } from '../shared/model/results.js';
 import { realPath, relativePath } from '../shared/system/files.js';
+import { UserError } from '../shared/util/errors.js';
 import { asPackageArgument, below } from '../shared/util/posix-path.js';
+import { firstLine } from '../shared/util/text.js';
+import type { GoCommand, Job } from './arguments.js';
 import { allFlags, type TestFlags } from './command-line.js';
 import { valueOf } from './flags.js';
-import type { Job } from './job.js';
 import { goContext, type GoEnvironment, goList, onGoFailure, readGoEnvironment } from './toolchain.js';
 
 /** A package as the first pass tested it. */
@@ -74,4 +76,34 @@ export function targetOf({ importPath, job, dir }: TestedPackage): string[] {
   if (importPath === FROM_FILES) return job.args.packages;
   // Outside GOPATH and any module, Go makes a name up that it does not accept back.
   return [importPath.startsWith('_/') && dir ? asPackageArgument(relativePath(job.cwd, dir)) : importPath];
+}
+
+interface Listed {
+  ImportPath: string;
+  Dir?: string;
+  TestGoFiles?: string[];
+  XTestGoFiles?: string[];
+  Error?: { Err: string };
+}
+
+/** For a command that has no first pass to learn them from: the packages that have tests, and what -p allows. */
+export async function packagesWithTests(
+  command: GoCommand,
+  signal: AbortSignal,
+): Promise<{ packages: TestedPackage[]; processes: number }> {
+  const { cwd, env, args } = command;
+  const [job, context] = [{ ...command, targets: null }, goContext(cwd, env, signal)];
+  const fields = ['ImportPath', 'Dir', 'TestGoFiles', 'XTestGoFiles', 'Error'] as const;
+  const [go, listed] = await Promise.all([
+    readGoEnvironment(context),
+    goList<Listed>(fields, ['-find', ...args.packages], args.flags, context),
+  ]);
+  const packages = listed.flatMap(({ ImportPath, Dir, TestGoFiles, XTestGoFiles, Error: error }) => {
+    const hasTests = Boolean(TestGoFiles ?? XTestGoFiles);
+    if (error && !hasTests) throw new UserError(`Go cannot load ${ImportPath}: ${firstLine(error.Err)}`);
+    if (!Dir || !hasTests) return [];
+    const tested = testedPackage(ImportPath, job, { go, dirs: new Map([[ImportPath, Dir]]) }, undefined);
+    return { ...tested, startedAt: Date.now() };
+  });
+  return { packages, processes: processLimit(job, go) };
 }

@@ -1,9 +1,8 @@
 import path from 'node:path';
-import { testFunctionsIn as readTestFunctions } from './source/test-functions.js';
-import { testMainIn } from './source/test-main.js';
 import type { TestMain } from '../shared/model/evidence.js';
 import { listFolder, readIfPresent, realPath, statOf } from '../shared/system/files.js';
 import { unique } from '../shared/util/collections.js';
+import { testFunctionsIn as readTestFunctions, testMainIn } from './source/test-functions.js';
 
 /** Source that cannot be read does not compile either, so it has no tests to run. */
 function testFunctionsIn(source: string): string[] {

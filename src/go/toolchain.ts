@@ -3,7 +3,7 @@ import type { Exit } from '../shared/model/results.js';
 import type { Environment } from '../shared/model/settings.js';
 import { firstLine } from '../shared/util/text.js';
 import { capture, type Command, type Readers, runCommand } from '../shared/system/process.js';
-import { LineSplitter } from './testjson/lines.js';
+import { LineSplitter } from './testjson/event-reader.js';
 import type { RecorderOptions } from './testjson/package-recorder.js';
 import { StreamParser, type StreamResult } from './testjson/stream-parser.js';
 import { type GoFlag, LOADING_FLAGS, parseGoFlagsVariable, spell } from './flags.js';
@@ -67,7 +67,7 @@ export async function readEvents(
   return { ...parser.finish(signal.aborted ? 'a signal' : exit), exit };
 }
 
-/** Go's standard output; a failure is the user's to mend. */
+/** Go's standard output; a failure is the user's to fix. */
 async function askGo(args: string[], site: GoContext): Promise<string> {
   const { exit, stdout, stderr } = await capture({ file: 'go', args, ...site });
   const complaint = stderr

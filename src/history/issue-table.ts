@@ -7,7 +7,7 @@ import {
 } from '../shared/model/history.js';
 import { wasExcused } from '../shared/model/verdict.js';
 import { groupBy } from '../shared/util/collections.js';
-import { isoTime } from '../shared/util/dates.js';
+import { isoTime } from '../shared/util/text.js';
 import { keyOf, ranIn } from './known.js';
 import type { Observations } from './observations.js';
 import { costliestFirst, letterOf, roundedSeconds, stateOf } from './table.js';

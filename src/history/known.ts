@@ -1,5 +1,7 @@
 import type { History, Known, RecordedFailure, RunRecord, TestList, TestName } from '../shared/model/history.js';
+import type { Finding, FindingHistory } from '../shared/model/report.js';
 import { addTo, memoised } from '../shared/util/collections.js';
+import { isoTime } from '../shared/util/text.js';
 import { findEntry } from './package-entries.js';
 
 /** A package's typical time is the median of this many of its latest runs. */
@@ -79,4 +81,22 @@ export function typicalTimes(history: History, packages: Iterable<string>): Map<
     if (median !== undefined) times.set(name, median);
   }
   return times;
+}
+
+/** `ownCommits` are those of the change; null if they are not known. */
+export function findingHistory(known: Known, finding: Finding, ownCommits: ReadonlySet<string> | null): FindingHistory {
+  const { runs, failures, firstSeen, flakes } = known;
+  const isAlike = (cause: string | null): boolean => !cause || !finding.cause || cause === finding.cause;
+  const flakedBefore =
+    ownCommits !== null &&
+    finding.verdict === 'flaky' &&
+    finding.change !== 'adds' &&
+    flakes.some(({ commit, cause }) => commit !== null && !ownCommits.has(commit) && isAlike(cause));
+  return {
+    runs,
+    failures,
+    firstSeen: firstSeen === null ? null : isoTime(firstSeen),
+    flakes: flakes.length,
+    ...(flakedBefore && { flakedBefore }),
+  };
 }

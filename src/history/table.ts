@@ -9,7 +9,7 @@ import {
 } from '../shared/model/history.js';
 import { wasExcused } from '../shared/model/verdict.js';
 import { compareText, groupBy, sum, unique } from '../shared/util/collections.js';
-import { isoTime } from '../shared/util/dates.js';
+import { isoTime } from '../shared/util/text.js';
 import { type FailureInRun, failuresOf, keyOf } from './known.js';
 import { dayOf, type RunCounts } from './run-counts.js';
 

@@ -1,9 +1,13 @@
+import path from 'node:path';
 import type { HistoryOnIssue } from '../history/issue-table.js';
 import type { TroubledTest } from '../shared/model/history.js';
-import type { Settings } from '../shared/model/settings.js';
-import type { Screen } from './formats/terminal/screen.js';
+import type { OptionName, Options, Settings } from '../shared/model/settings.js';
+import { displayPath, statOf } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
-import type { OutputOption } from './output-options.js';
+import { removeOutput } from '../shared/system/output-file.js';
+import { descriptorAt, writtenPath } from '../shared/system/output-path.js';
+import { UserError } from '../shared/util/errors.js';
+import type { Screen } from './formats/terminal/screen.js';
 
 /** What the history adds to one run's report. */
 export interface Memory {
@@ -20,4 +24,55 @@ export interface Destination {
   lifetime: Lifetime;
   warn: (text: string) => void;
   recall: () => Promise<Memory>;
+}
+
+const FILE_OPTIONS = ['report', 'junitfile', 'jsonfile', 'markdownfile', 'htmlfile', 'coverage-output'] as const;
+
+export interface OutputOption {
+  name: OptionName;
+  file: string;
+}
+
+/** The files that the options ask for. */
+export function outputOptions(options: Options): OutputOption[] {
+  const dir = options['flakiness-output-dir'];
+  const named = [
+    ...FILE_OPTIONS.map((name) => ({ name, file: options[name] })),
+    { name: 'flakiness-output-dir' as const, file: dir && path.join(dir, 'report.json') },
+  ];
+  return named.flatMap(({ name, file }) => (file ? { name, file } : []));
+}
+
+/**
+ * Refuses, before any test runs, an output that another would replace or be mixed with. It returns the standard stream
+ * that an output takes for itself, if one does. With `printsData` the command has already taken standard output.
+ */
+export function checkOutputs(outputs: OutputOption[], printsData: boolean): 1 | 2 | null {
+  const owners = new Map<string | number, string>(printsData ? [[1, '-json']] : []);
+  for (const { name, file } of outputs) {
+    if (path.basename(file) === '-') {
+      throw new UserError(`--${name} needs a file; for standard output name /dev/stdout`);
+    }
+    const place = descriptorAt(file) ?? writtenPath(file);
+    if (typeof place === 'string' && statOf(place)?.isCharacterDevice()) continue;
+    if (owners.has(place)) {
+      throw new UserError(`${owners.get(place)} and --${name} would both write ${displayPath(file)}`);
+    }
+    owners.set(place, `--${name}`);
+  }
+  if (owners.has(1) && owners.has(2)) {
+    const takers = `${owners.get(1)} and ${owners.get(2)}`;
+    throw new UserError(`${takers} take standard output and error, and the verdict needs one of them; name a file`);
+  }
+  return owners.has(1) ? 1 : owners.has(2) ? 2 : null;
+}
+
+/** Before the work begins: however it then ends, even by SIGKILL, an earlier run's report cannot pass for its own. */
+export function removeOutputs(outputs: OutputOption[], inputs: readonly string[] = []): void {
+  for (const { file } of outputs) if (!inputs.includes(writtenPath(file))) removeOutput(file);
+}
+
+/** An exit by force, as on a second signal, must not leave green reports beside its code. Returns what cancels it. */
+export function withdrawUnlessComplete(outputs: OutputOption[], lifetime: Lifetime): () => void {
+  return lifetime.onCleanUp(() => lifetime.isComplete || removeOutputs(outputs));
 }

@@ -2,13 +2,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FlakinessReport } from '@flakiness/flakiness-report';
-import { readAccess } from './github/context.js';
-import { messageOf } from '../shared/util/errors.js';
 import type { Report } from '../shared/model/report.js';
+import { makeFolders } from '../shared/system/files.js';
+import { writeFileAtomically } from '../shared/system/output-file.js';
+import { messageOf } from '../shared/util/errors.js';
 import { firstLine } from '../shared/util/text.js';
-import { flakinessReport } from './formats/flakiness.js';
-import { makeFolders, writeFileAtomically } from '../shared/system/output-file.js';
 import type { Destination } from './destination.js';
+import { flakinessReport } from './formats/flakiness.js';
+import { readAccess } from './github/context.js';
 
 /** The SDK has no deadline of its own. */
 const UPLOAD_SECONDS = 60;

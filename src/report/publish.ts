@@ -1,11 +1,10 @@
 import { modulePathAt } from '../go/module.js';
-import { messageOf } from '../shared/util/errors.js';
 import type { Report } from '../shared/model/report.js';
-import { findingsText, verdictLine } from './formats/terminal/findings.js';
 import type { Writer } from '../shared/system/output-file.js';
-import { withdrawUnlessComplete } from './output-options.js';
+import { messageOf } from '../shared/util/errors.js';
+import { type Destination, withdrawUnlessComplete } from './destination.js';
+import { findingsText, verdictLine } from './formats/terminal/findings.js';
 import { writeReports } from './report-files.js';
-import type { Destination } from './destination.js';
 
 export interface Leftovers {
   /** What gotriage has already failed to do. */
@@ -38,7 +37,7 @@ export async function deliver(decided: Report, destination: Destination, leftove
   const { report, errors } = await writeFiles(decided, destination, leftovers.events);
   terminal.freshLine();
   if (options.slowest > 0) {
-    const { slowestText } = await import('./formats/terminal/slowest.js');
+    const { slowestText } = await import('./formats/slowest-tests.js');
     terminal.write(slowestText(report, options.slowest, modulePathAt(destination.cwd), terminal.paint));
   }
   terminal.write(findingsText(report, terminal));

@@ -1,12 +1,12 @@
 import { modulePathAt } from '../go/module.js';
 import type { Report } from '../shared/model/report.js';
 import type { OptionName } from '../shared/model/settings.js';
-import { inertJson } from './formats/log-text.js';
+import { inertJson } from './formats/escape.js';
 import { isStream, writeOutput } from '../shared/system/output.js';
 import { piecesOf } from '../shared/system/output-file.js';
 import { descriptorAt } from '../shared/system/output-path.js';
 import { messageOf } from '../shared/util/errors.js';
-import { nameInModule, shortName } from '../shared/util/package-name.js';
+import { nameInModule, shortName } from '../shared/util/posix-path.js';
 import type { Destination } from './destination.js';
 
 type Content = string | Iterable<string>;

@@ -1,11 +1,11 @@
 import * as v from 'valibot';
-import { UserError } from '../shared/util/errors.js';
-import { MAX_LEGS, type Plan } from '../shared/model/plan.js';
 import { type Report, SCHEMA_VERSION } from '../shared/model/report.js';
-import { shorten } from '../shared/util/text.js';
+import { MAX_LEGS, type Plan } from '../shared/model/selection.js';
 import { digest } from '../shared/system/digest.js';
-import { displayPath } from '../shared/system/files.js';
-import { readInput } from '../shared/system/input.js';
+import { displayPath, exists } from '../shared/system/files.js';
+import { expandGlob, readInput } from '../shared/system/input.js';
+import { UserError } from '../shared/util/errors.js';
+import { shorten } from '../shared/util/text.js';
 import { amount, base, head, reportSchema, selection, text } from './report-schema.js';
 
 const MAX_REPORT_MEGABYTES = 256;
@@ -74,4 +74,24 @@ function readStored<Value>(
   const [issue] = result.issues;
   const path = v.getDotPath(issue) ?? 'its content';
   return refuse(issue.received === 'undefined' ? `${path} is missing` : `${path}: ${issue.message}`);
+}
+
+/** Times only balance the legs, so a report that is missing or unreadable is a warning. */
+export function readTimings(
+  pattern: string,
+  warn: (text: string) => void,
+): { files: string[]; reports: (Pick<Report, 'startedAt' | 'packages'> & { run: string })[] } {
+  const files = expandGlob(pattern).filter(exists);
+  if (files.length === 0) warn(`--timings matches no file (${displayPath(pattern)}), so packages are spread evenly`);
+  const reports = files.flatMap((file) => {
+    try {
+      const { startedAt, packages, leg } = readReport(file);
+      return [{ startedAt, packages, run: leg?.plan ?? file }];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      warn(`--timings leaves a file out: ${error.message}`);
+      return [];
+    }
+  });
+  return { files, reports };
 }

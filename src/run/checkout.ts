@@ -2,7 +2,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import { GitUnavailable, orUnavailable } from '../git/repository.js';
 import { targetOf, type TestedPackage } from '../go/packages.js';
-import { pathLiteralsIn } from '../go/source/path-literals.js';
+import { pathLiteralsIn } from '../go/source/literals.js';
 import type { RunOutcome } from '../shared/model/evidence.js';
 import type { PackageResult } from '../shared/model/results.js';
 import { isGoInput, isSource } from '../go/file-kinds.js';
@@ -28,7 +28,7 @@ export class Checkout implements Revision {
   /** One package's tests may rewrite what another's read, and the copy is put back only between runs. */
   private readonly inTurn = pLimit(1);
   private readonly checked = new Set<TestedPackage>();
-  private readonly movedToCopy = new Map<TestedPackage, Pick<RunOutcome, 'editedFile' | 'doubt' | 'obstacle'>>();
+  private readonly movedToCopy = new Map<TestedPackage, Pick<RunOutcome, 'editedFile' | 'untrusted' | 'notRun'>>();
 
   constructor(private readonly context: WorktreeContext) {}
 
@@ -75,20 +75,20 @@ export class Checkout implements Revision {
     );
     this.movedToCopy.set(tested, {
       editedFile,
-      ...(lost !== undefined && { obstacle: changedMeanwhile(lost) }),
-      ...(seen !== undefined && { doubt: changedMeanwhile(seen) }),
+      ...(lost !== undefined && { notRun: changedMeanwhile(lost) }),
+      ...(seen !== undefined && { untrusted: changedMeanwhile(seen) }),
     });
   }
 
   private async runInCopy(tested: TestedPackage, runTests: RunTests): Promise<Partial<RunOutcome>> {
     const moved = this.movedToCopy.get(tested) ?? {};
-    if (moved.obstacle) return moved;
+    if (moved.notRun) return moved;
     const outcome = await this.inTurn(async () => (await this.copy()).run(tested, runTests));
     // The checkout did build, so what does not build in the copy is the copy's fault.
     const isBuilt = outcome.result?.hardFailures.every(({ verdict }) => verdict !== 'build');
     if (isBuilt) return { ...outcome, ...moved };
-    const cause = outcome.obstacle ?? 'the package does not build in a copy of the checkout as it was';
-    return { obstacle: `${changedMeanwhile(moved.editedFile ?? '')} (${cause})` };
+    const cause = outcome.notRun ?? 'the package does not build in a copy of the checkout as it was';
+    return { notRun: `${changedMeanwhile(moved.editedFile ?? '')} (${cause})` };
   }
 
   /** Without git nothing can be copied, and only the package's own sources and expected outputs can be watched. */
@@ -101,7 +101,7 @@ export class Checkout implements Revision {
       const stats = statOf(path.join(location.dir, file));
       if (stats?.isDirectory()) {
         files.push(...listFolder(path.join(location.dir, file)).map((name) => `${file}/${name}`));
-      } else if (stats && stats.ctimeMs >= this.context.startedAt) return { result, doubt: changedMeanwhile(file) };
+      } else if (stats && stats.ctimeMs >= this.context.startedAt) return { result, untrusted: changedMeanwhile(file) };
     }
     return { result };
   }

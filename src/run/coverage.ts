@@ -2,8 +2,8 @@ import path from 'node:path';
 import { mergeCoverProfiles } from '../go/cover-profile.js';
 import { type GoFlag, isOn, valueOf } from '../go/flags.js';
 import { isStream, writeOutput } from '../shared/system/output.js';
-import type { Scratch } from '../shared/system/scratch.js';
-import type { Job } from '../go/job.js';
+import type { Scratch } from '../shared/system/private-folders.js';
+import type { Job } from '../go/arguments.js';
 
 /** Gathers the profiles of a run's processes into the one file that -coverprofile names. */
 export class Coverage {

@@ -1,24 +1,22 @@
 import path from 'node:path';
 import { buildCommand, plainMode, stepCommand, type TestSelection, widened } from '../go/command-line.js';
 import type { TestedPackage } from '../go/packages.js';
-import { readEvents, readGoEnvironment, runGoTest, type StreamHooks } from '../go/toolchain.js';
-import type { Listener } from '../shared/model/events.js';
-import type { Run, RunOutcome, Step } from '../shared/model/evidence.js';
-import { emptyResult, type HardFailure, type PackageResult } from '../shared/model/results.js';
-import type { PackageLocation, Revision } from './revision.js';
-import type { Sources } from './sources.js';
-import { afterRunningFor, childController, untilAborted } from '../shared/system/lifetime.js';
-import { removeTree } from '../shared/system/private-folders.js';
-import type { Scratch } from '../shared/system/scratch.js';
 import type { RecorderOptions } from '../go/testjson/package-recorder.js';
 import type { StreamResult } from '../go/testjson/stream-parser.js';
-import { MEANINGS } from '../triage/purposes.js';
+import { readEvents, readGoEnvironment, runGoTest, type StreamHooks } from '../go/toolchain.js';
+import type { Run, RunOutcome, Step } from '../shared/model/evidence.js';
+import { emptyResult, type HardFailure, type Listener, type PackageResult } from '../shared/model/results.js';
+import { afterRunningFor, childController, untilAborted } from '../shared/system/lifetime.js';
+import { removeTree, type Scratch } from '../shared/system/private-folders.js';
 import { UserError } from '../shared/util/errors.js';
 import { duration } from '../shared/util/text.js';
+import { MEANINGS } from '../triage/purposes.js';
 import type { Coverage } from './coverage.js';
-import { seedFlags, withBinaryWords, withOwnOutputs } from './step-flags.js';
 import { withoutHeldOutput } from './held-output.js';
-import { canStartBinaries, runTestBinary, type TestBinary, testBinary } from './test-binary.js';
+import type { PackageLocation, Revision } from './revision.js';
+import type { Sources } from './sources.js';
+import { seedFlags, withBinaryWords, withOwnOutputs } from './step-flags.js';
+import { canStartBinaries, runTestBinary, testBinary, type TestBinary } from './test-binary.js';
 import { type KeptBinary, WorkDir } from './work-dir.js';
 
 export interface ExecutorOptions {
@@ -39,7 +37,7 @@ export interface StepLimits {
   seconds: number;
 }
 
-const TOO_MANY_NAMES = 'their names are too long for one command line; mend some of them first';
+const TOO_MANY_NAMES = 'their names are too long for one command line; fix some of them first';
 
 /** Takes steps in one revision, and records what happened without judging it. */
 export class Executor {
@@ -83,7 +81,7 @@ export class Executor {
     const outcome = await this.options.revision
       .run(tested, (location) => this.run(step, tested, location, limits))
       .catch((error: unknown): Partial<RunOutcome> => {
-        if (error instanceof UserError) return { obstacle: error.message };
+        if (error instanceof UserError) return { notRun: error.message };
         throw error;
       });
     const result = emptyResult(tested.importPath, 'unfinished');

@@ -1,17 +1,16 @@
 import path from 'node:path';
-import { RUNS_ONCE } from '../triage/failure/read.js';
-import { withoutOutputs } from '../go/arguments.js';
+import { type GoCommand, type Job, withoutOutputs } from '../go/arguments.js';
 import { binaryWords, reproduceWords } from '../go/command-line.js';
 import { readFlag } from '../go/flags.js';
-import type { GoCommand, Job } from '../go/job.js';
 import { FROM_FILES, targetOf, type TestedPackage } from '../go/packages.js';
 import { testSourcesHold } from '../go/test-functions.js';
 import type { PackageEvidence, Seed } from '../shared/model/evidence.js';
 import type { Problem } from '../shared/model/results.js';
 import { pathInside, realPath, relativePath, statOf } from '../shared/system/files.js';
-import { typedCommand } from '../shared/system/platform.js';
-import type { FindingContext } from '../triage/decide.js';
+import { typedCommand } from '../shared/system/process.js';
 import { asPackageArgument } from '../shared/util/posix-path.js';
+import type { FindingContext } from '../triage/decide.js';
+import { RUNS_ONCE } from '../triage/failure/read.js';
 import { seedFlags } from './step-flags.js';
 
 /** Tells the policy where each finding lies, and what a person would type to see it again. */

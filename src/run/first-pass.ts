@@ -1,18 +1,17 @@
+import type { Job } from '../go/arguments.js';
 import { allFlags, firstPassCommand, plainMode } from '../go/command-line.js';
 import { findEndlessSource } from '../go/endless-source.js';
 import { isOn, parseGoFlagsVariable } from '../go/flags.js';
-import type { Job } from '../go/job.js';
+import { LineSplitter } from '../go/testjson/event-reader.js';
+import { StreamParser } from '../go/testjson/stream-parser.js';
 import { runGoTest, type StreamHooks } from '../go/toolchain.js';
-import type { Listener } from '../shared/model/events.js';
 import type { Run } from '../shared/model/evidence.js';
-import type { PackageResult, Problem } from '../shared/model/results.js';
+import type { Listener, PackageResult, Problem } from '../shared/model/results.js';
 import { causeOf, displayPath } from '../shared/system/files.js';
 import { childController } from '../shared/system/lifetime.js';
-import type { Scratch } from '../shared/system/scratch.js';
-import { LineSplitter } from '../go/testjson/lines.js';
-import { StreamParser } from '../go/testjson/stream-parser.js';
-import { hasPassed } from '../triage/observe.js';
+import type { Scratch } from '../shared/system/private-folders.js';
 import { UserError } from '../shared/util/errors.js';
+import { hasPassed } from '../triage/observe.js';
 import { HELD_OUTPUT_IGNORED, withoutHeldOutput } from './held-output.js';
 import { type KeptBinary, WorkDir } from './work-dir.js';
 

@@ -1,6 +1,6 @@
 import { allFlags } from '../go/command-line.js';
 import { flagThatTestsNothing, type GoFlag, isOn } from '../go/flags.js';
-import type { Job } from '../go/job.js';
+import type { Job } from '../go/arguments.js';
 import { type JobListing, listJob, processLimit } from '../go/packages.js';
 import type { Problem } from '../shared/model/results.js';
 import { memoised, sum } from '../shared/util/collections.js';

@@ -1,12 +1,11 @@
-import type { Listener, RunEvent } from '../shared/model/events.js';
-import { doubt } from '../shared/model/results.js';
+import { unverifiedProblem, type Listener, type RunEvent } from '../shared/model/results.js';
+import type { RulesOf } from '../shared/model/verdict.js';
 import { childController } from '../shared/system/lifetime.js';
-import { failedNames } from '../triage/observe.js';
-import { ruleValue } from '../triage/test-rules.js';
 import { ancestorsOf, isTopLevel, topLevelOf } from '../shared/util/test-name.js';
 import { count } from '../shared/util/text.js';
+import { failedNames } from '../triage/observe.js';
+import { ruleValue } from '../triage/test-rules.js';
 import { runFirstPass } from './first-pass.js';
-import type { RulesOf } from './test-run.js';
 
 /** A first pass that ends once `limit` top-level tests have failed. It is then red, whatever else is shown of them. */
 export function stoppingAfter(limit: number, rulesOf: RulesOf | undefined): typeof runFirstPass {
@@ -32,7 +31,10 @@ export function stoppingAfter(limit: number, rulesOf: RulesOf | undefined): type
     if (!isStopped()) return pass;
     // One line stands for all the packages that have no result.
     const problems = new Map([...pass.problems].filter(([{ verdict }]) => verdict !== 'unverified'));
-    problems.set(doubt(`--max-fails stopped it after ${count(limit, 'failing test')}; others may not have run`), null);
+    problems.set(
+      unverifiedProblem(`--max-fails stopped it after ${count(limit, 'failing test')}; others may not have run`),
+      null,
+    );
     return { ...pass, problems, stoppedAt: limit };
   };
 }

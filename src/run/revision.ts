@@ -15,8 +15,8 @@ export interface PackageLocation {
   testFlags: TestFlags;
 }
 
-/** An obstacle reads on from "it failed, and ...". */
-export type Unavailable = { absent: true } | { obstacle: string };
+/** An notRun reads on from "it failed, and ...". */
+export type Unavailable = { absent: true } | { notRun: string };
 
 /** A place to build and run a package: the user's checkout, or any commit. */
 export interface Revision {

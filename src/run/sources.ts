@@ -1,20 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { contentAt, diffFiles, listFiles } from '../git/changes.js';
+import { orUnavailable } from '../git/repository.js';
+import { type LineFacts, type LineReader, readLines } from '../go/source/calls.js';
+import type { Location, PackageResult, SourceLine, SourceLines } from '../shared/model/results.js';
+import { listFolder, pathInside, readIfPresent, realPath, statOf } from '../shared/system/files.js';
+import { groupBy, lazy, memoised, unique } from '../shared/util/collections.js';
+import { below, dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
 import { fileFor, splitSite } from '../triage/failure/paths.js';
 import { sitesIn } from '../triage/failure/read.js';
 import { type Hunk, lineOnHead, parseHunks } from '../triage/failure/sites.js';
 import { framesIn } from '../triage/failure/stack.js';
 import { withoutRoots } from '../triage/failure/text.js';
-import { contentAt, listFiles } from '../git/changes.js';
-import { diffFiles } from '../git/line-diff.js';
-import { orUnavailable } from '../git/repository.js';
-import type { Location } from '../shared/model/report.js';
-import type { PackageResult } from '../shared/model/results.js';
-import type { SourceLine, SourceLines } from '../shared/model/source-line.js';
-import { listFolder, pathInside, statOf } from '../shared/system/files.js';
-import { groupBy, lazy, memoised, unique } from '../shared/util/collections.js';
-import { below, dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
-import { readSource, SourceFile } from './source-file.js';
 import type { WorktreeContext } from './worktree/worktree.js';
 
 /** Where a package ran. */
@@ -161,4 +158,37 @@ export class Sources {
     const found = await original().catch(orUnavailable);
     return typeof found === 'string' ? found : text;
   }
+}
+
+const LARGEST_SOURCE = 8 * 1024 * 1024;
+
+/** A file that a failure's text names. */
+export class SourceFile {
+  readonly length: number;
+  readonly reader: () => LineReader | null;
+  private readonly facts = new Map<number, LineFacts>();
+
+  /** `file` is from the repository's root. */
+  constructor(
+    readonly file: string,
+    readonly text: string,
+  ) {
+    this.length = text.split('\n').length;
+    this.reader = lazy(() => {
+      const reader = file.endsWith('.go') ? readLines(text) : 'unknown';
+      return reader === 'unknown' ? null : reader;
+    });
+  }
+
+  factsAt(line: number): LineFacts {
+    const facts = this.facts.get(line) ?? this.reader()?.factsAt(line) ?? {};
+    this.facts.set(line, facts);
+    return facts;
+  }
+}
+
+/** A test's output can name anything, such as a named pipe. */
+export function readSource(file: string): string | null {
+  const stats = statOf(realPath(file));
+  return stats?.isFile() && stats.size <= LARGEST_SOURCE ? readIfPresent(file) : null;
 }

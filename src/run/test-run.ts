@@ -1,51 +1,18 @@
 import { unregisterWorktrees } from '../git/git-dir.js';
+import type { Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { parseGoFlagsVariable } from '../go/flags.js';
-import type { GoCommand, Job } from '../go/job.js';
 import type { Problem } from '../shared/model/results.js';
-import type { Options } from '../shared/model/settings.js';
-import type { TestRule } from '../shared/model/test-rules.js';
-import type { Change } from '../git/change.js';
-import type { FindReaching } from './revision.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
-import { sweepFolders } from '../shared/system/private-folders.js';
-import { Scratch } from '../shared/system/scratch.js';
-import { hasPassed, ranNothing } from '../triage/observe.js';
+import { Scratch, sweepFolders } from '../shared/system/private-folders.js';
 import { lazy } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { listOf } from '../shared/util/text.js';
+import { hasPassed, ranNothing } from '../triage/observe.js';
 import { Coverage } from './coverage.js';
-import { type EndedPackage, type FirstPass, type Output, readStream, runFirstPass } from './first-pass.js';
+import { type EndedPackage, type FirstPass, readStream, runFirstPass } from './first-pass.js';
+import type { TestRequest, TestRun } from './request.js';
 import type { Triage, Triaged } from './triage.js';
-
-/** The configuration's rules for the tests of a package. Its directory is absolute, and null for a stream. */
-export type RulesOf = (importPath: string, dir: string | null) => TestRule[];
-
-export interface TestRequest {
-  jobs: Job[];
-  /** The user's own command, which the jobs were made from. */
-  command: GoCommand;
-  options: Options;
-  change: Change;
-  /** Null outside a git repository. */
-  root: string | null;
-  /** The root under the name by which the user's shell reached it, if that is a link. */
-  linkedRoots: string[];
-  findReaching: FindReaching;
-  rulesOf?: RulesOf | undefined;
-  /** The history's part of a package's evidence, for these failed tests. */
-  cleanRunsOf?: ((importPath: string, tests: string[]) => Record<string, number>) | undefined;
-  output: Output;
-  warn(text: string): void;
-}
-
-/** A request, and what lasts as long as its run. */
-export interface TestRun extends TestRequest {
-  startedAt: number;
-  lifetime: Lifetime;
-  scratch: Scratch;
-  coverage: Coverage;
-}
 
 export interface TestOutcome extends Triaged {
   /** Why the exit code is 2 although there is a report. */

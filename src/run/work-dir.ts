@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../shared/model/settings.js';
 import { exists, listFolder, readIfPresent, realPath, statOf } from '../shared/system/files.js';
-import { removeTree } from '../shared/system/private-folders.js';
-import type { Scratch } from '../shared/system/scratch.js';
+import { removeTree, type Scratch } from '../shared/system/private-folders.js';
 
 /** A test binary that `go test -work` left. */
 export interface KeptBinary {

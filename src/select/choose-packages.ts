@@ -1,23 +1,20 @@
 import path from 'node:path';
-import { GitUnavailable } from '../git/repository.js';
-import type { Base } from '../shared/model/evidence.js';
-import type { LegRule } from '../shared/model/plan.js';
-import { dirOf } from '../shared/util/posix-path.js';
-import type { Reach, Selection } from '../shared/model/selection.js';
-import { count, listOf, shortSha } from '../shared/util/text.js';
-import { packageMatcher } from './rules/patterns.js';
-import { type Reached, reachOf, testablePackages, UNTESTED } from './rules/reach.js';
-import { exists } from '../shared/system/files.js';
 import type { Change } from '../git/change.js';
-import type { GoCommand } from '../go/job.js';
-import type { Listener } from '../shared/model/events.js';
-import { parseGoArguments } from '../go/arguments.js';
+import { GitUnavailable } from '../git/repository.js';
+import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { moduleSetBy } from '../go/file-kinds.js';
+import type { Base } from '../shared/model/evidence.js';
+import type { Listener } from '../shared/model/results.js';
+import type { LegRule, Reach, Selection } from '../shared/model/selection.js';
+import { exists } from '../shared/system/files.js';
+import { dirOf } from '../shared/util/posix-path.js';
+import { count, listOf, shortSha } from '../shared/util/text.js';
 import type { findDependencyChanges } from './dependency-changes.js';
 import type { GreenDelta, PullRequestAccess } from './green-delta.js';
 import { type LoadedRepository, loadRepository } from './load-repository.js';
-import type { Project } from './project.js';
-import { namedBy } from './user-patterns.js';
+import { namedBy, type Project } from './project.js';
+import { packageMatcher } from './rules/patterns.js';
+import { type Reached, reachOf, testablePackages, UNTESTED } from './rules/reach.js';
 
 interface Diff {
   since: Base;

@@ -3,7 +3,7 @@ import { contentAt } from '../git/changes.js';
 import { orUnavailable, type Repository } from '../git/repository.js';
 import { allFlags } from '../go/command-line.js';
 import { type GoFlag, spell } from '../go/flags.js';
-import type { GoCommand } from '../go/job.js';
+import type { GoCommand } from '../go/arguments.js';
 import { goContext, readGoEnvironment } from '../go/toolchain.js';
 import type { Graph, Module } from '../shared/model/selection.js';
 import {
@@ -14,7 +14,7 @@ import {
   runningGoIn,
 } from './rules/dependency-changes.js';
 import { isHiddenFromGo, moduleSetBy } from '../go/file-kinds.js';
-import type { AffectedDir } from './rules/affected-dirs.js';
+import type { AffectedDir } from './rules/patterns.js';
 import type { ModuleFiles } from '../go/go-mod.js';
 import { pathInside, readIfPresent } from '../shared/system/files.js';
 import { lazy } from '../shared/util/collections.js';

@@ -1,4 +1,4 @@
-import type { GoCommand } from '../go/job.js';
+import type { GoCommand } from '../go/arguments.js';
 import type { FindReaching } from '../run/revision.js';
 import { isSource } from '../go/file-kinds.js';
 import { lazy } from '../shared/util/collections.js';

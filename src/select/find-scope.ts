@@ -1,10 +1,11 @@
 import os from 'node:os';
-import type { GoCommand } from '../go/job.js';
+import type { GoCommand, Job } from '../go/arguments.js';
 import { goContext, withGoFlags } from '../go/toolchain.js';
-import type { Listener } from '../shared/model/events.js';
-import type { Plan } from '../shared/model/plan.js';
+import type { Listener } from '../shared/model/results.js';
+import type { Plan } from '../shared/model/selection.js';
 import type { Options } from '../shared/model/settings.js';
-import { unique } from '../shared/util/collections.js';
+import type { Lifetime } from '../shared/system/lifetime.js';
+import { sum, unique } from '../shared/util/collections.js';
 import { count } from '../shared/util/text.js';
 import type { SelectionRequest } from './choose-packages.js';
 import type { Scope, Times } from './scope.js';
@@ -52,4 +53,20 @@ function announced(scope: Scope, listener: Listener): Scope {
   const machine = `${count(os.availableParallelism(), 'core')} and ${memory.toFixed(1)} GB of memory`;
   listener({ type: 'noted', text: `leg ${scope.leg?.name} has ${count(packages, 'package')}, on ${machine}` });
   return scope;
+}
+
+/** A run that is over by then needs no total, and pays nothing for one. */
+const PATIENCE_MS = 500;
+
+/** Tells the live line how many packages there are. Where Go expands the patterns, that takes a `go list`. */
+export function countPackages(jobs: Job[], listener: Listener, lifetime: Lifetime): void {
+  const tell = async (): Promise<void> => {
+    const { listJob } = await import('../go/packages.js');
+    const sizeOf = async (job: Job): Promise<number> =>
+      job.targets?.length ?? (await listJob(job, lifetime.signal)).dirs.size;
+    listener({ type: 'packagesCounted', total: sum(await Promise.all(jobs.map(sizeOf))) });
+  };
+  // The line does without a total, and the run itself reports whatever keeps Go from listing.
+  const timer = setTimeout(() => void tell().catch(() => {}), jobs.every(({ targets }) => targets) ? 0 : PATIENCE_MS);
+  lifetime.onCleanUp(() => clearTimeout(timer));
 }

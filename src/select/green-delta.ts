@@ -19,7 +19,7 @@ import {
 } from './rules/since-green.js';
 import { withDeadline } from '../shared/system/lifetime.js';
 import type { Change } from '../git/change.js';
-import type { PullRequest, PullRequestHistory } from '../shared/model/actions.js';
+import type { PullRequest, PullRequestHistory } from '../shared/model/ci.js';
 import type { Project } from './project.js';
 
 export interface PullRequestAccess extends PullRequest {

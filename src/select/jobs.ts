@@ -1,15 +1,13 @@
 import path from 'node:path';
-import { parseGoArguments } from '../go/arguments.js';
+import { type GoCommand, type Job, parseGoArguments } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { type GoFlag, parseGoFlagsVariable, PATH_FLAGS, valueOf } from '../go/flags.js';
 import { inBatches, runPattern, selectedBy, skippable, skipPattern } from '../go/run-pattern.js';
 import { testFunctionsOfPackage } from '../go/test-functions.js';
+import type { Leg, Selection, Shard, Target } from '../shared/model/selection.js';
 import { groupBy, unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
-import type { Leg, Shard } from '../shared/model/plan.js';
-import type { Selection, Target } from '../shared/model/selection.js';
 import { testsOfShard } from './rules/legs.js';
-import type { GoCommand, Job } from '../go/job.js';
 
 /** A plan that was written by hand does not say where its packages lie. */
 type Wanted = Partial<Target> & Pick<Target, 'package'>;

@@ -1,16 +1,13 @@
 import path from 'node:path';
 import { listFiles } from '../git/changes.js';
 import { GitUnavailable } from '../git/repository.js';
-import type { GoFlag } from '../go/flags.js';
-import { loadGraph } from '../go/package-graph.js';
-import { unique } from '../shared/util/collections.js';
-import { UserError } from '../shared/util/errors.js';
-import type { LegRule } from '../shared/model/plan.js';
-import { dirOf, joinPath, nameOf } from '../shared/util/posix-path.js';
-import type { Graph } from '../shared/model/selection.js';
-import type { RepositoryFacts } from './rules/reach.js';
+import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { isHiddenFromGo, isSource } from '../go/file-kinds.js';
+import { type GoFlag, LOADING_FLAGS } from '../go/flags.js';
 import { type NamedPath, namedPathsIn } from '../go/named-paths.js';
+import { loadGraph } from '../go/package-graph.js';
+import { goContext } from '../go/toolchain.js';
+import type { Graph, GraphPackage, LegRule } from '../shared/model/selection.js';
 import {
   displayPath,
   exists,
@@ -21,11 +18,13 @@ import {
   realPath,
   statOf,
 } from '../shared/system/files.js';
+import { unique } from '../shared/util/collections.js';
+import { UserError } from '../shared/util/errors.js';
+import { dirOf, joinPath, nameOf } from '../shared/util/posix-path.js';
 import { withAbsolutePaths } from './jobs.js';
-import { graphForLegs } from './leg-graph.js';
-import type { GoCommand } from '../go/job.js';
-import { goContext } from '../go/toolchain.js';
 import type { Project } from './project.js';
+import type { RepositoryFacts } from './rules/file-rules.js';
+import { legOwner } from './rules/legs.js';
 
 /** The repository as the selector sees it. */
 export interface LoadedRepository {
@@ -119,4 +118,36 @@ function readNamedPaths(files: string[], root: string): NamedPath[] {
     (file) => file.endsWith('_test.go') || (isSource(file) && !/(^|\/)(vendor|testdata)\//.test(file)),
   );
   return sources.flatMap((file) => namedPathsIn(readIfPresent(path.join(root, file)) ?? '', file));
+}
+
+/**
+ * The graph as the legs will build it. A leg's own tags can add packages and imports, so Go lists the repository
+ * once for each set of them. A package is testable if it is so in its own leg.
+ */
+export async function graphForLegs(
+  rules: LegRule[],
+  rulesDir: string,
+  load: (flags: GoFlag[]) => Promise<Graph>,
+): Promise<Graph> {
+  const flagsOf = (rule: LegRule | undefined): GoFlag[] =>
+    parseGoArguments(rule?.flags ?? []).flags.filter(({ name }) => LOADING_FLAGS.has(name));
+  const keyOf = (rule: LegRule | undefined): string => JSON.stringify(flagsOf(rule));
+  const rest = rules.find(({ packages }) => packages === null);
+  const ownerOf = legOwner(rules, rulesDir);
+  const joined: Graph = { modules: [], packages: [], dependencies: [] };
+  const packages = new Map<string, GraphPackage>();
+  for (const [key, rule] of new Map([rest, ...rules].map((leg) => [keyOf(leg), leg]))) {
+    const graph = await load(flagsOf(rule));
+    if (!joined.modules.some(({ error }) => error)) joined.modules = graph.modules;
+    joined.dependencies = [...joined.dependencies, ...graph.dependencies];
+    for (const entry of graph.packages) {
+      const known = packages.get(entry.dir);
+      const isOwn = entry.testable && keyOf(ownerOf(entry) ?? rest) === key;
+      const imports = unique([...(known?.imports ?? []), ...entry.imports]);
+      const embeds = unique([...(known?.embeds ?? []), ...entry.embeds]);
+      const tested = isOwn ? entry : (known ?? { ...entry, testable: false, testImports: [] });
+      packages.set(entry.dir, { ...tested, imports, embeds });
+    }
+  }
+  return { ...joined, packages: [...packages.values()] };
 }

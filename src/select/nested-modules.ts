@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { splitOnNul, tryGit } from '../git/repository.js';
-import type { Job } from '../go/job.js';
+import type { Job } from '../go/arguments.js';
 import { modulePathIn } from '../go/module.js';
 import { isHiddenFromGo } from '../go/file-kinds.js';
 import { pathInside } from '../shared/system/files.js';

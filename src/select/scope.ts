@@ -1,18 +1,15 @@
-import { parseGoArguments } from '../go/arguments.js';
+import { type GoCommand, type Job, parseGoArguments } from '../go/arguments.js';
 import { binaryWords } from '../go/command-line.js';
 import { spell } from '../go/flags.js';
-import { UserError } from '../shared/util/errors.js';
 import type { FoundBase } from '../shared/model/evidence.js';
-import type { Leg, Plan, Shard } from '../shared/model/plan.js';
 import { type LegIdentity, SCHEMA_VERSION } from '../shared/model/report.js';
-import type { Selection } from '../shared/model/selection.js';
-import { suggest } from '../shared/util/suggest.js';
-import { listOf, shortSha } from '../shared/util/text.js';
-import { dealLegs, type LegRequest, planLegs } from './rules/legs.js';
+import type { Leg, Plan, Selection, Shard } from '../shared/model/selection.js';
 import { digest } from '../shared/system/digest.js';
+import { suggest, UserError } from '../shared/util/errors.js';
+import { listOf, shortSha } from '../shared/util/text.js';
 import { jobsFor } from './jobs.js';
-import type { GoCommand, Job } from '../go/job.js';
 import type { Project } from './project.js';
+import { dealLegs, type LegRequest, planLegs } from './rules/legs.js';
 
 /** What one invocation is to test. */
 export interface Scope {

@@ -37,7 +37,7 @@ export function judgeWholePackageAtBase(triage: PackageTriage, test: string): Co
   }
   if (observe(whole, test) === 'fail') return null;
   return unverified(
-    `fails alone ${atBase(triage)}, but its whole package there did not reach it; mend what stops that package there, or pass another --base`,
+    `fails alone ${atBase(triage)}, but its whole package there did not reach it; fix what stops that package there, or pass another --base`,
   );
 }
 

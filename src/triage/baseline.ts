@@ -42,11 +42,11 @@ function stepAtBase(triage: PackageTriage, failures: Judgement[]): Need {
 }
 
 function resultIn(run: Run, judgement: Judgement): BaseResult {
-  if (run.obstacle) return 'unknown';
+  if (run.notRun) return 'unknown';
   if (run.absent) return 'absent';
   const result =
     judgement.test === null ? packageResultIn(run, judgement) : testResultIn(run, judgement.test, judgement);
-  return result === 'fails' && run.doubt ? 'unknown' : result;
+  return result === 'fails' && run.untrusted ? 'unknown' : result;
 }
 
 function packageResultIn(run: Run, { verdict }: Judgement): BaseResult {
@@ -75,6 +75,6 @@ function remarkOn(result: BaseResult, { verdict }: Judgement, run: Run, where: s
     case 'absent':
       return `it is not there ${where}`;
     case 'unknown':
-      return run.obstacle ?? run.doubt;
+      return run.notRun ?? run.untrusted;
   }
 }

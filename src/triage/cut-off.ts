@@ -9,16 +9,16 @@ export function judgeCutOff(triage: PackageTriage): Judgement | null {
   const passes = triage.subject.runs.filter(isFirstRun);
   const last = passes.at(-1);
   const subject = { test: null, origin: null };
-  const obstacle = last?.obstacle ?? last?.doubt;
-  if (obstacle) {
-    return { ...subject, ...unverified(`the tests that were cut off could not be run: ${obstacle}`) };
+  const notRun = last?.notRun ?? last?.untrusted;
+  if (notRun) {
+    return { ...subject, ...unverified(`the tests that were cut off could not be run: ${notRun}`) };
   }
   if (last && !wasCutShort(last, triage)) return null;
   const failed = passes.flatMap((run) => failedNames(run.result).map(topLevelOf));
   const skip = unique([...failed, ...passes.flatMap((run) => finishedIn(run, triage))]);
   const conclusion = {
     ...subject,
-    ...unverified('some of its tests were cut off and have not run; mend the failure that stops them'),
+    ...unverified('some of its tests were cut off and have not run; fix the failure that stops them'),
   };
   const noProgress = last?.step.purpose === 'rest' && without(skip, last.step.skip).length === 0;
   return noProgress

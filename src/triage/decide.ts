@@ -125,7 +125,7 @@ function changeTo(test: string, change: PackageChange | null): ChangeKind | null
 function attemptsOf(runs: Run[], test: string | null, origin: Run | null, limit: number): Attempt[] {
   const relevant = runs.filter((run) => {
     if (run === origin) return true;
-    if (run.obstacle) return false;
+    if (run.notRun) return false;
     if (test === null) return run.step.purpose === 'baseline' && !run.absent;
     return (
       covers(run, test) && (run.step.side === 'base' || observe(run, test) !== 'absent' || run.step.purpose === 'rerun')

@@ -62,7 +62,7 @@ function neverFinished({ subject }: PackageTriage): Judgement[] {
       .map(({ name }) => ({
         test: name,
         origin,
-        ...unverified('a panic cut it off on every attempt, so it has no result; mend the panic first'),
+        ...unverified('a panic cut it off on every attempt, so it has no result; fix the panic first'),
       })),
   );
 }
@@ -82,11 +82,11 @@ function judgeIsolated(
   const [hard] = head.result.hardFailures;
   const panicked = parents.find((name) => runs.some((run) => run.step.side === 'head' && panickedIn(run, name)));
   const wasIgnored = head.step.skip.some((name) => testIn(head, name)?.outcome === 'fail');
-  const obstacle = head.obstacle ?? head.doubt ?? (wasIgnored && '-skip cannot name them all; mend some first');
-  if (obstacle || (hard && panicked)) {
-    const reason = obstacle
-      ? `it could not be run without its excused tests, which may hide another failure: ${obstacle}`
-      : 'a panic cuts off some of its subtests, and they could not be run without it; mend the panic first';
+  const notRun = head.notRun ?? head.untrusted ?? (wasIgnored && '-skip cannot name them all; fix some first');
+  if (notRun || (hard && panicked)) {
+    const reason = notRun
+      ? `it could not be run without its excused tests, which may hide another failure: ${notRun}`
+      : 'a panic cuts off some of its subtests, and they could not be run without it; fix the panic first';
     return [{ test: panicked ?? null, origin: head, ...unverified(reason) }];
   }
   // A failing subtest may also have kept its later siblings from running until now.
@@ -127,7 +127,7 @@ function judgeOwnFailure(triage: PackageTriage, test: string, head: Run, base: R
     };
   }
   if (observe(base, test) !== 'fail') {
-    return { ...subject, ...unverified(`${reason}, and has no result ${atBase(triage)}; mend those subtests first`) };
+    return { ...subject, ...unverified(`${reason}, and has no result ${atBase(triage)}; fix those subtests first`) };
   }
   const differs = difference(triage, test, head, base, []);
   return differs && { ...subject, ...differs };

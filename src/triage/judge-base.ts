@@ -13,7 +13,7 @@ import {
 import { didNotFail, ranNormally, observe, panickedIn, runsOf, stoppedByAncestor } from './observe.js';
 import { compareRuns, type Sameness } from './same-failure.js';
 
-const PICK_A_BASE = 'mend it, or pass a --base at which it runs';
+const PICK_A_BASE = 'fix it, or pass a --base at which it runs';
 
 /** A test that no attempt on the head has cleared. */
 export interface SteadyFailure extends FailedTest {
@@ -88,7 +88,7 @@ function failsNormally(run: Run, { test, origin }: FailedTest): boolean {
 function judgeUnlikeBase(triage: PackageTriage, failure: SteadyFailure, base: Run): Conclusion {
   const { test } = failure;
   const [failed, where] = [timesFailed(failure), atBase(triage)];
-  if (base.obstacle) return unverified(`${failed}, and ${base.obstacle}`);
+  if (base.notRun) return unverified(`${failed}, and ${base.notRun}`);
   if (base.absent) return { verdict: 'new-test', reason: `${failed}; its package has no tests ${where}` };
   const seen = observe(base, test);
   // A suite does not name the specs that pass, so one that the change adds looks the same.
@@ -110,7 +110,7 @@ function judgeUnlikeBase(triage: PackageTriage, failure: SteadyFailure, base: Ru
     return { ...unverified(`${failed}, and its package ${what} ${where}; ${fix}`), baseOutput: hard.output };
   }
   if ([test, ...ancestorsOf(test)].some((name) => observe(base, name) === 'skip')) {
-    return unverified(`${failed}, and is skipped ${where}; mend it, or skip it here too`);
+    return unverified(`${failed}, and is skipped ${where}; fix it, or skip it here too`);
   }
   if (
     !ranNormally(base) ||
@@ -134,12 +134,12 @@ function confirm(triage: PackageTriage, failure: SteadyFailure, compared: Run, s
     return unverified('it did not fail every time, but was never seen to pass; run it without --plain');
   }
   if (didNotFail(head, test)) {
-    if (head.doubt) return unverified(`passed without -json, but ${head.doubt}`);
+    if (head.untrusted) return unverified(`passed without -json, but ${head.untrusted}`);
     return { verdict: 'json-only', reason: 'fails under -json on both sides, passes without it' };
   }
   if (observe(head, test) !== 'fail') {
     return unverified(
-      `${timesFailed(failure)}, and the confirming run did not reach it: ${head.obstacle ?? 'run it again'}`,
+      `${timesFailed(failure)}, and the confirming run did not reach it: ${head.notRun ?? 'run it again'}`,
     );
   }
   if (!base) return awaiting({ ...stepFor(triage, 'confirm', 'base', [topLevelOf(test)]), solo });
@@ -149,7 +149,7 @@ function confirm(triage: PackageTriage, failure: SteadyFailure, compared: Run, s
   }
   if (!failsNormally(base, failure)) {
     return unverified(
-      `failed once ${where} too, but a second run there gave no result: ${base.obstacle ?? 'run it again'}`,
+      `failed once ${where} too, but a second run there gave no result: ${base.notRun ?? 'run it again'}`,
     );
   }
   const earlier = compareAttempts(triage, failure, compared, [head, base]);

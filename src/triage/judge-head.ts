@@ -10,12 +10,12 @@ import { ruleValue } from './test-rules.js';
 export function judgeFailedTest(triage: PackageTriage, failedTest: FailedTest): Conclusion {
   const { test, origin, spec } = failedTest;
   const { subject, policy } = triage;
-  if (isBenchmark(test)) return unverified('a failing benchmark is never re-run or excused; mend it, or narrow -bench');
+  if (isBenchmark(test)) return unverified('a failing benchmark is never re-run or excused; fix it, or narrow -bench');
   const attempts = laterAttempts(triage, failedTest);
   let lastWitness: Run | undefined;
   for (const [at, attempt] of attempts.entries()) {
     if (gotPastSetup(triage, failedTest, attempt)) {
-      if (attempt.doubt) return unverified(`failed, then got further, but ${attempt.doubt}`);
+      if (attempt.untrusted) return unverified(`failed, then got further, but ${attempt.untrusted}`);
       return { verdict: 'flaky', reason: `failed before its subtests, then ran them on attempt ${at + 2}` };
     }
     if (!didNotFail(attempt, test)) continue;
@@ -25,7 +25,7 @@ export function judgeFailedTest(triage: PackageTriage, failedTest: FailedTest): 
       observe(attempt, test) === 'pass' ? attempt : (lastWitness = runsOf(later, 'head', 'witness', test)[0]);
     if (!proof) return awaiting(stepFor(triage, 'witness', 'head', [topLevelOf(test)]));
     if (!didNotFail(proof, test)) continue;
-    if (proof.doubt) return unverified(`failed, then passed, but ${proof.doubt}`);
+    if (proof.untrusted) return unverified(`failed, then passed, but ${proof.untrusted}`);
     return { verdict: 'flaky', reason: `failed, then passed alone on attempt ${at + 2}` };
   }
   const left = rerunsOf(triage, test) - runsOf(subject.runs, 'head', 'rerun', test).length;
@@ -77,7 +77,7 @@ function gotPastSetup({ evidence: { roots } }: PackageTriage, { test, origin }: 
 }
 
 function notRunAgain(run: Run, { test, spec }: FailedTest): Conclusion {
-  if (run.obstacle) return unverified(`it could not be re-run: ${run.obstacle}`);
+  if (run.notRun) return unverified(`it could not be re-run: ${run.notRun}`);
   if (spec !== undefined && observe(run, test) === 'unfinished') {
     return unverified('failed, and no re-run is known to have reached this spec under the same seed; run it again');
   }

@@ -22,8 +22,8 @@ export function judgePackage(triage: PackageTriage, halt: Halt | null): PackageS
   const hardFailures = hardFailuresOf(triage);
   const isBlocked =
     hardFailures.length > 0 ||
-    subject.runs.some((run) => isFirstRun(run) && !run.obstacle && run.result.outcome === 'unfinished');
-  // A package that the user's own limit cut short has nothing to mend.
+    subject.runs.some((run) => isFirstRun(run) && !run.notRun && run.result.outcome === 'unfinished');
+  // A package that the user's own limit cut short has nothing to fix.
   const stop =
     isBlocked && !policy.streamOnly && halt?.shownAs !== 'failed' ? { reason: whyBlocked(hardFailures) } : halt;
   const explained = new Set(
@@ -96,13 +96,13 @@ function withOtherTests(triage: PackageTriage, judgement: Judgement): Judgement 
 function onFairBaseOnly(triage: PackageTriage, judgement: Judgement): Judgement {
   const { test, origin, spec, verdict } = judgement;
   if (verdict !== 'inherited' && verdict !== 'json-only') return judgement;
-  const doubt = triage.subject.runs.find((run) => run.step.side === 'base' && run.doubt)?.doubt;
-  return doubt ? { test, origin, spec, ...unverified(`fails ${atBase(triage)} too, but ${doubt}`) } : judgement;
+  const untrusted = triage.subject.runs.find((run) => run.step.side === 'base' && run.untrusted)?.untrusted;
+  return untrusted ? { test, origin, spec, ...unverified(`fails ${atBase(triage)} too, but ${untrusted}`) } : judgement;
 }
 
 function whyBlocked([first]: HardFailureInRun[]): string {
   const what = { build: 'stopped building', timeout: 'timed out', crash: 'crashed', race: 'has a data race' };
-  return `not cleared, because its package ${first ? what[first.failure.verdict] : 'did not finish'}; mend that first`;
+  return `not cleared, because its package ${first ? what[first.failure.verdict] : 'did not finish'}; fix that first`;
 }
 
 function judgeHardFailure({ failure, run }: HardFailureInRun, policy: Policy): Judgement {

@@ -59,12 +59,12 @@ function haltBy(firstRuns: Run[], failures: number, policy: Policy): Halt | null
   }
   const hasRace = firstRuns.some(({ result }) => result.hardFailures.some(({ verdict }) => verdict === 'race'));
   if (policy.abortOnRace && hasRace) {
-    return { reason: 'not re-run, because a data race stops all re-runs; mend that first' };
+    return { reason: 'not re-run, because a data race stops all re-runs; fix that first' };
   }
   const { maxFailures: cap } = policy;
   if (cap === 0 || failures <= cap) return null;
   return {
-    reason: `not re-run: more tests failed than --rerun-failed-max-failures=${cap}; mend some, or raise it`,
+    reason: `not re-run: more tests failed than --rerun-failed-max-failures=${cap}; fix some, or raise it`,
     overCap: cap,
   };
 }

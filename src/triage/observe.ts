@@ -51,8 +51,8 @@ export function stoppedByAncestor(run: Run, name: string): boolean {
 }
 
 /** The process ran to a normal end, so its passes count. */
-export function ranNormally({ result, obstacle, absent }: Run): boolean {
-  return !obstacle && !absent && result.outcome !== 'unfinished' && result.hardFailures.length === 0;
+export function ranNormally({ result, notRun, absent }: Run): boolean {
+  return !notRun && !absent && result.outcome !== 'unfinished' && result.hardFailures.length === 0;
 }
 
 const namesIn = memoised(({ tests, skip }: Step) => {

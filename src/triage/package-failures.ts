@@ -16,8 +16,8 @@ export function judgePackageFailures(triage: PackageTriage): Judgement[] {
   const need = wholePackageCheck(triage);
   if (need) return [{ test: null, origin: null, ...awaiting(need) }];
   const last = runsOf(triage.subject.runs, 'head', 'audit').at(-1);
-  if (!last || (hasPassed(last) && !last.doubt)) return [];
-  const cause = last.obstacle ?? last.doubt ?? 'other tests then failed each time; mend the failing tests first';
+  if (!last || (hasPassed(last) && !last.untrusted)) return [];
+  const cause = last.notRun ?? last.untrusted ?? 'other tests then failed each time; fix the failing tests first';
   const reason = `a failure after its tests, as from TestMain, shows only if the package passes without its failing tests, and ${cause}`;
   return [{ test: null, origin: last, ...unverified(reason) }];
 }
@@ -26,7 +26,7 @@ export function judgePackageFailures(triage: PackageTriage): Judgement[] {
 export function wholePackageCheck(triage: PackageTriage): Need | null {
   const { runs } = triage.subject;
   const checks = runsOf(runs, 'head', 'audit');
-  if (checks.length >= MOST_CHECKS || checks.some((run) => run.obstacle || hasPassed(run))) return null;
+  if (checks.length >= MOST_CHECKS || checks.some((run) => run.notRun || hasPassed(run))) return null;
   const skip = failedFunctions(runs.filter(({ step }) => step.side === 'head'));
   return { ...stepFor(triage, 'audit', 'head', null), skip, solo: true, waits: checks.length === MOST_CHECKS - 1 };
 }

@@ -23,9 +23,9 @@ export function judgePolluters(triage: PackageTriage, { test, origin }: FailedTe
   const tries = runsOf(runs, 'head', 'order', test).filter(({ step }) => step.tests?.at(-1) === victim);
   const names = listOf(polluters, 5);
   const passed = tries.find((run) => didNotFail(run, test));
-  if (passed) return passed.doubt ? unverified(`passed with ${names}, but ${passed.doubt}`) : null;
-  const obstacle = tries.at(-1)?.obstacle;
-  if (obstacle) return unverified(`passed alone, but could not be run with ${names}: ${obstacle}`);
+  if (passed) return passed.untrusted ? unverified(`passed with ${names}, but ${passed.untrusted}`) : null;
+  const notRun = tries.at(-1)?.notRun;
+  if (notRun) return unverified(`passed alone, but could not be run with ${names}: ${notRun}`);
   const waits = tries.length === TRIES - 1;
   if (tries.length < TRIES) return awaiting({ ...stepFor(triage, 'order', 'head', tests), solo: true, waits });
   if (tries.some((run) => observe(run, test) !== 'fail')) {

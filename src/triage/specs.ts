@@ -35,7 +35,7 @@ export function narrowedRun(run: Run, { test, origin, spec }: FailedTest, roots:
   const failure = failureIn(run, test, roots);
   if (!failure.suite && (spec === undefined || !isOwn)) return run;
   const outcome = outcomeOf(spec, failure, failureIn(origin, test, roots), isOwn);
-  // What the base shows beyond doubt is that it fails in another way.
+  // What the base shows beyond untrusted is that it fails in another way.
   if (run.step.side === 'base' && (outcome === 'unfinished' || (outcome === 'pass' && spec === undefined))) return run;
   const narrowed = withFailure(result, outcome, ofSpec(failure, spec ?? null));
   return { ...run, result: { ...run.result, tests: run.result.tests.map((one) => (one === result ? narrowed : one)) } };

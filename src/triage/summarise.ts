@@ -69,7 +69,7 @@ function packageReports(packages: readonly PackageRuns[], dirOf: (name: string) 
     packages.flatMap(({ package: name, runs }) => {
       const dir = dirOf(name);
       return runs
-        .filter((run) => isFirstRun(run) && !run.obstacle)
+        .filter((run) => isFirstRun(run) && !run.notRun)
         .map(({ result: { outcome, cached, startedAt, elapsed, tests } }) => ({
           package: name,
           ...(dir !== null && { dir }),
@@ -120,7 +120,7 @@ function runSpans(packages: readonly PackageRuns[]): RunSpan[] {
   return packages
     .flatMap(({ package: name, runs }) =>
       runs
-        .filter((run) => run.step.purpose !== 'first' && !run.obstacle && !run.absent)
+        .filter((run) => run.step.purpose !== 'first' && !run.notRun && !run.absent)
         .map(({ step: { side, purpose }, result: { outcome }, startedAt, elapsed }) => ({
           package: name,
           side,

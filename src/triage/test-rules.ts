@@ -1,4 +1,4 @@
-import type { TestRule } from '../shared/model/test-rules.js';
+import type { TestRule } from '../shared/model/verdict.js';
 import { isBelow } from '../shared/util/test-name.js';
 
 export function namesTest(rule: Pick<TestRule, 'test'>, test: string): boolean {

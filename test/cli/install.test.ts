@@ -17,7 +17,6 @@ beforeAll(async () => {
     'package-lock.json',
     'tsconfig.json',
     'tsup.config.ts',
-    'prepare.mjs',
     'LICENSE',
     '.gitignore',
   ]) {

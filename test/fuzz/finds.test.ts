@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { splitArguments } from '../../src/cli/split-arguments.js';
 import { readFailure } from '../../src/triage/failure/read.js';
-import { pathLiteralsIn } from '../../src/go/source/path-literals.js';
+import { pathLiteralsIn } from '../../src/go/source/literals.js';
 import { changedTests } from '../../src/go/source/test-functions.js';
 import { readRecording } from '../triage/failure/recordings.mjs';
 import { withoutHanging } from './fuzz.js';

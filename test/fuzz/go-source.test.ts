@@ -1,12 +1,10 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { readLines } from '../../src/go/source/calls.js';
-import { pathLiteralsIn } from '../../src/go/source/path-literals.js';
-import { mayRunGo } from '../../src/go/source/runs-go.js';
-import { changedTests, testFunctionsIn } from '../../src/go/source/test-functions.js';
-import { testMainIn } from '../../src/go/source/test-main.js';
-import { NAMES, readRecording } from '../triage/failure/recordings.mjs';
+import { mayRunGo, pathLiteralsIn } from '../../src/go/source/literals.js';
+import { changedTests, testFunctionsIn, testMainIn } from '../../src/go/source/test-functions.js';
 import { goFile } from '../support/go-source.mjs';
+import { NAMES, readRecording } from '../triage/failure/recordings.mjs';
 import { fuzz, mutations } from './fuzz.js';
 
 const SAMPLES = [

@@ -6,7 +6,7 @@ import { historyMarkdown } from '../../src/report/formats/history-markdown.js';
 import { historyPage } from '../../src/commands/history/page.js';
 import { historyText } from '../../src/commands/history/printer.js';
 import { NO_PAINT } from '../../src/report/formats/terminal/screen.js';
-import { listPath, recordPath } from '../../src/history/store/names.js';
+import { listPath, recordPath } from '../../src/history/store/folder.js';
 import { parseList, parseRecord } from '../../src/history/store/parse.js';
 import { recordingOf } from '../../src/history/store/write.js';
 import { everyVerdict, hostileReport, makeFinding, makeReport } from '../support/reports.js';

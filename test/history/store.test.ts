@@ -2,10 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect } from 'vitest';
 import { RunCounts } from '../../src/history/run-counts.js';
-import { troubledTests } from '../../src/history/table.js';
-import { pruneIfDue } from '../../src/history/store/prune.js';
-import { readHistory } from '../../src/history/store/read.js';
+import { pruneIfDue, readHistory } from '../../src/history/store/read.js';
 import { HISTORY_REF, pull, push } from '../../src/history/store/share.js';
+import { troubledTests } from '../../src/history/table.js';
 import { test } from '../support/fixtures.js';
 import { range } from '../support/go-source.mjs';
 import { historyOf, HOUR, runOf, series, store } from '../support/history.js';
@@ -153,7 +152,7 @@ describe('sharing', () => {
     expect(ratesOf(historyOf(two.dir))).toEqual(['TestSave 1/1']);
   });
 
-  test('a pull takes only whole records from the ref, and mends a damaged one here', async ({ repo }) => {
+  test('a pull takes only whole records from the ref, and fixes a damaged one here', async ({ repo }) => {
     const {
       clones: [reader],
     } = team(repo, 1);

@@ -3,14 +3,13 @@ import os from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { findingHistory } from '../../src/history/finding-history.js';
-import { knownOnDefaultBranch, typicalTimes } from '../../src/history/known.js';
+import { mergeReports } from '../../src/commands/merge/merge-reports.js';
+import { findingHistory, knownOnDefaultBranch, typicalTimes } from '../../src/history/known.js';
 import { MOST_LISTS, RunCounts } from '../../src/history/run-counts.js';
+import { readHistory } from '../../src/history/store/read.js';
 import { dayTallies, troubledTests } from '../../src/history/table.js';
 import { rowNotes } from '../../src/report/formats/history-wording.js';
-import { readHistory } from '../../src/history/store/read.js';
 import { conclude } from '../../src/triage/conclude.js';
-import { mergeReports } from '../../src/commands/merge/merge-reports.js';
 import { range } from '../support/go-source.mjs';
 import { commitAt, historyOf, HOUR, PACKAGE, runOf, series } from '../support/history.js';
 import { makeFinding } from '../support/reports.js';
@@ -39,7 +38,7 @@ test.each([
 ])('the runs %s', (letters, rows) => expect(brief(series(letters))).toEqual(rows));
 
 test.each([
-  ['PXXP', /^may be mended/],
+  ['PXXP', /^may be fixed/],
   ['XPXP', /^never passed on a re-run$/],
   ['FXP', /^$/],
   ['PX', /^$/],

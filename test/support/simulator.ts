@@ -22,13 +22,13 @@ const MOST_RUNS = 2000;
 /**
  * Takes the real policy through a scripted package. Each test is a function of { side, plain, before } that returns
  * "pass", "skip", "absent", "crash", "race" or "fail: message". `budget` counts the runs that --thorough may add, and
- * `doubt` says of a step what else than the change differed in it. `evidence` replaces fields of the package's.
+ * `untrusted` says of a step what else than the change differed in it. `evidence` replaces fields of the package's.
  * `shortcut` yields steps to take without asking the policy.
  */
 export function triagePackage(tests, options = {}) {
-  const { addedTests = [], editedTests = [], testMain, doubt, rules, budget = Infinity, ...overrides } = options;
+  const { addedTests = [], editedTests = [], testMain, untrusted, rules, budget = Infinity, ...overrides } = options;
   const policy = { ...POLICY, ...overrides };
-  const script = { tests, addedTests, editedTests, testMain, doubt, rules };
+  const script = { tests, addedTests, editedTests, testMain, untrusted, rules };
   const subject = { ...firstPassOf('p', script, policy), ...options.evidence };
   const evidence = { ...noEvidence(), packages: [subject], firstPassEnded: true };
   if (budget === 0) evidence.spentBudgets.push('thorough');
@@ -95,8 +95,8 @@ function firstPassOf(name, script, { plain }) {
 }
 
 function take(step, name, script) {
-  const doubt = step.purpose !== 'first' && script.doubt?.(step);
-  return { step, result: perform(step, name, script.tests), startedAt: 0, elapsed: 0, ...(doubt && { doubt }) };
+  const untrusted = step.purpose !== 'first' && script.untrusted?.(step);
+  return { step, result: perform(step, name, script.tests), startedAt: 0, elapsed: 0, ...(untrusted && { untrusted }) };
 }
 
 function perform({ side, plain, tests: wanted, skip }, importPath, tests) {

@@ -30,14 +30,14 @@ test('no sequence of outcomes is green unless every failure was cleared', () => 
     fc.property(fc.array(script, { minLength: 1, maxLength: 3 }), policies, (scripts, { doubtfulSide, ...policy }) => {
       const { findings, runs, decideAgain } = triagePackage(
         Object.fromEntries(scripts.map((sides, at) => [`Test${at}`, scripted(sides)])),
-        { ...policy, doubt: ({ side }) => side === doubtfulSide && 'a file differed' },
+        { ...policy, untrusted: ({ side }) => side === doubtfulSide && 'a file differed' },
       );
       expect(decideAgain()).toEqual(findings);
       for (const { verdict } of findings) seen.add(verdict);
       if (findings.some(({ colour }) => colour === 'red')) return;
       const [first, ...later] = runs;
       expect(first.result.hardFailures).toEqual([]);
-      const sound = later.filter(({ result, doubt }) => result.hardFailures.length === 0 && !doubt);
+      const sound = later.filter(({ result, untrusted }) => result.hardFailures.length === 0 && !untrusted);
       for (const { name, output } of first.result.tests.filter(({ outcome }) => outcome === 'fail')) {
         const rowIn = (run) => run.result.tests.find((row) => row.name === name);
         const onHead = sound.filter(
@@ -92,8 +92,8 @@ test.each([
   ['a plain pass of edited files', 'head', { head: ['fail: x', 'fail: x', 'fail: x', 'pass'], base: ['fail: x'] }],
   ['a failure at a base that lacks a file', 'base', { head: ['fail: x'], base: ['fail: x'] }],
 ])('%s excuses nothing, and the reason says what differed', (_, doubtful, sides) => {
-  const doubt = ({ side }) => side === doubtful && 'data.txt differed';
-  expect(triagePackage({ TestA: scripted(sides) }, { doubt }).findings).toMatchObject([
+  const untrusted = ({ side }) => side === doubtful && 'data.txt differed';
+  expect(triagePackage({ TestA: scripted(sides) }, { untrusted }).findings).toMatchObject([
     { verdict: 'unverified', reason: expect.stringContaining('data.txt differed') },
   ]);
 });

@@ -185,19 +185,19 @@ test('a test that always skips itself when sampled ends the sampling', () => {
   expect(findings).toMatchObject([{ verdict: 'flaky', reason: expect.stringContaining('rate was not checked') }]);
 });
 
-test('passes that are in doubt do not clear a regression', () => {
+test('passes that are in untrusted do not clear a regression', () => {
   let runs = 0;
   const tests = { TestA: ({ side }) => (side === 'head' && ++runs <= 3 ? 'fail: wrong' : 'pass') };
-  const doubt = ({ side, purpose }) => side === 'head' && purpose === 'sample' && 'a.go changed during the run';
-  expect(triagePackage(tests, { ...thorough, doubt }).verdicts).toEqual(['regression']);
+  const untrusted = ({ side, purpose }) => side === 'head' && purpose === 'sample' && 'a.go changed during the run';
+  expect(triagePackage(tests, { ...thorough, untrusted }).verdicts).toEqual(['regression']);
 });
 
-test('nor do failures at the base that are in doubt', () => {
+test('nor do failures at the base that are in untrusted', () => {
   const runs = { head: 0, base: 0 };
   const fails = { head: (at) => at <= 3 || at === 40 || at === 10, base: (at) => at === 8 };
   const tests = { TestA: ({ side }) => (fails[side](++runs[side]) ? 'fail: wrong' : 'pass') };
-  const doubt = ({ side }) => side === 'base' && 'it lacks a file that git ignores';
-  expect(triagePackage(tests, { ...thorough, doubt }).verdicts).toEqual(['newly-flaky']);
+  const untrusted = ({ side }) => side === 'base' && 'it lacks a file that git ignores';
+  expect(triagePackage(tests, { ...thorough, untrusted }).verdicts).toEqual(['newly-flaky']);
 });
 
 test('passing alone does not clear a regression that needs another failing test before it', () => {

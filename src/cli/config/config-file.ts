@@ -1,4 +1,4 @@
-import { type LegRule, MAX_LEGS } from '../../shared/model/plan.js';
+import { type LegRule, MAX_LEGS } from '../../shared/model/selection.js';
 import type { Rules } from '../../shared/model/settings.js';
 import { type GivenOption, noRules, OPTION_NAMES } from './options.js';
 import { readTestRules } from './test-rules.js';

@@ -1,4 +1,4 @@
-import { MAX_LEGS } from '../../shared/model/plan.js';
+import { MAX_LEGS } from '../../shared/model/selection.js';
 import { FORMATS, JUNIT_NAMES, type OptionName, type Options, type Rules } from '../../shared/model/settings.js';
 import { EXCUSES } from '../../shared/model/verdict.js';
 import {

@@ -1,9 +1,8 @@
 import path from 'node:path';
-import { messageOf, UserError } from '../../shared/util/errors.js';
 import type { Environment, Options, Rules, Settings } from '../../shared/model/settings.js';
-import { suggest } from '../../shared/util/suggest.js';
-import { shorten } from '../../shared/util/text.js';
 import { displayPath, exists, foldersUpFrom, pathInside, readText } from '../../shared/system/files.js';
+import { messageOf, suggest, UserError } from '../../shared/util/errors.js';
+import { shorten } from '../../shared/util/text.js';
 import { type GivenOption, noRules, OPTION_NAMES, OPTIONS, variableOf } from './options.js';
 
 export const CONFIG_NAMES = ['.gotriage.yml', '.gotriage.yaml'];

@@ -1,7 +1,6 @@
-import type { Quarantine, TestRule } from '../../shared/model/test-rules.js';
-import { isoDate } from '../../shared/util/dates.js';
+import type { Quarantine, TestRule } from '../../shared/model/verdict.js';
 import { messageOf } from '../../shared/util/errors.js';
-import { goRegex, shorten } from '../../shared/util/text.js';
+import { goRegex, isoDate, shorten } from '../../shared/util/text.js';
 import { OPTIONS } from './options.js';
 import { InvalidValue, type ValueParser } from './values.js';
 import type { Entry, YamlReader } from './yaml-reader.js';

@@ -1,5 +1,5 @@
-import { MAX_LEGS, type Shard } from '../../shared/model/plan.js';
-import { suggest } from '../../shared/util/suggest.js';
+import { MAX_LEGS, type Shard } from '../../shared/model/selection.js';
+import { suggest } from '../../shared/util/errors.js';
 
 /** Its message finishes the sentence "it must be ...". */
 export class InvalidValue extends Error {}

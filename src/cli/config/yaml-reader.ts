@@ -12,8 +12,7 @@ import {
   visit,
 } from 'yaml';
 import { lazy } from '../../shared/util/collections.js';
-import { UserError } from '../../shared/util/errors.js';
-import { suggest } from '../../shared/util/suggest.js';
+import { suggest, UserError } from '../../shared/util/errors.js';
 import { firstLine, shorten } from '../../shared/util/text.js';
 
 export interface Entry {

@@ -1,14 +1,13 @@
+import type { Setup } from '../../cli/setup.js';
 import { tryGit } from '../../git/repository.js';
-import { dirOfPackage } from '../../go/import-paths.js';
-import { findingHistory } from '../../history/finding-history.js';
-import { knownOnDefaultBranch } from '../../history/known.js';
-import { isFullSha } from '../../shared/model/base-hint.js';
+import { dirOfPackage } from '../../go/module.js';
+import { findingHistory, knownOnDefaultBranch } from '../../history/known.js';
+import { isFullSha } from '../../shared/model/ci.js';
 import type { History } from '../../shared/model/history.js';
 import type { Finding, Report } from '../../shared/model/report.js';
 import { relativePath } from '../../shared/system/files.js';
-import { conclude } from '../../triage/conclude.js';
 import { unique } from '../../shared/util/collections.js';
-import type { Setup } from '../../cli/setup.js';
+import { conclude } from '../../triage/conclude.js';
 import { earlierRuns } from './known.js';
 import { readOwners } from './owners.js';
 

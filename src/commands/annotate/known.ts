@@ -1,8 +1,8 @@
-import { knownOnDefaultBranch } from '../../history/known.js';
-import type { History, Known, TestName } from '../../shared/model/history.js';
-import type { TestRequest } from '../../run/test-run.js';
-import type { Lifetime } from '../../shared/system/lifetime.js';
 import type { Setup } from '../../cli/setup.js';
+import { knownOnDefaultBranch } from '../../history/known.js';
+import type { TestRequest } from '../../run/request.js';
+import type { History, Known, TestName } from '../../shared/model/history.js';
+import type { Lifetime } from '../../shared/system/lifetime.js';
 import { openHistory } from './open.js';
 
 /** Each run's reading. Without `packages` it holds them all. */

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import { importPathOf } from '../../go/import-paths.js';
+import { importPathOf } from '../../go/module.js';
 import { testFunctionsOfPackage } from '../../go/test-functions.js';
 import type { RunCounts } from '../../history/run-counts.js';
 import { PASSES_TO_RECOVER, type QuarantineStatus, type TroubledTest } from '../../shared/model/history.js';
-import type { TestRule } from '../../shared/model/test-rules.js';
+import type { TestRule } from '../../shared/model/verdict.js';
 import type { Project } from '../../select/project.js';
 import { namesTest } from '../../triage/test-rules.js';
 import { lazy, unique } from '../../shared/util/collections.js';

@@ -1,4 +1,4 @@
-import type { Listener } from '../../shared/model/events.js';
+import type { Listener } from '../../shared/model/results.js';
 import type { Setup } from '../../cli/setup.js';
 
 /** Reads the history at the first failing test, while Go is still at work, so that the verdict need not wait for it. */

@@ -1,12 +1,11 @@
-import { isOnDefaultBranch } from '../../git/on-default-branch.js';
+import type { Setup } from '../../cli/setup.js';
+import { isOnDefaultBranch } from '../../git/branches.js';
+import type { Change } from '../../git/change.js';
+import { filesIn, historyDir, isCurrent, isExpired, RECORDS, timeOfRecord } from '../../history/store/folder.js';
+import { recordingOf, writeRecording } from '../../history/store/write.js';
 import { readActionsContext } from '../../report/github/context.js';
 import type { Report } from '../../shared/model/report.js';
-import type { Change } from '../../git/change.js';
-import { filesIn, historyDir } from '../../history/store/folder.js';
-import { isCurrent, isExpired, RECORDS, timeOfRecord } from '../../history/store/names.js';
-import { recordingOf, writeRecording } from '../../history/store/write.js';
 import { errorCode, messageOf } from '../../shared/util/errors.js';
-import type { Setup } from '../../cli/setup.js';
 
 const READ_ONLY = ['EACCES', 'EPERM', 'EROFS'];
 
@@ -53,7 +52,7 @@ async function record(report: Report, dir: string, { settings, warn }: Setup): P
     writeRecording(dir, recording);
     // Pruning reads records, and a green run should not load the code for that in vain.
     if (filesIn(dir, RECORDS).some((file) => isExpired(timeOfRecord(file) ?? now, now))) {
-      (await import('../../history/store/prune.js')).pruneIfDue(dir, now);
+      (await import('../../history/store/read.js')).pruneIfDue(dir, now);
     }
   } catch (error) {
     const isReadOnly = error instanceof Error && READ_ONLY.includes(errorCode(error.cause) ?? '');

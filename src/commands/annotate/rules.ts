@@ -1,16 +1,15 @@
-import { contentAt } from '../../git/changes.js';
-import { dirOfPackage } from '../../go/import-paths.js';
-import type { OptionName } from '../../shared/model/settings.js';
-import type { Quarantine, TestRule } from '../../shared/model/test-rules.js';
+import type { Setup } from '../../cli/setup.js';
 import type { Change } from '../../git/change.js';
-import type { RulesOf } from '../../run/test-run.js';
+import { contentAt } from '../../git/changes.js';
+import { dirOfPackage } from '../../go/module.js';
+import { ruleName } from '../../report/formats/history-wording.js';
 import type { Project } from '../../select/project.js';
 import { packageMatcher } from '../../select/rules/patterns.js';
+import type { OptionName } from '../../shared/model/settings.js';
+import type { Quarantine, RulesOf, TestRule } from '../../shared/model/verdict.js';
 import { pathInside, relativePath } from '../../shared/system/files.js';
 import { unique } from '../../shared/util/collections.js';
-import { isoDate } from '../../shared/util/dates.js';
-import { ruleName } from '../../report/formats/history-wording.js';
-import type { Setup } from '../../cli/setup.js';
+import { isoDate } from '../../shared/util/text.js';
 
 export function hasExpired({ until }: Quarantine, now: number): boolean {
   return until < isoDate(now);

@@ -1,8 +1,8 @@
 import { culpritOf } from './culprit.js';
 import { Trace } from './trace.js';
 import type { Repository } from '../../git/repository.js';
-import type { Culprit } from '../../shared/model/blame.js';
-import type { Listener } from '../../shared/model/events.js';
+import type { Culprit } from './types.js';
+import type { Listener } from '../../shared/model/results.js';
 import type { Known, TestName } from '../../shared/model/history.js';
 import { relativePath } from '../../shared/system/files.js';
 import { afterRunningFor } from '../../shared/system/lifetime.js';

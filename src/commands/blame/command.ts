@@ -1,7 +1,7 @@
 import { commitOf, isAncestor, isShallow } from '../../git/commits.js';
 import { GitUnavailable, type Repository } from '../../git/repository.js';
-import { packagesWithTests } from '../../go/packages-with-tests.js';
-import type { BlameReport } from '../../shared/model/blame.js';
+import { packagesWithTests } from '../../go/packages.js';
+import type { BlameReport } from './types.js';
 import { blameText, isAllTraced } from './printer.js';
 import { blame } from './blame.js';
 import { failuresOfAll } from './first-failures.js';

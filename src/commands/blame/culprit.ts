@@ -1,4 +1,5 @@
-import type { CommitSummary, Culprit, LoggedCommit } from '../../shared/model/blame.js';
+import type { CommitSummary, LoggedCommit } from '../../git/log.js';
+import type { Culprit } from './types.js';
 import { describe, outputOf, type RunFailure } from '../../triage/run-failures.js';
 import { count, firstLine, shortSha } from '../../shared/util/text.js';
 import { type Range, rangeLeft } from './next-move.js';
@@ -140,8 +141,8 @@ function candidatesIn({ commits, reaching }: Line, { newest, oldest }: Range): L
 }
 
 function untestable(trace: Trace, candidates: LoggedCommit[]): string {
-  const sha = candidates.find((commit) => trace.at(commit.sha).obstacle)?.sha;
-  return sha ? `${shortSha(sha)} ${firstLine(trace.at(sha).obstacle ?? '')}` : 'the older ones cannot be tested';
+  const sha = candidates.find((commit) => trace.at(commit.sha).notRun)?.sha;
+  return sha ? `${shortSha(sha)} ${firstLine(trace.at(sha).notRun ?? '')}` : 'the older ones cannot be tested';
 }
 
 function atParent({ state, failed, passed, runs, other }: Sighting): string {

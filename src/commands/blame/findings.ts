@@ -1,4 +1,4 @@
-import type { Job } from '../../go/job.js';
+import type { Job } from '../../go/arguments.js';
 import { listJob, testedPackage } from '../../go/packages.js';
 import type { Finding, Report } from '../../shared/model/report.js';
 import { blame, type BlameRequest } from './blame.js';

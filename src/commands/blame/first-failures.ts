@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { TestedPackage } from '../../go/packages.js';
-import type { Listener } from '../../shared/model/events.js';
+import type { Listener } from '../../shared/model/results.js';
 import type { Run, Step } from '../../shared/model/evidence.js';
 import { hasPassed } from '../../triage/observe.js';
 import { failuresIn, type RunFailure } from '../../triage/run-failures.js';
@@ -30,7 +30,7 @@ export async function failuresOfAll(
   const all = await lifetime.all(
     packages.map((tested) => inTurn(async () => ({ tested, ...(await worktree.makeReady(tested)) }))),
   );
-  for (const one of all) if ('obstacle' in one) throw new UserError(`HEAD cannot be tested: ${one.obstacle}`);
+  for (const one of all) if ('notRun' in one) throw new UserError(`HEAD cannot be tested: ${one.notRun}`);
   const ready = all.filter((one) => 'location' in one);
   if (!ready[0]) return { failing: [], tests: 0 };
   const { cwd, env, testFlags } = ready[0].location;
@@ -54,7 +54,7 @@ export async function failuresOfAll(
     if (binary) await runner.keep(tested, binary);
     failing.push({
       tested,
-      failures: failuresIn({ ...run, result, ...(own.doubt && { doubt: own.doubt }) }, runner.roots),
+      failures: failuresIn({ ...run, result, ...(own.untrusted && { untrusted: own.untrusted }) }, runner.roots),
     });
   }
   const [problem] = pass.problems.keys();

@@ -2,7 +2,7 @@ import type { LineEnd } from './culprit.js';
 import { fetchFrom, shallowBoundary } from '../../git/commits.js';
 import { logFirstParents } from '../../git/log.js';
 import { orUnavailable, type Repository } from '../../git/repository.js';
-import type { LoggedCommit } from '../../shared/model/blame.js';
+import type { LoggedCommit } from '../../git/log.js';
 
 const FIRST_PAGE = 500;
 const FIRST_DEEPENING = 50;

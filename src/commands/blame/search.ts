@@ -3,7 +3,7 @@ import type { Range } from './next-move.js';
 import type { Line, Trace, Visit } from './trace.js';
 import type { Repository } from '../../git/repository.js';
 import type { TestedPackage } from '../../go/packages.js';
-import type { LoggedCommit } from '../../shared/model/blame.js';
+import type { LoggedCommit } from '../../git/log.js';
 import type { Known } from '../../shared/model/history.js';
 import { logDownTo, type MainLine } from './main-line.js';
 
@@ -36,8 +36,8 @@ export class Search {
     private readonly known: Known | null,
     private readonly context: SearchContext,
   ) {
-    const { doubt } = trace.failure.run;
-    if (doubt) this.conclusion = { candidates: [], reason: `it cannot be traced, since ${doubt}` };
+    const { untrusted } = trace.failure.run;
+    if (untrusted) this.conclusion = { candidates: [], reason: `it cannot be traced, since ${untrusted}` };
   }
 
   /** Null once it has its conclusion. */

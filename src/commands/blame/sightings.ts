@@ -15,11 +15,11 @@ export interface Sighting extends Tally, Pick<Suspect, 'state'> {
   /** One that is not the one sought. */
   other?: RunFailure;
   /** Why it is untestable, to follow "it". */
-  obstacle?: string;
+  notRun?: string;
 }
 
 /** `cut off` is a run that ended, through another test's fault, before this one had a result. */
-export type Seen = { failure: RunFailure } | { obstacle: string } | 'pass' | 'skip' | 'other' | 'absent' | 'cut off';
+export type Seen = { failure: RunFailure } | { notRun: string } | 'pass' | 'skip' | 'other' | 'absent' | 'cut off';
 
 const FAILURES_KEPT = 3;
 
@@ -30,13 +30,13 @@ export function noSighting(): Sighting {
 export function seenIn(run: Run, sought: RunFailure, roots: readonly string[]): Seen {
   const { test, spec } = sought;
   if (run.absent) return 'absent';
-  if (run.obstacle) return { obstacle: `cannot be run: ${run.obstacle}` };
+  if (run.notRun) return { notRun: `cannot be run: ${run.notRun}` };
   const failure = failuresIn(run, roots).find((one) => one.test === test && one.spec === spec);
-  if (failure) return run.doubt ? { obstacle: `may fail only because ${run.doubt}` } : { failure };
-  if (run.result.hardFailures.some(({ verdict }) => verdict === 'build')) return { obstacle: 'does not build' };
+  if (failure) return run.untrusted ? { notRun: `may fail only because ${run.untrusted}` } : { failure };
+  if (run.result.hardFailures.some(({ verdict }) => verdict === 'build')) return { notRun: 'does not build' };
   if (test === null) {
     const mayBeHidden = followsPassingTests(sought) && !hasPassed(run.result);
-    return mayBeHidden ? { obstacle: 'has a failing test, which can hide a failure of TestMain' } : 'pass';
+    return mayBeHidden ? { notRun: 'has a failing test, which can hide a failure of TestMain' } : 'pass';
   }
   const outcomes = [test, ...ancestorsOf(test)].map((name) => observe(run, name));
   if (outcomes[0] === 'pass') return 'pass';
@@ -75,7 +75,7 @@ export function withSeen(before: Sighting, seen: Seen[], sought: Attempts, roots
       if (sighting.runs > 0) continue;
       sighting.state = one === 'absent' ? one : 'untestable';
       if (one !== 'absent') {
-        sighting.obstacle = one === 'cut off' ? 'crashes or hangs before the test ends' : one.obstacle;
+        sighting.notRun = one === 'cut off' ? 'crashes or hangs before the test ends' : one.notRun;
       }
       continue;
     }

@@ -1,4 +1,4 @@
-import type { LoggedCommit } from '../../shared/model/blame.js';
+import type { LoggedCommit } from '../../git/log.js';
 import type { Run } from '../../shared/model/evidence.js';
 import type { RunFailure } from '../../triage/run-failures.js';
 import type { Suspect } from './odds.js';

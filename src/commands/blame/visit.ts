@@ -1,7 +1,7 @@
 import { rangeLeft } from './next-move.js';
 import type { Trace, Visit } from './trace.js';
 import { seedIn } from '../../triage/failure/read.js';
-import type { Listener } from '../../shared/model/events.js';
+import type { Listener } from '../../shared/model/results.js';
 import type { Run, Step } from '../../shared/model/evidence.js';
 import { outputOf } from '../../triage/run-failures.js';
 import { unique } from '../../shared/util/collections.js';
@@ -71,8 +71,8 @@ function nameOf({ trace, tested }: Search): string {
 }
 
 function outcomeAt(sha: string, search: Search): string {
-  const [{ state, obstacle, failed, passed, runs }, name] = [search.trace.at(sha), nameOf(search)];
-  if (state) return obstacle ?? `does not have ${name}`;
+  const [{ state, notRun, failed, passed, runs }, name] = [search.trace.at(sha), nameOf(search)];
+  if (state) return notRun ?? `does not have ${name}`;
   if (runs === 0) return `crashes before ${name} ends`;
   return failed > 0 ? `fails ${name}` : passed > 0 ? `passes ${name}` : `does not fail ${name} in that way`;
 }

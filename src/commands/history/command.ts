@@ -1,21 +1,19 @@
+import type { Invocation } from '../../cli/command-line.js';
+import { setUp, type Setup, type Tools } from '../../cli/setup.js';
 import { remotesOf } from '../../git/commits.js';
 import { GitUnavailable } from '../../git/repository.js';
-import { KEPT_DAYS } from '../../shared/model/history.js';
-import { writeResults } from '../../report/report-files.js';
+import { historyDir, isCurrent } from '../../history/store/folder.js';
+import { pruneIfDue, readHistory } from '../../history/store/read.js';
+import { inertJson } from '../../report/formats/escape.js';
 import { historyMarkdown } from '../../report/formats/history-markdown.js';
-import { historyText } from './printer.js';
-import { inertJson } from '../../report/formats/log-text.js';
-import { historyDir } from '../../history/store/folder.js';
-import { isCurrent } from '../../history/store/names.js';
-import { pruneIfDue } from '../../history/store/prune.js';
-import { readHistory } from '../../history/store/read.js';
+import { writeResults } from '../../report/report-files.js';
+import { KEPT_DAYS } from '../../shared/model/history.js';
 import { displayPath, statOf } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/glob.js';
+import { expandGlob } from '../../shared/system/input.js';
 import { messageOf, UserError } from '../../shared/util/errors.js';
 import { count, goRegex, shorten } from '../../shared/util/text.js';
-import type { Invocation } from '../../cli/command-line.js';
+import { historyText } from './printer.js';
 import { historyTable } from './table.js';
-import { type Setup, setUp, type Tools } from '../../cli/setup.js';
 
 export async function historyCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const setup = await setUp(invocation, tools);

@@ -1,3 +1,6 @@
+import * as words from '../../report/formats/history-wording.js';
+import { escapeMarkup } from '../../report/formats/escape.js';
+import { pageShell } from '../../report/formats/html/shell.js';
 import {
   DAY_MS,
   type DayTally,
@@ -5,13 +8,9 @@ import {
   type TestName,
   type TroubledTest,
 } from '../../shared/model/history.js';
-import { dayAndMonth, isoTime } from '../../shared/util/dates.js';
-import { count } from '../../shared/util/text.js';
-import { pageShell } from '../../report/formats/html/shell.js';
-import { escapeMarkup } from '../../report/formats/markup.js';
+import { count, dayAndMonth, isoTime } from '../../shared/util/text.js';
 import script from './page.client.js?raw';
 import style from './page.css?raw';
-import * as words from '../../report/formats/history-wording.js';
 
 /** The days that every chart spans, counted from the epoch. */
 interface Span {

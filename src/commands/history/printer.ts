@@ -1,6 +1,6 @@
 import type { HistoryTable, TestState, TroubledTest } from '../../shared/model/history.js';
 import { count, listOf, shorten } from '../../shared/util/text.js';
-import { inert } from '../../report/formats/log-text.js';
+import { inert } from '../../report/formats/escape.js';
 import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
 import * as words from '../../report/formats/history-wording.js';
 

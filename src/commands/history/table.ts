@@ -1,4 +1,4 @@
-import { dirOfPackage } from '../../go/import-paths.js';
+import { dirOfPackage } from '../../go/module.js';
 import { keyOf } from '../../history/known.js';
 import { RunCounts } from '../../history/run-counts.js';
 import { dayTallies, roundedSeconds, troubledTests } from '../../history/table.js';
@@ -6,7 +6,7 @@ import type { DayTally, History, HistoryTable, TestName, TroubledTest } from '..
 import { projectAt } from '../../select/project.js';
 import { relativePath } from '../../shared/system/files.js';
 import { sum } from '../../shared/util/collections.js';
-import { isoTime } from '../../shared/util/dates.js';
+import { isoTime } from '../../shared/util/text.js';
 import type { Setup } from '../../cli/setup.js';
 import { VERSION } from '../../cli/version.js';
 import { readOwners } from '../annotate/owners.js';

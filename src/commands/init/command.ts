@@ -1,28 +1,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Invocation } from '../../cli/command-line.js';
 import { CONFIG_NAMES } from '../../cli/config/settings.js';
+import { setUp, type Tools } from '../../cli/setup.js';
 import { listFiles } from '../../git/changes.js';
 import { tryGit } from '../../git/repository.js';
-import { isTooOld } from '../../go/version.js';
-import { UserError } from '../../shared/util/errors.js';
-import { nameOf } from '../../shared/util/posix-path.js';
-import { shellCommand } from '../../shared/util/text.js';
 import { isHiddenFromGo } from '../../go/file-kinds.js';
+import { isTooOld } from '../../go/version.js';
 import {
   causeOf,
   displayPath,
   listFolder,
+  makeFolders,
   readIfPresent,
   readText,
   relativePath,
   statOf,
 } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/glob.js';
-import { makeFolders } from '../../shared/system/output-file.js';
-import type { Invocation } from '../../cli/command-line.js';
-import { setUp, type Tools } from '../../cli/setup.js';
+import { expandGlob } from '../../shared/system/input.js';
+import { UserError } from '../../shared/util/errors.js';
+import { nameOf } from '../../shared/util/posix-path.js';
+import { shellCommand } from '../../shared/util/text.js';
 import { legsWorkflow } from './legs-workflow.js';
-import { findSource, type PackageSource, packageSource, UNKNOWN_SOURCE } from './package-source.js';
+import { findSource, packageSource, type PackageSource, UNKNOWN_SOURCE } from './package-source.js';
 import { shortWorkflow } from './short-workflow.js';
 import type { WorkflowFacts } from './workflow-parts.js';
 

@@ -27,7 +27,7 @@ export async function findOrigin(home: string, signal: AbortSignal): Promise<Ori
     const spec = url && commit && gitSpec(`${url}#${commit}`);
     return spec ? { spec, isUnpushed: !holders } : null;
   }
-  // npm keeps no record of a global install, so prepare.mjs leaves one in the package.
+  // npm keeps no record of a global install, so bin/prepare.mjs leaves one in the package.
   const spec = installedFrom(home) ?? gitSpec(readIfPresent(path.join(home, 'dist', 'origin.txt'))?.trim() ?? '');
   return spec === null ? null : { spec, isUnpushed: false };
 }

@@ -1,26 +1,25 @@
-import { afterRun, hiddenByFlags, type RunResults } from './failure-list.js';
-import { hasNewFlags, namesOf, narrowed, retryJobs, stillPresent } from './retry.js';
+import { goCommand } from '../../cli/environment.js';
+import type { Setup } from '../../cli/setup.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { valueOf } from '../../go/flags.js';
 import { modulePathAt } from '../../go/module.js';
 import { selectedBy } from '../../go/run-pattern.js';
-import type { FailedPackage } from './types.js';
-import type { Report } from '../../shared/model/report.js';
-import { doubt } from '../../shared/model/results.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
-import { type Project, projectAt } from '../../select/project.js';
-import { matcherFor } from '../../select/user-patterns.js';
-import { lastFailedFile } from './file.js';
-import { readLastFailed, writeLastFailed } from './store.js';
-import { conclude } from '../../triage/conclude.js';
-import { problemFinding } from '../../triage/decide.js';
+import { matcherFor, type Project, projectAt } from '../../select/project.js';
+import type { Report } from '../../shared/model/report.js';
+import { unverifiedProblem } from '../../shared/model/results.js';
 import { unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
 import { listOf, shellCommand } from '../../shared/util/text.js';
-import { goCommand } from '../../cli/environment.js';
-import type { Setup } from '../../cli/setup.js';
+import { conclude } from '../../triage/conclude.js';
+import { problemFinding } from '../../triage/decide.js';
 import { withoutTriage } from '../test/desk-settings.js';
 import { type FinishedRun, runOnce } from '../test/run-once.js';
+import { afterRun, hiddenByFlags, type RunResults } from './failure-list.js';
+import { lastFailedFile } from './file.js';
+import { hasNewFlags, namesOf, narrowed, retryJobs, stillPresent } from './retry.js';
+import { readLastFailed, writeLastFailed } from './store.js';
+import type { FailedPackage } from './types.js';
 
 const MOST_NAMED = 3;
 
@@ -110,6 +109,6 @@ function remarkOnGone(setup: Setup, before: FailedPackage[], after: FailedPackag
 
 function withUnrun(report: Report, names: string[]): Report {
   const why = `${listOf(names, MOST_NAMED)} did not run in full with these flags; give none to use those of the run that failed`;
-  const findings = [...report.findings, problemFinding(doubt(why), '')];
+  const findings = [...report.findings, problemFinding(unverifiedProblem(why), '')];
   return { ...report, findings, ...conclude(findings, { ...report, idleReason: null }) };
 }

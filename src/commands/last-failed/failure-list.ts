@@ -1,8 +1,6 @@
-import { parseGoArguments } from '../../go/arguments.js';
+import { type Job, parseGoArguments } from '../../go/arguments.js';
 import { type GoFlag, isOn, valueOf } from '../../go/flags.js';
-import type { Job } from '../../go/job.js';
 import { selectedBy } from '../../go/run-pattern.js';
-import type { FailedPackage, TestSite } from './types.js';
 import type { Finding, PackageReport, Report } from '../../shared/model/report.js';
 import type { Outcome } from '../../shared/model/results.js';
 import { isHardVerdict } from '../../shared/model/verdict.js';
@@ -10,6 +8,7 @@ import { groupBy, unique } from '../../shared/util/collections.js';
 import { isWithin } from '../../shared/util/posix-path.js';
 import { isBenchmark, topLevelOf } from '../../shared/util/test-name.js';
 import { flagsOf, siteOfJob, sitesIn } from './test-sites.js';
+import type { FailedPackage, TestSite } from './types.js';
 
 export interface RunResults {
   report: Report;

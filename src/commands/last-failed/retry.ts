@@ -1,17 +1,15 @@
 import path from 'node:path';
-import { type GoArguments, parseGoArguments } from '../../go/arguments.js';
+import { type GoArguments, type GoCommand, type Job, parseGoArguments } from '../../go/arguments.js';
 import { OUTPUT_FLAGS, valueOf } from '../../go/flags.js';
-import type { GoCommand, Job } from '../../go/job.js';
 import { inBatches, runPattern, selectedBy } from '../../go/run-pattern.js';
 import { testFilesIn } from '../../go/test-functions.js';
-import type { FailedPackage } from './types.js';
 import { withAbsolutePaths } from '../../select/jobs.js';
 import { exists, listFolder, readIfPresent } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
-import { labelOf } from '../../shared/util/package-name.js';
-import { isWithin } from '../../shared/util/posix-path.js';
+import { isWithin, labelOf } from '../../shared/util/posix-path.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { PRINTING_FLAGS } from './test-sites.js';
+import type { FailedPackage } from './types.js';
 
 // From the list of failures to the go commands that run them again.
 

@@ -1,13 +1,12 @@
-import { binaryWords, allFlags } from '../../go/command-line.js';
-import { type GoArguments, withoutOutputs } from '../../go/arguments.js';
+import { type GoArguments, type Job, withoutOutputs } from '../../go/arguments.js';
+import { allFlags, binaryWords } from '../../go/command-line.js';
 import { type GoFlag, OUTPUT_FLAGS, parseGoFlagsVariable, spell } from '../../go/flags.js';
-import type { Job } from '../../go/job.js';
 import { moduleDirAt } from '../../go/module.js';
 import { FROM_FILES } from '../../go/packages.js';
-import type { TestSite } from './types.js';
-import type { PackageReport } from '../../shared/model/report.js';
 import { withAbsolutePaths } from '../../select/jobs.js';
+import type { PackageReport } from '../../shared/model/report.js';
 import { pathInside, relativePath } from '../../shared/system/files.js';
+import type { TestSite } from './types.js';
 
 /** They choose what is printed, and nothing about what runs. */
 export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);

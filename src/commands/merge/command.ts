@@ -1,17 +1,17 @@
 import { readPlan, readReport } from '../../report/stored-files.js';
 import { UserError } from '../../shared/util/errors.js';
-import type { Plan } from '../../shared/model/plan.js';
+import type { Plan } from '../../shared/model/selection.js';
 import { SCHEMA_VERSION } from '../../shared/model/report.js';
 import { count } from '../../shared/util/text.js';
 import { displayPath, exists, realPath } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/glob.js';
+import { expandGlob } from '../../shared/system/input.js';
 import { type LegFile, mergeReports } from './merge-reports.js';
 import type { Invocation } from '../../cli/command-line.js';
 import { destinationOf } from '../destination.js';
 import { remember } from '../annotate/remember.js';
 import { checkCoverageOptions, writeCoverage } from './coverage.js';
 import { publish } from '../../report/publish.js';
-import { removeOutputs } from '../../report/output-options.js';
+import { removeOutputs } from '../../report/destination.js';
 import { type Setup, setUp, type Tools } from '../../cli/setup.js';
 import { VERSION } from '../../cli/version.js';
 

@@ -1,8 +1,8 @@
-import { joinProfiles } from './join-profiles.js';
+import { joinProfiles } from '../../go/cover-profile.js';
 import type { Report } from '../../shared/model/report.js';
 import type { Options } from '../../shared/model/settings.js';
 import { displayPath, exists, realPath } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/glob.js';
+import { expandGlob } from '../../shared/system/input.js';
 import { writeOutput } from '../../shared/system/output.js';
 import { unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';

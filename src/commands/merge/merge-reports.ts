@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../shared/util/collections.js';
-import type { Plan } from '../../shared/model/plan.js';
+import type { Plan } from '../../shared/model/selection.js';
 import type { Finding, Report } from '../../shared/model/report.js';
-import { doubt } from '../../shared/model/results.js';
+import { unverifiedProblem } from '../../shared/model/results.js';
 import { listOf, shortSha } from '../../shared/util/text.js';
 import { colourOf, type Excuse } from '../../shared/model/verdict.js';
 import { conclude, warnIfNoTestPassed } from '../../triage/conclude.js';
@@ -35,7 +35,7 @@ export function mergeReports({ plan, files, failOn, labels: wanted = [], own }: 
   }));
   const findings = sortFindings([
     ...findingsAcrossLabels(judged, matrix),
-    ...gaps.map((reason) => problemFinding(doubt(reason), '')),
+    ...gaps.map((reason) => problemFinding(unverifiedProblem(reason), '')),
   ]);
   const packages = packagesAcrossLabels(reports);
   const counts = countTests(packages);

@@ -1,7 +1,7 @@
 import type { Run } from '../../shared/model/evidence.js';
-import type { Location } from '../../shared/model/report.js';
-import { describe, failuresIn, type RunFailure } from '../../triage/run-failures.js';
+import type { Location } from '../../shared/model/results.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
+import { describe, failuresIn, type RunFailure } from '../../triage/run-failures.js';
 
 export interface Cause {
   first: RunFailure;

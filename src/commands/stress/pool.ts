@@ -1,4 +1,4 @@
-import type { Listener } from '../../shared/model/events.js';
+import type { Listener } from '../../shared/model/results.js';
 import type { Run, Side } from '../../shared/model/evidence.js';
 import { Causes } from './causes.js';
 import { RunCounts } from './counts.js';

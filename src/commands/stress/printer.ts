@@ -1,7 +1,7 @@
 import type { StressCause, StressReport } from './types.js';
 import { rateInterval, rateRuledOutBy, runsToSee } from '../../shared/util/statistics.js';
 import { count, duration, listOf, printable, shortSha } from '../../shared/util/text.js';
-import { inert } from '../../report/formats/log-text.js';
+import { inert } from '../../report/formats/escape.js';
 import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
 
 const SIGNIFICANCE = 0.05;

@@ -1,14 +1,13 @@
 import path from 'node:path';
 import type { TestedPackage } from '../../go/packages.js';
-import type { Run, Side, Step } from '../../shared/model/evidence.js';
+import { Executor } from '../../run/executor.js';
 import type { PackageLocation, Revision } from '../../run/revision.js';
 import type { Sources } from '../../run/sources.js';
-import { removeTree } from '../../shared/system/private-folders.js';
-import type { Scratch } from '../../shared/system/scratch.js';
-import { hasPassed } from '../../triage/observe.js';
+import type { Run, Side, Step } from '../../shared/model/evidence.js';
+import { removeTree, type Scratch } from '../../shared/system/private-folders.js';
 import { sum } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
-import { Executor } from '../../run/executor.js';
+import { hasPassed } from '../../triage/observe.js';
 import { canRunSeries, runSeries } from './series.js';
 
 export interface SamplerContext {
@@ -72,7 +71,7 @@ export class Sampler {
     // A suite's own flags may name files to write, which only the executor keeps apart.
     if (!binary || !canRunSeries(binary) || binary.testFlags.args.binary.length > 0 || binary.env.GOCOVERDIR) {
       const run = await this.executor.take(step, this.tested, { signal, seconds: Infinity });
-      if (run?.obstacle) throw new UserError(run.obstacle);
+      if (run?.notRun) throw new UserError(run.notRun);
       return run ? [run] : [];
     }
     const outputDir = path.dirname(scratch.file('output'));

@@ -1,17 +1,16 @@
 import pLimit from 'p-limit';
-import type { GoCommand } from '../../go/job.js';
-import type { TestedPackage } from '../../go/packages.js';
-import { packagesWithTests } from '../../go/packages-with-tests.js';
-import type { StressReport } from './types.js';
+import type { GoCommand } from '../../go/arguments.js';
+import { packagesWithTests, type TestedPackage } from '../../go/packages.js';
 import { Checkout } from '../../run/checkout.js';
-import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
 import { Sources } from '../../run/sources.js';
+import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
 import type { WorktreeContext } from '../../run/worktree/worktree.js';
 import { UserError } from '../../shared/util/errors.js';
 import { chanceIfAlike, rateInterval } from '../../shared/util/statistics.js';
 import { Pool, type PoolOptions } from './pool.js';
 import { reportedCause } from './reported-cause.js';
 import { Sampler, type SamplerContext } from './sampler.js';
+import type { StressReport } from './types.js';
 
 export interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Omit<PoolOptions, 'processes' | 'roots'> {
   command: GoCommand;
@@ -64,11 +63,11 @@ async function samplersAtBase(
   const samplers: Sampler[] = [];
   for (const tested of packages) {
     const ready = await base.makeReady(tested);
-    if ('obstacle' in ready) throw new UserError(`the base cannot be sampled: ${ready.obstacle}`);
+    if ('notRun' in ready) throw new UserError(`the base cannot be sampled: ${ready.notRun}`);
     if ('absent' in ready) context.warn(`${tested.importPath} has no tests at the base, so it runs only here`);
     else samplers.push(new Sampler('base', tested, ready.location, context));
-    if ('doubt' in ready && ready.doubt) {
-      context.warn(`the two sides may differ by more than the change: ${ready.doubt}`);
+    if ('untrusted' in ready && ready.untrusted) {
+      context.warn(`the two sides may differ by more than the change: ${ready.untrusted}`);
     }
   }
   return samplers;

@@ -1,4 +1,4 @@
-import type { Location } from '../../shared/model/report.js';
+import type { Location } from '../../shared/model/results.js';
 
 /** Failures of `gotriage stress` that have one cause. */
 export interface StressCause {

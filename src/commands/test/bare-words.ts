@@ -1,13 +1,12 @@
 import path from 'node:path';
 import { isOptionName } from '../../cli/config/options.js';
+import type { Setup } from '../../cli/setup.js';
+import { SUBCOMMANDS } from '../../cli/split-arguments.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { goContext, goList, onGoFailure } from '../../go/toolchain.js';
 import { statOf } from '../../shared/system/files.js';
-import { UserError } from '../../shared/util/errors.js';
-import { suggest } from '../../shared/util/suggest.js';
+import { suggest, UserError } from '../../shared/util/errors.js';
 import { listOf } from '../../shared/util/text.js';
-import type { Setup } from '../../cli/setup.js';
-import { SUBCOMMANDS } from '../../cli/split-arguments.js';
 
 interface Listed {
   ImportPath: string;

@@ -1,6 +1,6 @@
 import { bypassesTriage, parseGoArguments } from '../../go/arguments.js';
 import { isOn } from '../../go/flags.js';
-import { removeOutputs } from '../../report/output-options.js';
+import { removeOutputs } from '../../report/destination.js';
 import { sayVerdict } from '../../report/publish.js';
 import { realPath } from '../../shared/system/files.js';
 import type { Invocation } from '../../cli/command-line.js';

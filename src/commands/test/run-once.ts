@@ -1,22 +1,21 @@
-import type { GoArguments } from '../../go/arguments.js';
-import type { Plan } from '../../shared/model/plan.js';
-import type { Report } from '../../shared/model/report.js';
-import { removeOutputs } from '../../report/output-options.js';
-import type { Leftovers } from '../../report/publish.js';
-import type { Change } from '../../git/change.js';
-import { runTests, type TestOutcome } from '../../run/test-run.js';
-import { countPackages } from '../../select/count-packages.js';
-import { reachingFiles } from '../../select/find-reaching.js';
-import { findNestedModules, leftOutModules } from '../../select/nested-modules.js';
-import { findScope, NO_SCOPE } from '../../select/find-scope.js';
-import { projectAt } from '../../select/project.js';
-import type { Scope } from '../../select/scope.js';
-import type { readTimings } from '../../report/timings.js';
-import { warnIfNoTestPassed } from '../../triage/conclude.js';
-import { buildReport } from '../../triage/summarise.js';
 import { goCommand, linkedRoots, openChange, sinceGreen } from '../../cli/environment.js';
 import type { Setup } from '../../cli/setup.js';
 import { VERSION } from '../../cli/version.js';
+import type { Change } from '../../git/change.js';
+import type { GoArguments } from '../../go/arguments.js';
+import { removeOutputs } from '../../report/destination.js';
+import type { Leftovers } from '../../report/publish.js';
+import type { readTimings } from '../../report/stored-files.js';
+import { runTests, type TestOutcome } from '../../run/test-run.js';
+import { reachingFiles } from '../../select/find-reaching.js';
+import { countPackages, findScope, NO_SCOPE } from '../../select/find-scope.js';
+import { findNestedModules, leftOutModules } from '../../select/nested-modules.js';
+import { projectAt } from '../../select/project.js';
+import type { Scope } from '../../select/scope.js';
+import type { Report } from '../../shared/model/report.js';
+import type { Plan } from '../../shared/model/selection.js';
+import { warnIfNoTestPassed } from '../../triage/conclude.js';
+import { buildReport } from '../../triage/summarise.js';
 import { openOutput, type RunOutput } from './output.js';
 
 /** A report that is not yet published. */
@@ -37,7 +36,7 @@ export async function runOnce(setup: Setup, args: GoArguments, scope?: Scope): P
       : null;
   const timings =
     options.shard && options.timings
-      ? (await import('../../report/timings.js')).readTimings(options.timings, setup.warn)
+      ? (await import('../../report/stored-files.js')).readTimings(options.timings, setup.warn)
       : null;
   removeOutputs(setup.outputs);
   const output = openOutput(setup, args);

@@ -11,7 +11,7 @@ import { WatchedPackages, type WatchScope } from './watched-packages.js';
 import { projectAt } from '../../select/project.js';
 import { goCommand, openChange } from '../../cli/environment.js';
 import { type Setup, setUp } from '../../cli/setup.js';
-import { END_OF_INPUT, readKeys, RESUMED } from '../../cli/terminal/keyboard.js';
+import { END_OF_INPUT, readKeys, RESUMED } from './keyboard.js';
 import { type Request, WatchRuns } from './watch-runs.js';
 
 const KEYS: Record<string, Request> = { r: 'again', '\r': 'again', a: 'all', f: 'failed', c: 'compare' };
@@ -176,12 +176,12 @@ class Watch {
     this.wake();
   }
 
-  /** What the user can mend with a save does not end the watch. */
+  /** What the user can fix with a save does not end the watch. */
   private explain(error: unknown): void {
     if (this.setup.lifetime.signal.aborted) return;
     if (!(error instanceof UserError)) throw error;
     this.setup.terminal.error(error.message);
-    this.setup.terminal.note('nothing runs until a save mends that');
+    this.setup.terminal.note('nothing runs until a save fixes that');
   }
 
   private fail(error: unknown): void {

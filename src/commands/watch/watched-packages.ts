@@ -1,11 +1,5 @@
 import path from 'node:path';
-import type { GoCommand } from '../../go/job.js';
-import { type FileHeader, headerOf } from '../../go/source/file-header.js';
-import { EXTERNAL, type GraphPackage, type Target } from '../../shared/model/selection.js';
-import { type LoadedRepository, loadRepository } from '../../select/load-repository.js';
-import type { NestedModule } from '../../select/nested-modules.js';
-import type { Project } from '../../select/project.js';
-import { matcherFor, namedBy } from '../../select/user-patterns.js';
+import type { GoCommand } from '../../go/arguments.js';
 import {
   inTestdata,
   isConfigFile,
@@ -14,10 +8,15 @@ import {
   isWorkspaceFile,
   moduleSetBy,
 } from '../../go/file-kinds.js';
-import { namedPathsIn } from '../../go/named-paths.js';
-import { reachOf, testablePackages } from '../../select/rules/reach.js';
-import { listFolder, readIfPresent, relativePath } from '../../shared/system/files.js';
 import { moduleDirAt } from '../../go/module.js';
+import { namedPathsIn } from '../../go/named-paths.js';
+import { type FileHeader, headerOf } from '../../go/source/directives.js';
+import { type LoadedRepository, loadRepository } from '../../select/load-repository.js';
+import type { NestedModule } from '../../select/nested-modules.js';
+import { matcherFor, namedBy, type Project } from '../../select/project.js';
+import { reachOf, testablePackages } from '../../select/rules/reach.js';
+import { EXTERNAL, type GraphPackage, type Target } from '../../shared/model/selection.js';
+import { listFolder, readIfPresent, relativePath } from '../../shared/system/files.js';
 import { dirOf, isWithin } from '../../shared/util/posix-path.js';
 import type { FileChange } from './saved-files.js';
 
@@ -163,7 +162,7 @@ export class WatchedPackages {
     );
   }
 
-  /** Null for source that does not compile. The save that mends it is looked at again. */
+  /** Null for source that does not compile. The save that fixes it is looked at again. */
   private headerOf(file: string): FileHeader | null {
     const header = headerOf(readIfPresent(path.join(this.scope.project.top, file)) ?? '');
     return header === 'unknown' ? null : header;

@@ -1,3 +1,5 @@
+import type { PackageResult } from '../../shared/model/results.js';
+
 /** One line of `go test -json`. Unknown actions and fields are ignored, since each Go adds some. */
 export interface GoEvent {
   Action: string;
@@ -61,4 +63,42 @@ function isWellTyped(value: Partial<Record<keyof GoEvent, unknown>>): value is G
 
 function isOptionalText(value: unknown): boolean {
   return value === undefined || typeof value === 'string';
+}
+
+const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) +| *--- (?:PASS|FAIL|SKIP|BENCH): )/;
+
+/** A line that Go puts around this very test. */
+export function isFraming(text: string, test: string): boolean {
+  const prefix = FRAMING.exec(text)?.[0];
+  return prefix !== undefined && text.startsWith(test, prefix.length);
+}
+
+/** Go's own line for a package, which may follow text with no newline. */
+export function summaryIn(line: string, name: string): string | null {
+  const at = line.lastIndexOf(`\t${name}`);
+  if (at < 0 || !/^[\t ]?$/.test(line.charAt(at + name.length + 1))) return null;
+  if (at === 0) return line.includes('coverage:') ? line : null;
+  return ['ok  ', '?   ', 'FAIL'].includes(line.slice(at - 4, at)) ? line.slice(at - 4) : null;
+}
+
+const ENTRY = /^ {4}(\S[^:]*\.go:\d+): /;
+const MOST_SITES = 10_000;
+
+/** From Go 1.27 an event says whether its text came from t.Error. This keeps that for each line of source. */
+export class OutputTypes {
+  private sites: Map<string, 'error' | 'log'> | null = null;
+
+  record({ OutputType: type, Output: text = '' }: GoEvent): void {
+    // An older Go says nothing of any text, and a newer one marks its own lines first.
+    if (type === 'frame') this.sites ??= new Map();
+    if (!this.sites || (type !== undefined && type !== 'error')) return;
+    const site = ENTRY.exec(text)?.[1];
+    if (site === undefined) return;
+    if (type === 'error') this.sites.set(site, 'error');
+    else if (!this.sites.has(site) && this.sites.size < MOST_SITES) this.sites.set(site, 'log');
+  }
+
+  all(): PackageResult['outputTypes'] {
+    return this.sites ? Object.fromEntries(this.sites) : undefined;
+  }
 }

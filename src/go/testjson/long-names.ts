@@ -8,7 +8,7 @@ const START = /^\x16?(?:=== (?:RUN|PAUSE|CONT|NAME) +| *--- (?:PASS|FAIL|SKIP): 
 const LINE = /^(?:=== (RUN|PAUSE|CONT|NAME) +(\S+)| *--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\))\n$/;
 
 /**
- * Mends the events of a test with a long name. Go cuts its own line about it into pieces of 1 KB. Past 4 KB it does not
+ * Repairs the events of a test with a long name. Go cuts its own line about it into pieces of 1 KB. Past 4 KB it does not
  * read that line at all: it passes it on with its marker, as text of whichever test spoke last.
  */
 export class LongNames {

@@ -1,14 +1,17 @@
+import {
+  emptyResult,
+  type Listener,
+  type Outcome,
+  type PackageResult,
+  type TestResult,
+} from '../../shared/model/results.js';
 import { BoundedLog } from '../../shared/util/bounded-log.js';
-import type { Listener } from '../../shared/model/events.js';
-import { emptyResult, type Outcome, type PackageResult, type TestResult } from '../../shared/model/results.js';
 import { isBenchmark } from '../../shared/util/test-name.js';
 import { ChildTests } from './child-tests.js';
-import type { GoEvent } from './go-event.js';
-import { isFraming, summaryIn } from './go-lines.js';
+import { LineSplitter } from './event-reader.js';
+import { type GoEvent, isFraming, OutputTypes, summaryIn } from './go-event.js';
 import { endsInPanic, findHardFailures } from './hard-failures.js';
-import { LineSplitter } from './lines.js';
 import { LongNames } from './long-names.js';
-import { OutputTypes } from './output-types.js';
 import { PlainFailureReader } from './plain-text.js';
 import { TestRecorder, type TextAllowance } from './test-recorder.js';
 

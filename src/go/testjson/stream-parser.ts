@@ -1,9 +1,14 @@
-import { doubt, type Exit, type Outcome, type PackageResult, type Problem } from '../../shared/model/results.js';
+import {
+  unverifiedProblem,
+  type Exit,
+  type Outcome,
+  type PackageResult,
+  type Problem,
+} from '../../shared/model/results.js';
 import { count, firstLine } from '../../shared/util/text.js';
 import { BuildLog } from './build-log.js';
-import { EventReader } from './event-reader.js';
+import { EventReader, LineSplitter } from './event-reader.js';
 import type { GoEvent } from './go-event.js';
-import { LineSplitter } from './lines.js';
 import { PackageRecorder, type RecorderOptions } from './package-recorder.js';
 import { TEXT_PER_PROCESS, type TextAllowance } from './test-recorder.js';
 
@@ -62,7 +67,7 @@ export class StreamParser {
       exit === null ? 'the stream was cut short: go test was killed, or the file is incomplete' : 'go test was stopped';
     const problems = [...cutShort].map((result): Problem => {
       Object.assign(result, { outcome: 'unfinished', hardFailures: [] });
-      return { ...doubt(`it has no result, since ${cause}`), package: result.package };
+      return { ...unverifiedProblem(`it has no result, since ${cause}`), package: result.package };
     });
     const packages = this.ended.map(({ result, failedBuild }) => this.withBuildFailure(result, failedBuild));
     for (const build of this.builds.unclaimed(exit !== 0)) {
@@ -71,7 +76,9 @@ export class StreamParser {
     if (this.damage) {
       const lines = count(this.damage.lines, 'damaged event');
       problems.push(
-        doubt(`the stream has ${lines}, from line ${this.damage.first}: it was cut short or mixed with other output`),
+        unverifiedProblem(
+          `the stream has ${lines}, from line ${this.damage.first}: it was cut short or mixed with other output`,
+        ),
       );
     }
     if (problems.length === 0) problems.push(...this.unexplained(packages, exit));
@@ -153,11 +160,12 @@ export class StreamParser {
 
   private unexplained(packages: PackageResult[], exit: Exit | null): Problem[] {
     const text = this.builds.text();
-    if (exit === null && packages.length === 0) return [doubt(whyNoEvents(text), text)];
-    if (exit === null) return GO_GAVE_UP.test(text) ? [doubt('the stream holds an error of the go command', text)] : [];
-    if (exit === 0) return packages.length > 0 ? [] : [doubt('go test reported on no package', text)];
+    if (exit === null && packages.length === 0) return [unverifiedProblem(whyNoEvents(text), text)];
+    if (exit === null)
+      return GO_GAVE_UP.test(text) ? [unverifiedProblem('the stream holds an error of the go command', text)] : [];
+    if (exit === 0) return packages.length > 0 ? [] : [unverifiedProblem('go test reported on no package', text)];
     if (exit === 1 && packages.some((result) => result.outcome === 'fail')) return [];
-    if (typeof exit === 'string') return [doubt(`go test was stopped by ${exit}`, text)];
+    if (typeof exit === 'string') return [unverifiedProblem(`go test was stopped by ${exit}`, text)];
     const reason = `go test exited with ${exit} ${packages.length > 0 ? 'though no test explains it' : 'before any test ran'}`;
     return [{ verdict: 'build', package: null, reason, output: text }];
   }

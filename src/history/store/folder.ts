@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { commonDirOf } from '../../git/git-dir.js';
+import { DAY_MS, KEPT_DAYS, type TestList } from '../../shared/model/history.js';
 import type { Options } from '../../shared/model/settings.js';
+import { digest } from '../../shared/system/digest.js';
 import { listFolder, statOf } from '../../shared/system/files.js';
+import { LIST_ID_LENGTH, PACKAGE_PREFIX_LENGTH } from '../package-entries.js';
 
 /** Null with --no-history, and outside a repository unless --history names a folder. */
 export function historyDir(options: Pick<Options, 'history' | 'no-history'>, root: string | null): string | null {
@@ -24,4 +27,65 @@ export function removeFile(dir: string, file: string): void {
   } catch {
     // Another run was quicker, or the folder is read-only.
   }
+}
+
+// The paths of a history's files, which are the same in its folder and in the shared ref.
+
+export const RECORDS = 'runs';
+export const LISTS = 'tests';
+
+const RECORD_PATH = /^runs\/(\d{13})-[\da-f]{12}\.json$/;
+const LIST_PATH = /^tests\/([\da-f]{9})\.json\.gz$/;
+const HEX_PER_DIGIT = 1.5;
+
+export const LIST_PATH_START_LENGTH = `${LISTS}/`.length + PACKAGE_PREFIX_LENGTH * HEX_PER_DIGIT;
+
+export function recordPath(id: string): string {
+  return `${RECORDS}/${id}.json`;
+}
+
+/** When the run started; null for any other file. */
+export function timeOfRecord(file: string): number | null {
+  const time = RECORD_PATH.exec(file)?.[1];
+  return time === undefined ? null : Number(time);
+}
+
+/** A time in the future would never grow old. A day allows for another machine's clock. */
+export function isCurrent(time: number, now: number): boolean {
+  return time >= now - KEPT_DAYS * DAY_MS && time <= now + DAY_MS;
+}
+
+/** Files go a whole day's at a time, since dropping any means reading all the others. */
+export function isExpired(time: number, now: number): boolean {
+  return time < now - (now % DAY_MS) - KEPT_DAYS * DAY_MS;
+}
+
+export function listIdOf(list: TestList): string {
+  const own = digest(JSON.stringify([list.package, list.tests]));
+  return packagePrefix(list.package) + fromHex(own, LIST_ID_LENGTH - PACKAGE_PREFIX_LENGTH);
+}
+
+export function packagePrefix(importPath: string): string {
+  return fromHex(digest(importPath), PACKAGE_PREFIX_LENGTH);
+}
+
+/** In hex, since some file systems ignore the case of letters. */
+export function listPath(id: string): string {
+  const hex = Buffer.from(`${id}AA`, 'base64url').toString('hex');
+  return `${LISTS}/${hex.slice(0, LIST_ID_LENGTH * HEX_PER_DIGIT)}.json.gz`;
+}
+
+/** How the paths of a package's lists begin. */
+export function listPathStart(importPath: string): string {
+  return `${LISTS}/${digest(importPath)}`.slice(0, LIST_PATH_START_LENGTH);
+}
+
+/** Null for any other file. */
+export function idOfList(file: string): string | null {
+  const hex = LIST_PATH.exec(file)?.[1];
+  return hex === undefined ? null : fromHex(`${hex}0`, LIST_ID_LENGTH);
+}
+
+function fromHex(hex: string, digits: number): string {
+  return Buffer.from(hex, 'hex').toString('base64url').slice(0, digits);
 }

@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { entriesWith, ENTRY_LENGTH } from '../package-entries.js';
 import { RECORD_VERSION, type RecordedFailure, type RunRecord, type TestList } from '../../shared/model/history.js';
-import { listIdOf, listPath, recordPath, timeOfRecord } from './names.js';
+import { listIdOf, listPath, recordPath, timeOfRecord } from './folder.js';
 
 // A file may come from anyone who can push, so nothing in it is taken on trust. The checks are written out because a
 // run with a flake reads thousands of records, and valibot took longer than reading them did.

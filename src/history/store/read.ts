@@ -1,22 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { withoutRepeats } from '../merges.js';
-import type { History, RunRecord, TestList } from '../../shared/model/history.js';
-import { displayPath } from '../../shared/system/files.js';
+import { DAY_MS, type History, type RunRecord, type TestList } from '../../shared/model/history.js';
+import { displayPath, statOf } from '../../shared/system/files.js';
 import { compareText, groupBy, lazy, unique } from '../../shared/util/collections.js';
 import { errorCode } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
-import { filesIn, removeFile } from './folder.js';
+import { withoutRepeats } from '../merges.js';
+import { listIdsIn } from '../package-entries.js';
 import {
+  filesIn,
   idOfList,
   isCurrent,
+  isExpired,
   LIST_PATH_START_LENGTH,
   listPathStart,
   LISTS,
   packagePrefix,
   RECORDS,
+  removeFile,
   timeOfRecord,
-} from './names.js';
+} from './folder.js';
 import { MOST_FILE_BYTES, parseList, parseRecord, type Unreadable } from './parse.js';
 
 const FEW_PACKAGES = 8;
@@ -112,4 +115,27 @@ function listReader(dir: string, warn: (text: string) => void): History['listsOf
     known.set(importPath, lists);
     return lists;
   };
+}
+
+/** Removes old records, the lists that only they named, and the drafts of writers that were killed. */
+export function pruneIfDue(dir: string, now: number): void {
+  const expired = filesIn(dir, RECORDS).filter((file) => isExpired(timeOfRecord(file) ?? now, now));
+  if (expired.length === 0) return;
+  for (const file of expired) removeFile(dir, file);
+  const files = [...filesIn(dir, RECORDS), ...filesIn(dir, LISTS)];
+  const { records, skipped } = readRecords(dir, now);
+  // What a later release's records name cannot be told.
+  const named = [...skipped.values()].includes('newer') ? null : listsNamedBy(records);
+  for (const file of files) {
+    const [id, drafted] = [idOfList(file), /^(.*)\.\d+\.tmp$/.exec(file)?.[1] ?? ''];
+    const isUnused = id ? named?.has(id) === false : (idOfList(drafted) ?? timeOfRecord(drafted)) !== null;
+    // A newer one may belong to a run that is being recorded just now.
+    if (isUnused && (statOf(path.join(dir, file))?.mtimeMs ?? now) < now - DAY_MS) removeFile(dir, file);
+  }
+}
+
+export function listsNamedBy(records: Iterable<RunRecord>): Set<string> {
+  const ids = new Set<string>();
+  for (const { packages } of records) for (const id of listIdsIn(packages)) ids.add(id);
+  return ids;
 }

@@ -6,10 +6,9 @@ import { DAY_MS, type RunRecord } from '../../shared/model/history.js';
 import { statOf } from '../../shared/system/files.js';
 import { UserError } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
-import { idOfList, isCurrent, isExpired, listPath, recordPath, timeOfRecord } from './names.js';
+import { idOfList, isCurrent, isExpired, listPath, recordPath, timeOfRecord } from './folder.js';
 import { MOST_FILE_BYTES, parseList, parseRecord, type Unreadable } from './parse.js';
-import { listsNamedBy } from './prune.js';
-import { readFile, readRecords, warnOfSkipped } from './read.js';
+import { listsNamedBy, readFile, readRecords, warnOfSkipped } from './read.js';
 import { addFile } from './write.js';
 
 export const HISTORY_REF = 'refs/gotriage/history';

@@ -8,7 +8,7 @@ import { digest } from '../../shared/system/digest.js';
 import { statOf } from '../../shared/system/files.js';
 import { writeFileAtomically } from '../../shared/system/output-file.js';
 import { compareText } from '../../shared/util/collections.js';
-import { listIdOf, listPath, recordPath } from './names.js';
+import { listIdOf, listPath, recordPath } from './folder.js';
 
 /** A record, and the test lists that it names. */
 export interface Recording {

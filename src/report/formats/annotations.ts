@@ -1,6 +1,7 @@
-import { wordFor } from '../../triage/wording.js';
-import type { Location, Report } from '../../shared/model/report.js';
+import type { Report } from '../../shared/model/report.js';
+import type { Location } from '../../shared/model/results.js';
 import { count, printable, shorten } from '../../shared/util/text.js';
+import { wordFor } from '../../triage/wording.js';
 import { atBaseNote, briefTitle, causeTitle, nameList, verdictGroups } from './cause-wording.js';
 import { type Cause, causesOf, findingsOf, isRed } from './causes.js';
 import { headExcerpt } from './excerpt.js';

@@ -1,6 +1,6 @@
 import type { HistoryTable, TestState, TroubledTest } from '../../shared/model/history.js';
 import { count, shorten } from '../../shared/util/text.js';
-import { code, sentence } from './markdown-text.js';
+import { code, sentence } from './escape.js';
 import * as words from './history-wording.js';
 
 /** GitHub refuses an issue above 65,536 characters. */

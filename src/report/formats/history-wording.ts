@@ -6,11 +6,10 @@ import {
   type TroubledTest,
 } from '../../shared/model/history.js';
 import type { Finding } from '../../shared/model/report.js';
-import type { Quarantine, TestRule } from '../../shared/model/test-rules.js';
+import type { Quarantine, TestRule } from '../../shared/model/verdict.js';
 import { unique } from '../../shared/util/collections.js';
-import { dayAndMonth } from '../../shared/util/dates.js';
 import { nameOf } from '../../shared/util/posix-path.js';
-import { count, duration, listOf, shorten, shortSha } from '../../shared/util/text.js';
+import { count, dayAndMonth, duration, listOf, shorten, shortSha } from '../../shared/util/text.js';
 
 // The phrases about the history that several formats share.
 
@@ -31,7 +30,7 @@ export const LEGEND = `${MARKS.P} passed, ${MARKS.F} flaked, ${MARKS.X} failed e
 
 const ADVICE: Record<Exclude<QuarantineStatus['status'], 'active'>, (until: string) => string> = {
   expired: (until) => `ended on ${until}; renew or remove it`,
-  unmatched: () => 'matches no test; mend or remove it',
+  unmatched: () => 'matches no test; fix or remove it',
   recovered: () => `has passed ${PASSES_TO_RECOVER} times in a row; remove it`,
 };
 
@@ -123,8 +122,8 @@ export function rowNotes({ state, flakes, recent, quarantine, since, labels }: T
     quarantine && `${quarantine.expired ? 'quarantine ended on' : 'quarantined until'} ${quarantine.until}`,
     since && `since ${shortSha(since.sha)} ${since.subject}`,
     labels && `on ${listOf(labels, MOST_OWNERS)}`,
-    // Until it has recovered, a test that broke and was mended has the same state as one that flakes.
-    state === 'flaky' && flakes === 0 && /^P*X+P+$/.test(recent) && 'may be mended: it never flaked, and passes now',
+    // Until it has recovered, a test that broke and was fixed has the same state as one that flakes.
+    state === 'flaky' && flakes === 0 && /^P*X+P+$/.test(recent) && 'may be fixed: it never flaked, and passes now',
     state === 'flaky' && flakes === 0 && /XP+X/.test(recent) && 'never passed on a re-run',
   ].filter((note) => typeof note === 'string');
 }

@@ -1,9 +1,10 @@
+import type { Finding, Report, TestRow } from '../../shared/model/report.js';
+import type { Location } from '../../shared/model/results.js';
 import { groupBy, sum } from '../../shared/util/collections.js';
-import type { Finding, Location, Report, TestRow } from '../../shared/model/report.js';
 import { oneLine } from '../../shared/util/text.js';
 import { atBaseNote } from './cause-wording.js';
+import { escapeMarkup } from './escape.js';
 import { quarantinePhrase } from './history-wording.js';
-import { escapeMarkup } from './markup.js';
 import { type Suite, suitesOf, type TestCase } from './test-cases.js';
 
 type Result = 'passed' | 'failure' | 'error' | 'skipped';

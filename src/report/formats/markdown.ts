@@ -6,7 +6,7 @@ import { briefTitle, causeTitle, evidenceLine, leftOut, nameList, verdictGroups 
 import { type Cause, causesOf, type Fit, fitCauses } from './causes.js';
 import { baseExcerpt, headExcerpt } from './excerpt.js';
 import { causeNotes } from './history-wording.js';
-import { code, fenced, sentence } from './markdown-text.js';
+import { code, fenced, sentence } from './escape.js';
 import { baseLine, fullReason, thoroughHint, totals } from './wording.js';
 
 /** GitHub refuses a comment above 65,536 characters. This is also far below a step summary's 1 MiB. */

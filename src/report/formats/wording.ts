@@ -1,5 +1,5 @@
 import { groupBy, memoised } from '../../shared/util/collections.js';
-import { isMajorVersion, shortName } from '../../shared/util/package-name.js';
+import { isMajorVersion, shortName } from '../../shared/util/posix-path.js';
 import type { Attempt, Finding, Report } from '../../shared/model/report.js';
 import { count, duration, shortSha } from '../../shared/util/text.js';
 

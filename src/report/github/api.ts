@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
+import { withDeadline } from '../../shared/system/lifetime.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { firstLine } from '../../shared/util/text.js';
-import { withDeadline } from '../../shared/system/lifetime.js';
 import type { GitHubAccess } from './context.js';
 
 /** `retryAfter` is in seconds; it is null when asking again would not help, or could do a thing twice. */
@@ -109,4 +110,28 @@ function failureOf(error: unknown): ApiFailure {
   return new ApiFailure(
     `GitHub answered ${status} (${message})${status === 403 ? "; check the job's permissions" : ''}`,
   );
+}
+
+const REQUEST_SECONDS = 10;
+const DEADLINE_MS = 45_000;
+const LONGEST_WAIT_SECONDS = 10;
+
+/** For a task that looks before each write, so that doing it twice is safe even if a write only seemed to fail. */
+export function withOneRetry<Result>(
+  access: GitHubAccess,
+  parent: AbortSignal,
+  task: (api: Api, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const api = new Api(access, REQUEST_SECONDS);
+  return withDeadline(parent, DEADLINE_MS, async (signal) => {
+    try {
+      return await task(api, signal);
+    } catch (error) {
+      if (!(error instanceof ApiFailure) || error.retryAfter === null || !(error.retryAfter <= LONGEST_WAIT_SECONDS)) {
+        throw error;
+      }
+      await sleep(error.retryAfter * 1000, undefined, { signal });
+      return task(api, signal);
+    }
+  });
 }

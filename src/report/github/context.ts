@@ -1,4 +1,4 @@
-import type { ActionsContext } from '../../shared/model/actions.js';
+import type { ActionsContext } from '../../shared/model/ci.js';
 import type { Environment } from '../../shared/model/settings.js';
 import { readIfPresent } from '../../shared/system/files.js';
 

@@ -71,7 +71,7 @@ export function bodyWith(body: string, { counted, tests }: IssueState): { body: 
       ? `gotriage has excused failures of ${count(troubled.length, 'test')}, at a cost of ${lost} so far: they were flaky, already failing at the base, or quarantined.`
       : 'Every test whose failures gotriage excused has recovered.',
     tests.length > 0 && testsTable(tests, shown.length),
-    `Runs keep this table up to date, and comment only when a test is new to it or has passed ${PASSES_TO_RECOVER} times in a row. Close this issue when the tests are mended; the next excused failure opens a new one.`,
+    `Runs keep this table up to date, and comment only when a test is new to it or has passed ${PASSES_TO_RECOVER} times in a row. Close this issue when the tests are fixed; the next excused failure opens a new one.`,
     `<!-- gotriage state ${Buffer.from(JSON.stringify(stored)).toString('base64')} -->\n${END}`,
   ];
   return { body: before + parts.filter(Boolean).join('\n\n') + after, shown };

@@ -1,12 +1,12 @@
-import { missingAccess, readAccess, readActionsContext } from './context.js';
-import { writeStepOutputs, writeStepSummary } from './step-files.js';
-import { messageOf } from '../../shared/util/errors.js';
+import type { ActionsContext } from '../../shared/model/ci.js';
 import type { Report } from '../../shared/model/report.js';
 import { wasExcused } from '../../shared/model/verdict.js';
+import { messageOf } from '../../shared/util/errors.js';
+import type { Destination } from '../destination.js';
 import { annotations } from '../formats/annotations.js';
 import { markdownReport } from '../formats/markdown.js';
-import { commentOnPullRequest } from './comment.js';
-import type { Destination } from '../destination.js';
+import { missingAccess, readAccess, readActionsContext } from './context.js';
+import { writeStepOutputs, writeStepSummary } from './step-files.js';
 
 /** Nothing here changes the verdict or the exit code. */
 export async function publishToGitHub(report: Report, destination: Destination): Promise<void> {
@@ -50,11 +50,33 @@ async function keepIssue(title: string, report: Report, fromFork: boolean, desti
   const hasExcused = report.findings.some(wasExcused);
   const hasSamples = report.packages.some(({ cached, outcome }) => !cached && outcome !== 'skip');
   const access = readAccess(process.env);
-  const obstacle = fromFork ? 'a pull request from a fork has a read-only token' : missingAccess(access);
-  if (report.interrupted || (!hasExcused && (!hasSamples || report.leg || obstacle))) return;
+  const missing = fromFork ? 'a pull request from a fork has a read-only token' : missingAccess(access);
+  if (report.interrupted || (!hasExcused && (!hasSamples || report.leg || missing))) return;
   if (report.leg) return terminal.note('a leg leaves the standing issue to gotriage merge --issue');
-  if (obstacle) throw new Error(obstacle);
+  if (missing) throw new Error(missing);
   const { updateStandingIssue } = await import('./update-issue.js');
   const place = await updateStandingIssue({ title, report, recall }, access, lifetime.signal);
   if (place) terminal.note(`recorded on ${place}`);
+}
+
+/** One workflow serves pushes and merge queues too, so an event with no pull request is not worth a word. */
+export async function commentOnPullRequest(
+  report: Report,
+  actions: ActionsContext | null,
+  { terminal, lifetime, settings }: Destination,
+): Promise<void> {
+  if (!actions && settings.sources.comment === 'flag') throw new Error('this is not a run of GitHub Actions');
+  if (!actions?.pullRequest || report.interrupted) return;
+  if (report.leg) return terminal.note('a leg leaves the comment to gotriage merge --comment');
+  const [{ number, fromFork }, access] = [actions.pullRequest, readAccess(process.env)];
+  if (!number) throw new Error("the event's payload does not name the pull request");
+  if (fromFork && actions.event !== 'pull_request_target') {
+    if (report.verdict === 'green' && report.findings.length === 0) return;
+    throw new Error("a pull request from a fork has a read-only token; the step's summary has the same text");
+  }
+  const missing = missingAccess(access);
+  if (missing) throw new Error(missing);
+  const { keepComment } = await import('./pull-request-comment.js');
+  const result = await keepComment(report, number, access, lifetime.signal);
+  if (result !== 'untouched') terminal.note(`${result} the comment on pull request ${number}`);
 }

@@ -1,10 +1,9 @@
 import type { Report } from '../../shared/model/report.js';
-import { pullRequestComment } from '../formats/markdown.js';
 import { digest } from '../../shared/system/digest.js';
 import { lazy } from '../../shared/util/collections.js';
-import type { Api } from './api.js';
+import { pullRequestComment } from '../formats/markdown.js';
+import { type Api, withOneRetry } from './api.js';
 import type { GitHubAccess } from './context.js';
-import { withOneRetry } from './retry.js';
 
 interface Comment {
   id: number;

@@ -1,4 +1,4 @@
-import type { PullRequest, PullRequestHistory, WorkflowRun } from '../../shared/model/actions.js';
+import type { PullRequest, PullRequestHistory, WorkflowRun } from '../../shared/model/ci.js';
 import { Api, ApiFailure } from './api.js';
 import type { GitHubAccess } from './context.js';
 

@@ -1,8 +1,7 @@
-import { lazy } from '../../shared/util/collections.js';
 import { DAY_MS } from '../../shared/model/history.js';
-import type { Api } from './api.js';
+import { lazy } from '../../shared/util/collections.js';
+import { type Api, withOneRetry } from './api.js';
 import type { GitHubAccess } from './context.js';
-import { withOneRetry } from './retry.js';
 
 interface Issue {
   number: number;

@@ -7,7 +7,7 @@ import { PASSES_TO_RECOVER, type TroubledTest } from '../../shared/model/history
 import type { Report } from '../../shared/model/report.js';
 import { wasExcused } from '../../shared/model/verdict.js';
 import { testTitle } from '../formats/history-wording.js';
-import { code } from '../formats/markdown-text.js';
+import { code } from '../formats/escape.js';
 import { issueComment } from '../formats/markdown.js';
 import { recordIdOf } from '../../history/store/write.js';
 import { digest } from '../../shared/system/digest.js';

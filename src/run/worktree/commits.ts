@@ -1,5 +1,5 @@
 import { GitUnavailable } from '../../git/repository.js';
-import type { Listener } from '../../shared/model/events.js';
+import type { Listener } from '../../shared/model/results.js';
 import type { Environment } from '../../shared/model/settings.js';
 import { runCommand } from '../../shared/system/process.js';
 import { BoundedLog } from '../../shared/util/bounded-log.js';
@@ -20,7 +20,7 @@ const MAX_SETUP_TEXT = 8 * 1024;
 export function baseWorktree(context: WorktreeContext, setup: BaseSetup): Worktree {
   const { change, lifetime } = context;
   return new Worktree(context, async () => {
-    const { sha, doubt } = await change.base().catch((error: unknown) => {
+    const { sha, doubt: untrusted } = await change.base().catch((error: unknown) => {
       throw error instanceof GitUnavailable
         ? new UserError(`there is no base to compare with: ${error.message}`)
         : error;
@@ -33,7 +33,7 @@ export function baseWorktree(context: WorktreeContext, setup: BaseSetup): Worktr
       );
     }
     return {
-      ...{ sha, name, changedFiles, doubt, isHead: false },
+      ...{ sha, name, changedFiles, untrusted, isHead: false },
       dirOf: (dir) => dirAtBase(change, dir),
       setUp: (root, relocation) => runSetup(setup, root, relocation, lifetime.signal),
     };
@@ -45,7 +45,7 @@ export function copyOfHead(context: WorktreeContext): Worktree {
   return new Worktree(context, async () => {
     const [{ head }, snapshot] = await Promise.all([context.change.repository, context.change.snapshot()]);
     return {
-      ...{ sha: head, name: 'a copy of the checkout', changedFiles: [], doubt: undefined, isHead: true },
+      ...{ sha: head, name: 'a copy of the checkout', changedFiles: [], untrusted: undefined, isHead: true },
       dirOf: (dir) => Promise.resolve(dir),
       setUp: (root) => Promise.resolve(snapshot.copyTo(root)),
     };

@@ -1,16 +1,24 @@
 import path from 'node:path';
+import type { Change } from '../../git/change.js';
 import { listIgnored, listUntrackedFolders } from '../../git/changes.js';
 import { type Repository, splitOnNul, tryGit } from '../../git/repository.js';
-import { inBatches } from '../../go/run-pattern.js';
-import { embedPatternsIn } from '../../go/source/embeds.js';
 import { inTestdata, isHiddenFromGo, isSource, isWorkspaceFile, moduleSetBy } from '../../go/file-kinds.js';
 import { namedPathsIn } from '../../go/named-paths.js';
-import { isProgram, listFolder, pathInside, readIfPresent, realPath, statOf } from '../../shared/system/files.js';
-import { copyEntry, makeFolders } from '../../shared/system/output-file.js';
+import { inBatches } from '../../go/run-pattern.js';
+import { embedPatternsIn } from '../../go/source/directives.js';
+import {
+  isProgram,
+  listFolder,
+  makeFolders,
+  pathInside,
+  readIfPresent,
+  realPath,
+  statOf,
+} from '../../shared/system/files.js';
+import { copyEntry } from '../../shared/system/output-file.js';
 import { removeTree } from '../../shared/system/private-folders.js';
 import { unique } from '../../shared/util/collections.js';
 import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
-import type { Change } from '../../git/change.js';
 import type { Relocation } from './relocate.js';
 
 export interface LoanRequest {

@@ -10,7 +10,7 @@ import type { Relocation } from './relocate.js';
  * A worktree lies elsewhere than the checkout and lacks what git ignores. This makes its symbolic links, and a
  * `replace` or `use` of a folder beside the checkout, lead where the checkout's do. `writing` is as in Relocation.
  */
-export async function mendLinks(
+export async function repairLinks(
   repository: Repository,
   root: string,
   relocation: Relocation,

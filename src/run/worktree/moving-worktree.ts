@@ -30,7 +30,7 @@ export class MovingWorktree {
     if (this.current?.sha === sha) return this.current.worktree;
     const { context, repository, setup } = this;
     const worktree = new Worktree(context, async () => ({
-      ...{ sha, name: `commit ${shortSha(sha)}`, doubt: undefined, isHead: false },
+      ...{ sha, name: `commit ${shortSha(sha)}`, untrusted: undefined, isHead: false },
       changedFiles: sha === repository.head ? [] : await changesBetween(repository, sha, repository.head),
       checkOut: () => this.checkOut(sha),
       dirOf: (dir) => this.dirAt(sha, dir),

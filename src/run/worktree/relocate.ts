@@ -15,7 +15,7 @@ import {
   realPath,
   statOf,
 } from '../../shared/system/files.js';
-import type { Scratch } from '../../shared/system/scratch.js';
+import type { Scratch } from '../../shared/system/private-folders.js';
 
 /** These may lie in the checkout, as on GitLab, but hold nothing of the commit's. */
 const NOT_THE_COMMITS =

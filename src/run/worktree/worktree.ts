@@ -9,13 +9,13 @@ import type { RunOutcome } from '../../shared/model/evidence.js';
 import type { PackageResult } from '../../shared/model/results.js';
 import { causeOf, exists, pathInside, readIfPresent, realPath, relativePath } from '../../shared/system/files.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
-import type { Scratch } from '../../shared/system/scratch.js';
+import type { Scratch } from '../../shared/system/private-folders.js';
 import { lazy, memoised } from '../../shared/util/collections.js';
 import { errorCode, UserError } from '../../shared/util/errors.js';
 import { asPackageArgument, isWithin } from '../../shared/util/posix-path.js';
 import type { Change } from '../../git/change.js';
 import { lendEmbedded, type Loan, planLoan } from './lend-ignored.js';
-import { mendLinks } from './links.js';
+import { repairLinks } from './links.js';
 import { Relocation } from './relocate.js';
 import type { FindReaching, PackageLocation, Revision, Unavailable } from '../revision.js';
 import { Snapshot } from '../../git/snapshot.js';
@@ -43,7 +43,7 @@ export interface Commit {
   /** It is the checkout's own code, so it may also have the source and programs that git ignores. */
   isHead: boolean;
   /** Why it may be the wrong commit. */
-  doubt: string | undefined;
+  untrusted: string | undefined;
   /** In place of a new worktree. */
   checkOut?: () => Promise<AddedWorktree>;
   /** Where it has the package that the checkout has in `dir`. */
@@ -66,13 +66,13 @@ interface Prepared {
   /** From the worktree's root. */
   dir: string;
   loan: Loan;
-  doubt: string | undefined;
+  untrusted: string | undefined;
 }
 
 /** A commit in a temporary git worktree, made when the first package needs it. */
 export class Worktree implements Revision {
   private readonly checkedOut: () => Promise<CheckedOut> = lazy(() => this.checkOut());
-  private readonly prepared = memoised((tested: TestedPackage) => this.prepare(tested).catch(asObstacle));
+  private readonly prepared = memoised((tested: TestedPackage) => this.prepare(tested).catch(asNotRun));
   private readonly running = new Set<Prepared>();
   private readonly copies = new Map<string, number | undefined>();
   private readonly inTurn = pLimit(1);
@@ -89,13 +89,13 @@ export class Worktree implements Revision {
   }
 
   /** For a caller that runs the tests itself, and so has nothing undone between runs. */
-  async makeReady(tested: TestedPackage): Promise<Pick<Prepared, 'location' | 'doubt'> | Unavailable> {
+  async makeReady(tested: TestedPackage): Promise<Pick<Prepared, 'location' | 'untrusted'> | Unavailable> {
     const prepared = await this.prepared(tested);
     if (!('location' in prepared)) return prepared;
     this.isUsed = true;
     return Promise.resolve()
       .then(() => (prepared.loan.lend(), prepared))
-      .catch(asObstacle);
+      .catch(asNotRun);
   }
 
   async run(
@@ -104,10 +104,10 @@ export class Worktree implements Revision {
   ): Promise<Partial<RunOutcome>> {
     const prepared = await this.prepared(tested);
     if (!('location' in prepared)) return prepared;
-    const { location, doubt } = prepared;
+    const { location, untrusted } = prepared;
     try {
-      const trouble = await this.inTurn(() => this.reset(prepared)).catch(asObstacle);
-      return trouble ?? { result: await runTests(location), ...(doubt && { doubt }) };
+      const trouble = await this.inTurn(() => this.reset(prepared)).catch(asNotRun);
+      return trouble ?? { result: await runTests(location), ...(untrusted && { untrusted }) };
     } finally {
       this.running.delete(prepared);
     }
@@ -140,9 +140,9 @@ export class Worktree implements Revision {
       scratch,
     );
     const findMissing = await supplyFiles(repository, root, isHead);
-    await mendLinks(repository, root, relocation, true);
+    await repairLinks(repository, root, relocation, true);
     await commit.setUp(root, relocation);
-    await mendLinks(repository, root, relocation, false);
+    await repairLinks(repository, root, relocation, false);
     const unlent = await lendEmbedded(repository, root, isHead);
     const missing = new Map([...missingSubmodules, ...findMissing(), ...unlent]);
     return {
@@ -160,10 +160,10 @@ export class Worktree implements Revision {
     const { commit, repository, root, missing } = checkedOut;
     const headDir = tested.dir && pathInside(repository.root, tested.dir);
     if (!headDir) {
-      return { obstacle: 'its package lies outside the repository, so it has no base; run it from its own' };
+      return { notRun: 'its package lies outside the repository, so it has no base; run it from its own' };
     }
     if (tested.go.modFile === '') {
-      return { obstacle: "outside a Go module the base would import the head's code; add a go.mod" };
+      return { notRun: "outside a Go module the base would import the head's code; add a go.mod" };
     }
     const dir = await commit.dirOf(headDir);
     const hasTestsIn = (place: string): boolean => testFilesIn(place).length > 0;
@@ -192,7 +192,8 @@ export class Worktree implements Revision {
       location,
       dir,
       loan,
-      doubt: commit.doubt ?? (lack && `${commit.isHead || commit.checkOut ? commit.name : 'the base'} lacks ${lack}`),
+      untrusted:
+        commit.untrusted ?? (lack && `${commit.isHead || commit.checkOut ? commit.name : 'the base'} lacks ${lack}`),
     };
   }
 }
@@ -237,10 +238,10 @@ async function locateIn(
   };
 }
 
-function asObstacle(error: unknown): { obstacle: string } {
-  if (error instanceof UserError) return { obstacle: error.message };
+function asNotRun(error: unknown): { notRun: string } {
+  if (error instanceof UserError) return { notRun: error.message };
   if (errorCode(error) || error instanceof SyntaxError) {
-    return { obstacle: `a temporary worktree cannot be set up: ${causeOf(error)}` };
+    return { notRun: `a temporary worktree cannot be set up: ${causeOf(error)}` };
   }
   throw error;
 }

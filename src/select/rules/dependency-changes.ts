@@ -1,9 +1,9 @@
-import { mayRunGo } from '../../go/source/runs-go.js';
+import { mayRunGo } from '../../go/source/literals.js';
 import type { Dependency, Graph, Module } from '../../shared/model/selection.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
-import type { AffectedDir } from './affected-dirs.js';
+import type { AffectedDir } from './patterns.js';
 import { type ModuleFiles, readRequirements, type Requirements } from '../../go/go-mod.js';
 
 /** A module's files where the change starts, and as they are now. */

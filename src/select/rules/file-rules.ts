@@ -1,14 +1,13 @@
+import { inTestdata, isConfigFile, isHiddenFromGo, isProse, isSource, moduleSetBy } from '../../go/file-kinds.js';
+import type { NamedPath } from '../../go/named-paths.js';
+import type { GraphPackage, Module } from '../../shared/model/selection.js';
+import type { Rules } from '../../shared/model/settings.js';
 import { addTo } from '../../shared/util/collections.js';
 import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
-import { type GraphPackage, type Module } from '../../shared/model/selection.js';
-import type { Rules } from '../../shared/model/settings.js';
-import { type AffectedDir, affectedDirs } from './affected-dirs.js';
+import { fileMatcher, type FileMatcher } from './globs.js';
 import { takingDependenciesFrom } from './module-files.js';
 import type { PackageIndex } from './package-index.js';
-import { inTestdata, isConfigFile, isHiddenFromGo, isProse, isSource, moduleSetBy } from '../../go/file-kinds.js';
-import { type FileMatcher, fileMatcher } from './globs.js';
-import type { NamedPath } from '../../go/named-paths.js';
-import { packageMatcher } from './patterns.js';
+import { type AffectedDir, affectedDirs, packageMatcher } from './patterns.js';
 
 /** No narrower set is safe. A null module is the whole repository. */
 export interface Widening {

@@ -1,8 +1,7 @@
+import type { PackageReport } from '../../shared/model/report.js';
+import { type Leg, type LegRule, MAX_LEGS, type Shard, type Target } from '../../shared/model/selection.js';
 import { compareText, groupBy, sum, unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
-import { type Leg, type LegRule, MAX_LEGS, type Shard } from '../../shared/model/plan.js';
-import type { PackageReport } from '../../shared/model/report.js';
-import type { Target } from '../../shared/model/selection.js';
 import { isTopLevel } from '../../shared/util/test-name.js';
 import { packageMatcher } from './patterns.js';
 

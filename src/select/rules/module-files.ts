@@ -1,6 +1,6 @@
 import { EXTERNAL } from '../../shared/model/selection.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
-import { type AffectedDir, affectedDirs } from './affected-dirs.js';
+import { type AffectedDir, affectedDirs } from './patterns.js';
 import { isWorkspaceFile, moduleSetBy } from '../../go/file-kinds.js';
 import type { PackageIndex } from './package-index.js';
 

@@ -1,5 +1,5 @@
-import { joinPath } from '../../shared/util/posix-path.js';
 import type { Target } from '../../shared/model/selection.js';
+import { joinPath } from '../../shared/util/posix-path.js';
 import { escapeRegex } from '../../shared/util/text.js';
 
 /**
@@ -21,4 +21,18 @@ function wildcard(pattern: string): RegExp {
     .map(escapeRegex)
     .join('.*');
   return new RegExp(`^${source}${pattern.endsWith('/...') ? '(/.*)?' : ''}$`, 's');
+}
+
+/** A directory that a changed file affects directly. */
+export interface AffectedDir {
+  dir: string;
+  /** Its importers are affected too. */
+  affectsImporters: boolean;
+  /** A package of a module that changed. Only its importers can be tested, so even `direct` follows them. */
+  isDependency?: boolean;
+  why: string;
+}
+
+export function affectedDirs(places: { dir: string }[], affectsImporters: boolean, why: string): AffectedDir[] {
+  return places.map(({ dir }) => ({ dir, affectsImporters, why }));
 }

@@ -1,7 +1,7 @@
 import { compareText, remembered } from '../../shared/util/collections.js';
 import type { Graph, IdleFile, Reach, SelectedPackage, Target } from '../../shared/model/selection.js';
 import { listOf } from '../../shared/util/text.js';
-import type { AffectedDir } from './affected-dirs.js';
+import type { AffectedDir } from './patterns.js';
 import { PackageIndex } from './package-index.js';
 import { type FileEffect, FileRules, type RepositoryFacts, type Widening } from './file-rules.js';
 

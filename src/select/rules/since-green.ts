@@ -1,4 +1,4 @@
-import type { PullRequest, WorkflowRun } from '../../shared/model/actions.js';
+import type { PullRequest, WorkflowRun } from '../../shared/model/ci.js';
 import { shortSha } from '../../shared/util/text.js';
 import { isConfigFile } from '../../go/file-kinds.js';
 import type { FileMatcher } from './globs.js';

@@ -1,6 +1,5 @@
 import type { PackageResult, Problem } from './results.js';
-import type { TestRule } from './test-rules.js';
-import type { Excuse } from './verdict.js';
+import type { Excuse, TestRule } from './verdict.js';
 
 export type Side = 'head' | 'base';
 
@@ -59,11 +58,11 @@ export interface Step {
 export interface RunOutcome {
   result: PackageResult;
   /** Why the step could not be taken, such as a missing base. The result is then empty. */
-  obstacle?: string;
+  notRun?: string;
   /** The package has no tests on this side. */
   absent?: boolean;
   /** What else than the change may have differed from the first pass, so that this run excuses nothing. */
-  doubt?: string;
+  untrusted?: string;
   /** A file that changed after the start, for which the step ran in a fresh copy of the head. */
   editedFile?: string;
 }

@@ -1,5 +1,4 @@
-import type { Quarantine, TestRule } from './test-rules.js';
-import type { Verdict } from './verdict.js';
+import type { Quarantine, TestRule, Verdict } from './verdict.js';
 
 // docs/history.md describes the stored format, and why it is so.
 

@@ -1,8 +1,7 @@
 import type { Base, Purpose, Side } from './evidence.js';
-import type { Outcome } from './results.js';
+import type { Location, Outcome } from './results.js';
 import type { Selection } from './selection.js';
-import type { Quarantine } from './test-rules.js';
-import type { Colour, Verdict } from './verdict.js';
+import type { Colour, Quarantine, Verdict } from './verdict.js';
 
 export const SCHEMA_VERSION = 1;
 
@@ -16,12 +15,6 @@ export interface Attempt {
   startedAt: number;
   elapsed: number;
   output?: string;
-}
-
-export interface Location {
-  /** Relative to the repository root, with forward slashes. */
-  file: string;
-  line: number;
 }
 
 export interface Tally {

@@ -1,4 +1,3 @@
-import type { SourceLines } from './source-line.js';
 import type { HardVerdict } from './verdict.js';
 
 export type Outcome = 'pass' | 'fail' | 'skip' | 'unfinished';
@@ -99,6 +98,49 @@ export interface Problem {
   output: string;
 }
 
-export function doubt(reason: string, output: string = ''): Problem {
+export function unverifiedProblem(reason: string, output: string = ''): Problem {
   return { verdict: 'unverified', package: null, reason, output };
+}
+
+/** What the source shows of a line of the repository that a failure's text names. */
+export interface SourceLine extends Location {
+  call?: 'log' | 'error';
+  /** What is logged here may be a complaint, since t.Fail or t.FailNow can follow. */
+  mayFailSilently?: boolean;
+  /** The names of the Convey blocks around it, the outermost first. */
+  blocks?: string[];
+  /** In a fuzz test: the arguments of each f.Add, if the source lists them one by one. */
+  fuzz?: { name: string; seeds: string[] };
+  /** For a line at the base: where it is on the head, or null if the change edits or removes it. */
+  onHead?: Location | null;
+}
+
+/** By "file:line" as the text has it. Lines of libraries and of Go itself are left out. */
+export type SourceLines = Record<string, SourceLine>;
+
+/** What happens during a run, in order. Reporters only read these. */
+export type RunEvent =
+  | { type: 'phaseStarted'; description: string }
+  /** A line of our own, such as what was selected. */
+  | { type: 'noted'; text: string }
+  /** How many the first pass has in all. It may come late, or never. */
+  | { type: 'packagesCounted'; total: number }
+  | { type: 'packageStarted'; package: string }
+  | { type: 'testStarted'; package: string; test: string }
+  | { type: 'testPaused'; package: string; test: string }
+  /** `framing` marks the lines that Go puts around a test, such as "=== RUN". */
+  | { type: 'textPrinted'; package: string; test: string | null; text: string; framing: boolean }
+  /** One iteration of a test, with that iteration's output if it failed. */
+  | { type: 'testEnded'; package: string; result: TestResult }
+  | { type: 'packageEnded'; result: PackageResult }
+  /** Compiler text and the go command's own messages. */
+  | { type: 'toolPrinted'; text: string }
+  | { type: 'passEnded' };
+
+export type Listener = (event: RunEvent) => void;
+
+export interface Location {
+  /** Relative to the repository root, with forward slashes. */
+  file: string;
+  line: number;
 }

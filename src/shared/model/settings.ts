@@ -1,7 +1,5 @@
-import type { LegRule, Shard } from './plan.js';
-import type { Reach } from './selection.js';
-import type { TestRule } from './test-rules.js';
-import type { Excuse } from './verdict.js';
+import type { LegRule, Reach, Shard } from './selection.js';
+import type { Excuse, TestRule } from './verdict.js';
 
 export const FORMATS = ['go', 'pkgname', 'testname', 'testdox', 'dots', 'quiet'] as const;
 export type Format = (typeof FORMATS)[number];

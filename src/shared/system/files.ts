@@ -125,3 +125,14 @@ export function pathInside(root: string, file: string, paths: PlatformPath = pat
 export function displayPath(file: string): string {
   return pathInside(process.cwd(), file) ?? file;
 }
+
+/** One level at a time: Node's recursive mkdir never returns below /proc. */
+export function makeFolders(dir: string): void {
+  for (const folder of foldersUpFrom(dir).reverse()) {
+    try {
+      if (!fs.existsSync(folder)) fs.mkdirSync(folder);
+    } catch (error) {
+      if (!fs.existsSync(folder)) throw error;
+    }
+  }
+}

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode, UserError } from '../util/errors.js';
-import { causeOf, displayPath, foldersUpFrom, listFolder, statOf } from './files.js';
+import { causeOf, displayPath, listFolder, makeFolders, statOf } from './files.js';
 import { descriptorAt, writtenPath } from './output-path.js';
 import { isAlive } from './private-folders.js';
 
@@ -158,15 +158,4 @@ export function copyEntry(from: string, to: string, mode?: number): void {
   makeFolders(path.dirname(to));
   fs.cpSync(from, to, { verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
   if (mode !== undefined) fs.chmodSync(to, mode);
-}
-
-/** One level at a time: Node's recursive mkdir never returns below /proc. */
-export function makeFolders(dir: string): void {
-  for (const folder of foldersUpFrom(dir).reverse()) {
-    try {
-      if (!fs.existsSync(folder)) fs.mkdirSync(folder);
-    } catch (error) {
-      if (!fs.existsSync(folder)) throw error;
-    }
-  }
 }

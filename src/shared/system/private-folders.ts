@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { lazy } from '../util/collections.js';
 import { errorCode, UserError } from '../util/errors.js';
-import { causeOf, listFolder, readIfPresent, realPath, statOf } from './files.js';
+import { causeOf, listFolder, makeFolders, readIfPresent, realPath, statOf } from './files.js';
+import type { Lifetime } from './lifetime.js';
 
 // A process claims a folder by creating the file <folder>~<pid>~<host> beside it, and keeps the folder only if it
 // then sees no other live claim. Two that race may both step aside, but can never both stay.
@@ -133,4 +135,35 @@ function makeWritable(dir: string): void {
   if (!statOf(dir)?.isDirectory()) return;
   fs.chmodSync(dir, 0o700);
   for (const entry of listFolder(dir)) makeWritable(path.join(dir, entry));
+}
+
+/** Private files that last as long as the run. The folder is made on first use. */
+export class Scratch {
+  private readonly home: () => PrivateFolder;
+  private folders: number = 0;
+
+  constructor(private readonly lifetime: Lifetime) {
+    this.home = lazy(() => {
+      const folder = claimFolder('scratch');
+      lifetime.onCleanUp(() => folder.release());
+      return folder;
+    });
+  }
+
+  /** Removes another program's folder with our own. */
+  adopt(dir: string): void {
+    this.lifetime.onCleanUp(() => removeTree(dir));
+    try {
+      adoptFolder(this.home(), dir);
+    } catch {
+      // Only after a kill would it then stay.
+    }
+  }
+
+  /** A path with this name, in a folder of its own. */
+  file(name: string): string {
+    const folder = path.join(this.home().path, String(++this.folders));
+    makeFolders(folder);
+    return path.join(folder, name);
+  }
 }

@@ -5,6 +5,7 @@ import { pipeline, type Readable } from 'node:stream';
 import type { Exit } from '../model/results.js';
 import type { Environment } from '../model/settings.js';
 import { errorCode, UserError } from '../util/errors.js';
+import { commandFor, shellOf } from '../util/shell.js';
 import { isProgram } from './files.js';
 import { MARKER_DESCRIPTOR, ProcessTree } from './process-tree.js';
 
@@ -158,4 +159,16 @@ function notStarted(file: string, cwd: string, code: string | undefined): UserEr
   if (code === 'ENOENT' && file === 'git') return new UserError('git is not on the PATH');
   if (code === 'E2BIG') return new UserError(`the command line for ${file} is too long for this system`);
   return new UserError(`${file} could not be started in ${cwd} (${code ?? 'unknown error'})`);
+}
+
+/** A command as it is typed in the user's shell. */
+export function typedCommand(words: readonly string[], variables?: Record<string, string>): string {
+  return commandFor(shellOf(process.platform, process.env), words, variables);
+}
+
+/** Windows ignores the case of a name and calls PATH "Path", but a copy of its environment is an ordinary object. */
+export function withUsualNames(env: Environment, platform: string): Environment {
+  if (platform !== 'win32') return env;
+  const usual = (name: string): string => (/^(?:path|pwd|go[a-z]+)$/i.test(name) ? name.toUpperCase() : name);
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [usual(name), value]));
 }

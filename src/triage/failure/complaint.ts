@@ -1,5 +1,5 @@
 import type { Seed } from '../../shared/model/evidence.js';
-import type { SourceLines } from '../../shared/model/source-line.js';
+import type { SourceLines } from '../../shared/model/results.js';
 
 /** "file:line", as the text has it. */
 export type Site = string;

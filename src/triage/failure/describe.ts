@@ -1,4 +1,4 @@
-import type { Location } from '../../shared/model/report.js';
+import type { Location } from '../../shared/model/results.js';
 import { unique } from '../../shared/util/collections.js';
 import { count, printable, shorten } from '../../shared/util/text.js';
 import type { Complaint, Failure } from './complaint.js';

@@ -1,4 +1,4 @@
-import type { SourceLines } from '../../shared/model/source-line.js';
+import type { SourceLines } from '../../shared/model/results.js';
 import { nameOf } from '../../shared/util/posix-path.js';
 import { siteKey } from './sites.js';
 

@@ -1,5 +1,5 @@
 import type { Seed } from '../../shared/model/evidence.js';
-import type { SourceLines } from '../../shared/model/source-line.js';
+import type { SourceLines } from '../../shared/model/results.js';
 import { unique } from '../../shared/util/collections.js';
 import type { Failure, Library, Part, Reading, Site, Suite } from './complaint.js';
 import { splitEntries } from './entries.js';

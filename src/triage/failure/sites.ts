@@ -1,4 +1,4 @@
-import type { SourceLines } from '../../shared/model/source-line.js';
+import type { SourceLines } from '../../shared/model/results.js';
 import type { Site } from './complaint.js';
 
 /**

@@ -41,7 +41,7 @@ function judgeBaseOrder(triage: PackageTriage, { test, origin }: FailedTest, rep
   for (const run of runs) {
     if (didNotFail(run, test)) return { conclusion: blamed(`passes in its package ${atBase(triage)}`) };
     if (!ranNormally(run) || observe(run, test) !== 'fail') {
-      return { conclusion: blamed(run.obstacle ?? `it has no result ${atBase(triage)}`) };
+      return { conclusion: blamed(run.notRun ?? `it has no result ${atBase(triage)}`) };
     }
     const differs = difference(triage, test, origin, run, replays);
     if (differs) return { conclusion: { ...differs, ...blamed(differs.reason) } };

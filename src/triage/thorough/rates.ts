@@ -87,11 +87,11 @@ function checkBase(triage: PackageTriage, test: string, ordinary: Conclusion, ba
   return tally([witness], test).runs === 0 ? { conclusion: withoutBase(triage, test, ordinary, witness) } : null;
 }
 
-/** What is in doubt may not speak for the change: a pass here, or a failure at the base. */
+/** What is in untrusted may not speak for the change: a pass here, or a failure at the base. */
 function withResults(runs: Run[], test: string): Run[] {
   return runs.filter((run) => {
     const [failed, isHead] = [observe(run, test) === 'fail', run.step.side === 'head'];
-    return (failed || didNotFail(run, test)) && !(run.doubt && failed !== isHead);
+    return (failed || didNotFail(run, test)) && !(run.untrusted && failed !== isHead);
   });
 }
 
@@ -121,7 +121,7 @@ function judgeRates(
   }
   const start = ordinary.verdict === 'flaky' ? ordinary.reason : 'failed its first attempts';
   if (samples.head.failed === 0) return { verdict: 'flaky', reason: `${start}; ${counts}`, samples };
-  const neverAtBase = !runs.some((run) => run.step.side === 'base' && !run.doubt && observe(run, test) === 'fail');
+  const neverAtBase = !runs.some((run) => run.step.side === 'base' && !run.untrusted && observe(run, test) === 'fail');
   if (ordinary.verdict !== 'flaky' && neverAtBase) {
     return { verdict: 'newly-flaky', reason: `${start}; ${counts}`, samples };
   }
@@ -142,7 +142,7 @@ function withoutBase(triage: PackageTriage, test: string, ordinary: Conclusion, 
   if (missing) return addedAndFlaky(triage);
   return withRemark(
     ordinary,
-    `its failure rate was not checked: ${run.obstacle ?? `it has no result ${atBase(triage)}`}`,
+    `its failure rate was not checked: ${run.notRun ?? `it has no result ${atBase(triage)}`}`,
   );
 }
 

@@ -29,7 +29,7 @@ test('each failure gets the commit where it began in that way, through a merge, 
   const tax = repo.commit(inOld(values(2)));
   repo.commit({ old: null, ...values(2), ...goTests('a', CHECKS) });
   repo.commit(values('', 1, 'does not build'));
-  repo.commit(values(2, 1, 'mended'));
+  repo.commit(values(2, 1, 'fixed'));
   repo.git('switch', '-q', '-c', 'side');
   const fee = repo.commit({ ...values(2, 0), 'README.md': 'no test reads this' });
   repo.commit({ 'b/b.go': 'package b\n' });

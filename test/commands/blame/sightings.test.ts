@@ -12,7 +12,7 @@ function runOf(outcomes, hardFailures = []) {
 }
 
 test.each([
-  ['a failing test may hide a leak check', ['pass'], ['fail'], { obstacle: expect.stringContaining('TestMain') }],
+  ['a failing test may hide a leak check', ['pass'], ['fail'], { notRun: expect.stringContaining('TestMain') }],
   ['passing tests do not', ['pass'], ['pass'], 'pass'],
   ['nothing hides a crash before the tests', [], ['fail'], 'pass'],
 ])('%s', (_, atStart, older, wanted) => {

@@ -16,7 +16,7 @@ test.skipIf(!executablePath)(
     const letters = (at) => ({
       TestSave: at % 3 ? 'P' : 'F',
       'b TestLoad': at < 2 ? 'X' : 'P',
-      TestMended: at > 24 ? 'F' : 'P',
+      TestFixed: at > 24 ? 'F' : 'P',
     });
     store(
       dir,
@@ -38,7 +38,7 @@ test.skipIf(!executablePath)(
     await page.goto(pathToFileURL(path.join(repo.repo, 'page.html')).href);
     const names = async () =>
       (await page.locator('tbody tr:visible b').allTextContents()).map((text) => /Test[A-Z][a-z]+/.exec(text)[0]);
-    expect(await names()).toEqual(['TestSave', 'TestMended', 'TestLoad', 'TestOdd']);
+    expect(await names()).toEqual(['TestSave', 'TestFixed', 'TestLoad', 'TestOdd']);
     expect(await page.locator('svg title').first().textContent()).toContain('Failed on 10 of 30 days');
     for (const width of [320, 390, 900, 1200]) {
       await page.setViewportSize({ width, height: 800 });
@@ -47,7 +47,7 @@ test.skipIf(!executablePath)(
     }
     await page.setViewportSize({ width: 320, height: 800 });
     await page.getByRole('button', { name: 'Failed' }).click();
-    expect(await names()).toEqual(['TestOdd', 'TestSave', 'TestMended', 'TestLoad']);
+    expect(await names()).toEqual(['TestOdd', 'TestSave', 'TestFixed', 'TestLoad']);
     await page.getByRole('button', { name: 'Failed' }).click();
     expect((await names())[0]).toBe('TestLoad');
     await page.getByRole('searchbox').fill('BROKEN loading');

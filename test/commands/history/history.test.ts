@@ -51,17 +51,17 @@ test('runs are remembered across worktrees, and a flake from before the change i
 test('the table narrows by pattern and time, names stale quarantines, and keeps text as text', async ({ repo }) => {
   const rules = [
     `{ package: ./a, test: TestSave, quarantine: { ${UNTIL} } }`,
-    `{ package: example.com/m/a, test: TestMended, quarantine: { ${UNTIL} } }`,
+    `{ package: example.com/m/a, test: TestFixed, quarantine: { ${UNTIL} } }`,
     `{ test: TestGone, quarantine: { ${UNTIL} } }`,
     `{ package: ./a, test: TestSave/gone, quarantine: { ${UNTIL} } }`,
     '{ package: ./..., quarantine: { until: 2020-01-01, owner: me } }',
   ];
   repo.commit({
     ...MODULE_FILES,
-    ...goTests('a', { TestSave: '', TestMended: '' }),
+    ...goTests('a', { TestSave: '', TestFixed: '' }),
     '.gotriage.yml': `markdownfile: run.md\ntests: [${rules.join(', ')}]`,
   });
-  store(path.join(repo.repo, '.git', 'gotriage'), [...series('FPF'), ...series(`F${'P'.repeat(20)}`, 'TestMended')]);
+  store(path.join(repo.repo, '.git', 'gotriage'), [...series('FPF'), ...series(`F${'P'.repeat(20)}`, 'TestFixed')]);
   const hostile = runOf({ TestX: 'X' }, Date.now() - 50 * HOUR, { label: HOSTILE });
   repo.write({
     'odd.json': JSON.stringify(hostile).replaceAll('TestX', JSON.stringify(`::x::${HOSTILE}`).slice(1, -1)),

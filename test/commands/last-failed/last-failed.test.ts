@@ -42,7 +42,7 @@ test('--max-fails stops the first pass, and a quarantined test does not count', 
   const { exitCode, stdout, lastLine, report } = await repo.triage(['--max-fails=1', '--no-base', './a']);
   expect([exitCode, lastLine, report.runs]).toEqual([1, expect.stringContaining('stopped by --max-fails=1'), []]);
   expect(stdout).toContain('--- FAIL: TestA');
-  expect(stdout).not.toMatch(/interrupt|mend that/);
+  expect(stdout).not.toMatch(/interrupt|fix that/);
 });
 
 test('every module gets one verdict, short names and the command after it', async ({ repo }) => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { embedPatternsIn } from '../../../src/go/source/embeds.js';
+import { embedPatternsIn } from '../../../src/go/source/directives.js';
 
 test.for([
   ['//go:embed all:dist *.txt\r\nvar f embed.FS', ['dist', '*.txt']],

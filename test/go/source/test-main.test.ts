@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testMainIn } from '../../../src/go/source/test-main.js';
+import { testMainIn } from '../../../src/go/source/test-functions.js';
 
 const TEST = 'package p\nfunc TestA(t *testing.T) {}';
 const main = (body, parameter = 'm *testing.M', imports = '"os"') =>

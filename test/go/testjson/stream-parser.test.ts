@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { EventReader } from '../../../src/go/testjson/event-reader.js';
+import { EventReader, LineSplitter } from '../../../src/go/testjson/event-reader.js';
 import { parseEvent } from '../../../src/go/testjson/go-event.js';
-import { LineSplitter } from '../../../src/go/testjson/lines.js';
 import { StreamParser } from '../../../src/go/testjson/stream-parser.js';
 import { streamOf } from '../../support/reports.js';
 import { withinModule } from '../../support/sandbox.mjs';

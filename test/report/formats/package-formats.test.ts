@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
-import { emptyResult } from '../../../src/shared/model/results.js';
-import { testPrinter } from '../../../src/report/formats/terminal/formats.js';
-import { sentenceOf } from '../../../src/report/formats/terminal/package-formats.js';
+import { sentenceOf, testPrinter } from '../../../src/report/formats/terminal/formats.js';
 import { NO_PAINT } from '../../../src/report/formats/terminal/screen.js';
-import { labelOf } from '../../../src/shared/util/package-name.js';
+import { emptyResult } from '../../../src/shared/model/results.js';
+import { labelOf } from '../../../src/shared/util/posix-path.js';
 
 test.each([
   ['TestParseURLRejectsSpaces/in_the_host', 'Parse URL rejects spaces in the host'],

@@ -10,7 +10,7 @@ import { Checkout } from '../../../src/run/checkout.js';
 import { baseWorktree } from '../../../src/run/worktree/commits.js';
 import { Snapshot } from '../../../src/git/snapshot.js';
 import { Lifetime } from '../../../src/shared/system/lifetime.js';
-import { Scratch } from '../../../src/shared/system/scratch.js';
+import { Scratch } from '../../../src/shared/system/private-folders.js';
 import { goTests } from '../../support/go-source.mjs';
 import { Sandbox } from '../../support/sandbox.mjs';
 
@@ -116,13 +116,15 @@ test('each run at the base has every ignored file that the tests may read, or sa
     }
     await withRevisions(repo, async ({ base }) => {
       for (let run = 0; run < 2; run++) {
-        const { result, doubt } = await base((dir) => {
+        const { result, untrusted } = await base((dir) => {
           const lacked = Object.keys(kinds).filter((name) => !fs.existsSync(path.join(dir, '..', name)));
           edit(path.dirname(dir), Object.fromEntries(Object.keys(kinds).map((name) => [name, null])));
           return lacked;
         });
-        expect(result.summary.length > 0 ? result.summary.some((name) => doubt?.includes(name)) : !doubt).toBe(true);
-        seen.add(doubt ? 'lacks' : 'has');
+        expect(result.summary.length > 0 ? result.summary.some((name) => untrusted?.includes(name)) : !untrusted).toBe(
+          true,
+        );
+        seen.add(untrusted ? 'lacks' : 'has');
       }
     }).finally(() => repo.dispose());
   });

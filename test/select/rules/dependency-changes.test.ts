@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect } from 'vitest';
-import { mayRunGo } from '../../../src/go/source/runs-go.js';
+import { mayRunGo } from '../../../src/go/source/literals.js';
 import { compareDependencies } from '../../../src/select/rules/dependency-changes.js';
 import { test } from '../../support/fixtures.js';
 import { goFile } from '../../support/go-source.mjs';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { suggest } from '../../../src/shared/util/suggest.js';
+import { suggest } from '../../../src/shared/util/errors.js';
 
 test.for([
   ['paln', 'plan'],

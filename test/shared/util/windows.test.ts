@@ -5,7 +5,7 @@ import { asStressCommand } from '../../../src/triage/wording.js';
 import { Relocation } from '../../../src/run/worktree/relocate.js';
 import { pathInside } from '../../../src/shared/system/files.js';
 import { descriptorNamed } from '../../../src/shared/system/output-path.js';
-import { withUsualNames } from '../../../src/shared/system/platform.js';
+import { withUsualNames } from '../../../src/shared/system/process.js';
 import { hasProgramName } from '../../../src/shared/util/native-path.js';
 import { commandFor, shellOf } from '../../../src/shared/util/shell.js';
 

@@ -4,7 +4,7 @@ import type { Attempt, AttemptOutcome, Finding, Report } from '../../../shared/m
 import { atBaseNote, atBasePhrase, causeTitle, findingTitle, verdictGroups } from '../cause-wording.js';
 import { type Cause, isRed } from '../causes.js';
 import { causeNotes, findingNotes } from '../history-wording.js';
-import { escapeMarkup } from '../markup.js';
+import { escapeMarkup } from '../escape.js';
 import { otherAttempts, sides } from './logs.js';
 
 const SIGNS: Record<AttemptOutcome, string> = { pass: '✓', fail: '✗', skip: '–', absent: '∅', unfinished: '?' };

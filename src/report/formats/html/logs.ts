@@ -2,7 +2,7 @@ import { groupBy } from '../../../shared/util/collections.js';
 import type { Finding } from '../../../shared/model/report.js';
 import { count, printable } from '../../../shared/util/text.js';
 import { likelyComplaint } from '../excerpt.js';
-import { escapeMarkup } from '../markup.js';
+import { escapeMarkup } from '../escape.js';
 
 /** More than this before a complaint would push it out of sight on a phone. */
 const MOST_BEFORE_COMPLAINT = { lines: 4, characters: 240 };

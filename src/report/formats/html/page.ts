@@ -1,6 +1,6 @@
 import type { Report } from '../../../shared/model/report.js';
 import { shortSha } from '../../../shared/util/text.js';
-import { escapeMarkup } from '../markup.js';
+import { escapeMarkup } from '../escape.js';
 import { baseLine, fullReason, thoroughHint, totals } from '../wording.js';
 import filterScript from './filter.client.js?raw';
 import findingsScript from './findings.client.js?raw';
@@ -8,10 +8,9 @@ import findingsStyle from './findings.css?raw';
 import { findingsSection } from './findings.js';
 import { phasesLine } from './phases.js';
 import { pageShell } from './shell.js';
-import { slowestSection } from './slowest.js';
 import testsScript from './tests.client.js?raw';
 import testsStyle from './tests.css?raw';
-import { testsSection } from './tests.js';
+import { slowestSection, testsSection } from './tests.js';
 import timelineStyle from './timeline.css?raw';
 import { timelineSection } from './timeline.js';
 

@@ -1,4 +1,4 @@
-import { escapeMarkup } from '../markup.js';
+import { escapeMarkup } from '../escape.js';
 import style from './shell.css?raw';
 
 /** What a page adds to the frame and the styles that all share. */

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../shared/util/collections.js';
 import type { Report, RunSpan } from '../../../shared/model/report.js';
 import { count, duration } from '../../../shared/util/text.js';
-import { escapeMarkup } from '../markup.js';
+import { escapeMarkup } from '../escape.js';
 import { shortPackage } from '../wording.js';
 import { busySeconds, type Phases, phasesOf } from './phases.js';
 

@@ -1,10 +1,8 @@
+import type { PackageResult, RunEvent, TestResult } from '../../../shared/model/results.js';
 import { BoundedLog, clip, MAX_FAILURE_TEXT } from '../../../shared/util/bounded-log.js';
 import { addTo } from '../../../shared/util/collections.js';
-import type { RunEvent } from '../../../shared/model/events.js';
-import type { PackageResult, TestResult } from '../../../shared/model/results.js';
 import { isTopLevel, topLevelOf } from '../../../shared/util/test-name.js';
 import { failureBlock, LOG_INDENT } from './failure-block.js';
-import { PackageOutputQueue } from './package-output-queue.js';
 import type { Screen } from './screen.js';
 
 export interface GoTextStyle {
@@ -154,5 +152,45 @@ export class GoText {
     };
     this.packages.set(name, state);
     return state;
+  }
+}
+
+/** Beyond this a waiting package prints out of turn, so that nothing is lost and memory stays bounded. */
+const MOST_WAITING_TEXT = 1024 * 1024;
+
+/** Packages run at once, but Go prints each one's text in one piece. The first to print goes on until it ends. */
+export class PackageOutputQueue {
+  private current: string | null = null;
+  private readonly waiting = new Map<string, { text: string; ended: boolean }>();
+
+  constructor(private readonly screen: Screen) {}
+
+  write(name: string, text: string): void {
+    if (text === '') return;
+    if (this.current === null) this.switchTo(name);
+    if (this.current === name) return this.screen.write(text);
+    const queue = this.waiting.get(name) ?? { text: '', ended: false };
+    this.waiting.set(name, queue);
+    queue.text += text;
+    if (queue.text.length > MOST_WAITING_TEXT) this.switchTo(name);
+  }
+
+  end(name: string): void {
+    const queue = this.waiting.get(name);
+    if (queue) queue.ended = true;
+    if (this.current === name) this.current = null;
+    if (this.current !== null) return;
+    const ended = [...this.waiting].filter(([, { ended }]) => ended);
+    for (const [name] of ended) this.switchTo(name);
+    this.current = null;
+    const [next] = this.waiting.keys();
+    if (next !== undefined) this.switchTo(next);
+  }
+
+  private switchTo(name: string): void {
+    this.current = name;
+    this.screen.freshLine();
+    this.screen.write(this.waiting.get(name)?.text ?? '');
+    this.waiting.delete(name);
   }
 }

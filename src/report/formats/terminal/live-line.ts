@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../../shared/model/events.js';
+import type { RunEvent } from '../../../shared/model/results.js';
 import { allAncestorsOf } from '../../../shared/util/test-name.js';
 import { count, duration, oneLine, shorten } from '../../../shared/util/text.js';
 

@@ -1,3 +1,5 @@
+import type { Outcome } from '../../../shared/model/results.js';
+
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold', (text: string) => string>;
 
 const unchanged = (text: string): string => text;
@@ -30,3 +32,10 @@ export function wrap(text: string, width: number): string[] {
   }
   return lines;
 }
+
+export const MARKS: Record<Outcome, { word: string; dot: string; sign: string; colour: keyof Paint }> = {
+  pass: { word: 'PASS', dot: '.', sign: '✓', colour: 'green' },
+  fail: { word: 'FAIL', dot: 'F', sign: '✖', colour: 'red' },
+  skip: { word: 'SKIP', dot: 's', sign: '∅', colour: 'yellow' },
+  unfinished: { word: 'LOST', dot: '?', sign: '?', colour: 'red' },
+};

@@ -1,4 +1,4 @@
-import type { SourceLines } from '../../../shared/model/source-line.js';
+import type { SourceLines } from '../../../shared/model/results.js';
 import { complaint, type Library, type Part } from '../complaint.js';
 import { GOROUTINE, panicIn } from '../stack.js';
 import { dedent, withoutColour } from '../text.js';

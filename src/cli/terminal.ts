@@ -1,12 +1,11 @@
-import { errorCode } from '../../shared/util/errors.js';
-import { shorten } from '../../shared/util/text.js';
-import type { Listener } from '../../shared/model/events.js';
-import type { Environment } from '../../shared/model/settings.js';
-import { inert } from '../../report/formats/log-text.js';
-import { FRAME_MS, LiveLine } from '../../report/formats/terminal/live-line.js';
-import { NO_PAINT, type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
-import { causeOf } from '../../shared/system/files.js';
-import { BufferedStream } from './buffered-stream.js';
+import { inert } from '../report/formats/escape.js';
+import { FRAME_MS, LiveLine } from '../report/formats/terminal/live-line.js';
+import { NO_PAINT, type Paint, type Screen, wrap } from '../report/formats/terminal/screen.js';
+import type { Listener } from '../shared/model/results.js';
+import type { Environment } from '../shared/model/settings.js';
+import { causeOf } from '../shared/system/files.js';
+import { errorCode } from '../shared/util/errors.js';
+import { shorten } from '../shared/util/text.js';
 
 const ERASE_LINE = '\r\x1b[2K';
 const DEFAULT_COLUMNS = 80;
@@ -186,5 +185,46 @@ export class Terminal implements Screen {
   private eraseLiveLine(): void {
     if (this.liveShown) this.screen.write(ERASE_LINE);
     this.liveShown = false;
+  }
+}
+
+const FLUSH_AT = 64 * 1024;
+const MOST_UNREAD = 1024 * 1024;
+
+/** Standard output or error, written in batches. When its reader goes away the run goes on without it. */
+export class BufferedStream {
+  failure: unknown = null;
+  private pending: string = '';
+  private written: Promise<void> = Promise.resolve();
+
+  constructor(
+    readonly stream: NodeJS.WriteStream,
+    onFailure: (error: unknown) => void = () => {},
+  ) {
+    stream.on('error', (error) => {
+      if (this.failure !== null) return;
+      this.failure = error;
+      onFailure(error);
+    });
+  }
+
+  write(text: string): void {
+    if (this.pending === '') setImmediate(() => void this.flush());
+    this.pending += text;
+    if (this.pending.length >= FLUSH_AT) void this.flush();
+  }
+
+  /** Settles once the reader has taken everything, or has gone. */
+  flush(): Promise<void> {
+    const { pending } = this;
+    this.pending = '';
+    if (pending !== '' && this.failure === null) {
+      this.written = new Promise((resolve) => this.stream.write(pending, () => resolve()));
+    }
+    return this.written;
+  }
+
+  get isBehind(): boolean {
+    return this.failure === null && this.stream.writableLength > MOST_UNREAD;
   }
 }

@@ -1,12 +1,5 @@
-import type { Location } from './report.js';
-
-export interface CommitSummary {
-  sha: string;
-  subject: string;
-  author: string;
-  /** When it was written, as in 2026-11-02T09:14:00+01:00. */
-  date: string;
-}
+import type { CommitSummary } from '../../git/log.js';
+import type { Location } from '../../shared/model/results.js';
 
 /** What `gotriage blame` found for one failure. */
 export interface Culprit {
@@ -49,13 +42,4 @@ export interface BlameReport {
   elapsed: number;
   /** The signal that stopped it. */
   interrupted: string | null;
-}
-
-/** A commit in a line of first parents. */
-export interface LoggedCommit extends CommitSummary {
-  parents: string[];
-  /** Milliseconds since the epoch. */
-  committedAt: number;
-  /** What differs from its first parent. */
-  files: string[];
 }

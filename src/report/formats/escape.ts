@@ -1,5 +1,26 @@
 import { oneLine, printable, shorten } from '../../shared/util/text.js';
 
+// GitHub's runner obeys "::command" at the start of a line, and "##[command" anywhere in one.
+
+/** One line that no CI log takes for a command. */
+export function inert(text: string): string {
+  return oneLine(text)
+    .replaceAll('##[', '## [')
+    .replace(/^(\s*:):/, '$1 :');
+}
+
+/** JSON with the same value that no CI log takes for a command. */
+export function inertJson(json: string): string {
+  return json.replaceAll('##[', '#\\u0023[');
+}
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+
+/** Text for an element or a quoted attribute, in XML or HTML. */
+export function escapeMarkup(text: string): string {
+  return printable(text).replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char);
+}
+
 const LONGEST_SPAN = 600;
 
 /** A word that can neither format, link nor mention anyone. */

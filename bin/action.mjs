@@ -12,7 +12,7 @@ const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const { INPUT_ARGS = '', INPUT_INSTALL_ONLY = '', INPUT_TOKEN, RUNNER_TEMP = '', GITHUB_PATH } = process.env;
 for (const name of ['INPUT_ARGS', 'INPUT_INSTALL_ONLY', 'INPUT_TOKEN', 'MSYS2_ENV_CONV_EXCL']) delete process.env[name];
 
-const source = path.dirname(fileURLToPath(import.meta.url));
+const source = path.resolve(fileURLToPath(import.meta.url), '../..');
 const home = path.join(RUNNER_TEMP, `gotriage-${createHash('sha256').update(source).digest('hex').slice(0, 8)}`);
 
 if (parseInt(process.versions.node) < 20) fail('the action needs Node 20 or later; put actions/setup-node before it');

@@ -1,4 +1,4 @@
-import { statementsOf, tokenize } from './tokens.js';
+import { spansIn, statementsOf, tokenize } from './tokens.js';
 
 /** What a file says that ties its package to others. */
 export interface FileHeader {
@@ -26,4 +26,14 @@ export function headerOf(source: string): FileHeader | 'unknown' {
     isConstrained: comments.some((text) => /^\/\/(go:build| \+build)\s/.test(text)),
     isGenerated: comments.some((text) => /^\/\/ Code generated .* DO NOT EDIT\.$/.test(text)),
   };
+}
+
+/** The patterns of a file's //go:embed lines, without "all:". Go refuses one that leaves the folder, so this does too. */
+export function embedPatternsIn(source: string): string[] {
+  const spans = spansIn(source);
+  return (spans === 'unknown' ? [] : spans)
+    .flatMap(({ start, end }) => /^\/\/go:embed\s(.*)/.exec(source.slice(start, end))?.[1] ?? [])
+    .flatMap((line) => [...line.matchAll(/"([^"]*)"|`([^`]*)`|(\S+)/g)])
+    .map(([, quoted, raw, bare]) => (quoted ?? raw ?? bare ?? '').replace(/^all:/, ''))
+    .filter((pattern) => pattern.split('/').every((part) => !['', '.', '..'].includes(part)));
 }
