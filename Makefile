@@ -1,19 +1,25 @@
-.PHONY: build test quick lint demo bench fuzz format
+.PHONY: build test test-slow test-all vitest lint demo bench fuzz format
 
 build: node_modules/.package-lock.json
 	npx tsup --silent
 
-# TESTS narrows the run, as in: make test TESTS=test/triage
-test: lint build
-	npx vitest run $(TESTS)
+# TESTS narrows any of these three, as in: make test TESTS=test/triage
+# Slow tests are in files named *.slow.test.ts: scenarios run live, installs, workflows and huge inputs.
+test: node_modules/.package-lock.json
+	@$(MAKE) --no-print-directory -j2 vitest lint SUITE=--project=fast
 
-# The pure folders' tests, which need no build.
-quick: node_modules/.package-lock.json
-	npx vitest run test/shared/util test/go/source test/triage test/run/scheduler test/select/rules --exclude test/select/rules/rules.test.ts
+test-slow: node_modules/.package-lock.json
+	@$(MAKE) --no-print-directory vitest SUITE=--project=slow
+
+test-all: node_modules/.package-lock.json
+	@$(MAKE) --no-print-directory -j2 vitest lint
+
+vitest: build
+	npx vitest run $(SUITE) $(TESTS)
 
 lint: node_modules/.package-lock.json
-	npm run --silent lint
 	npm run --silent typecheck
+	npm run --silent lint
 
 demo: build
 	node test/demo.mjs

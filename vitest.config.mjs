@@ -8,10 +8,17 @@ const NEED_POSIX = [
   'test/cli/{limits,stopping}*',
 ];
 
+const unsupported = process.platform === 'win32' ? NEED_POSIX : [];
+
+/** `make test` leaves these out. */
+const SLOW = 'test/**/*.slow.test.ts';
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: process.platform === 'win32' ? NEED_POSIX : [],
+    projects: [
+      { extends: true, test: { name: 'fast', include: ['test/**/*.test.ts'], exclude: [SLOW, ...unsupported] } },
+      { extends: true, test: { name: 'slow', include: [SLOW], exclude: unsupported } },
+    ],
     setupFiles: ['test/support/seed.ts'],
     // Otherwise the page's stylesheet would be replaced by an empty one.
     css: true,

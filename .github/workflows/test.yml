@@ -49,4 +49,4 @@ jobs:
         run: |
           npm ci --ignore-scripts --include=dev --no-audit --no-fund
           npm run build
-          npm test
+          npx vitest run
