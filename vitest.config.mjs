@@ -19,7 +19,7 @@ export default defineConfig({
       { extends: true, test: { name: 'fast', include: ['test/**/*.test.ts'], exclude: [SLOW, ...unsupported] } },
       { extends: true, test: { name: 'slow', include: [SLOW], exclude: unsupported } },
     ],
-    setupFiles: ['test/support/seed.ts'],
+    setupFiles: ['test/support/setup.ts'],
     // Otherwise the page's stylesheet would be replaced by an empty one.
     css: true,
     // Most tests wait for go, which a cold build cache makes slow.

@@ -51,7 +51,10 @@ function applyEdit(text, { kind, at, other, word }) {
   }
 }
 
-/** `check` gets each input and the position of its sample. Tests of one file share the time: each takes `share`. */
+/**
+ * `check` gets each input and the position of its sample. Tests of one file share the time: each takes `share`. Some
+ * inputs have to reach an assertion, or a parser that refuses everything would pass.
+ */
 export function fuzz(name, inputs, check, share = 1) {
   test(name, { timeout: SECONDS * 1000 + 600_000 }, () => {
     const [finds, end] = [[], Date.now() + SECONDS * 1000 * share];
@@ -65,6 +68,7 @@ export function fuzz(name, inputs, check, share = 1) {
       }
     } while (Date.now() < end && finds.length < MOST_FINDS);
     if (SECONDS > 0) process.stderr.write(`${name}: ${batches * BATCH} inputs from SEED=${seed}\n`);
+    expect(expect.getState().assertionCalls, 'assertions that the inputs reached').toBeGreaterThan(0);
     expect(finds.length, finds.join('\n\n')).toBe(0);
   });
 }

@@ -79,6 +79,7 @@ fuzz(
   ),
   (text, index) => {
     const [id, list] = LISTS[index];
+    expect(parseList(listPath(id), gzipSync(JSON.stringify({ version: 1, ...list })))).toMatchObject(list);
     const packed = gzipSync(text);
     for (const content of [packed, packed.subarray(0, -9), Buffer.from(text)]) {
       const read = parseList(listPath(id), content);

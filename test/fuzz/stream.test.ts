@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { BinaryOutput } from '../../src/go/testjson/binary-output.js';
 import { StreamParser } from '../../src/go/testjson/stream-parser.js';
 import { hasPassed } from '../../src/triage/observe.js';
@@ -39,6 +39,11 @@ function isGreen(text, mode = 'foreign', exit = null) {
   const { packages, problems } = parser.finish(exit);
   return problems.length === 0 && packages.length > 0 && packages.every(hasPassed);
 }
+
+test('a whole stream of a passing package is green', () => {
+  const passing = PACKAGES.filter((text) => text.includes('/passing"'));
+  expect(new Set(passing.flatMap((text) => [isGreen(text), isGreen(text, 'json', 0)]))).toEqual(new Set([true]));
+});
 
 fuzz(
   'a red stream stays red, in whatever way it is damaged',

@@ -1,7 +1,9 @@
-import { expect } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { actionsEnv, pullRequestPayload, shallowClone, testMerge } from '../support/actions.js';
 import { test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
+import { runInProcess } from '../support/in-process.js';
+import { Sandbox } from '../support/sandbox.mjs';
 
 const ZEROS = '0'.repeat(40);
 const FEATURE = 'refs/heads/change';
@@ -25,8 +27,16 @@ function history(repo) {
   return { root, fork, first, head, tip, merge, queued };
 }
 
+// The tables' cases only fetch from it, each into a clone of its own.
+let origin, commits;
+beforeAll(() => {
+  origin = new Sandbox();
+  commits = history(origin);
+});
+afterAll(() => origin.dispose());
+
 async function baseIn(repo, cwd, env) {
-  const { exitCode, stdout, stderr } = await repo.run(['plan'], { cwd, env });
+  const { exitCode, stdout, stderr } = await runInProcess(repo, ['plan'], { cwd, env });
   expect(exitCode, stderr).toBe(0);
   return JSON.parse(stdout).base?.sha;
 }
@@ -85,11 +95,10 @@ test.for([
   ['a dispatch', 'head', 'first', () => ({ event: 'workflow_dispatch' })],
   ['a schedule', 'tip', 'none', () => ({ event: 'schedule' })],
   ['a tag', 'tip', 'none', (c) => ({ ref: 'refs/tags/v1', payload: { before: c.fork } })],
-])('on GitHub, at depth 1, %s', async ([, checkout, wanted, eventOf], { repo }) => {
-  const commits = history(repo);
+])('on GitHub, at depth 1, %s', async ([, checkout, wanted, eventOf]) => {
   const { isProtected = false, ...event } = eventOf(commits);
-  const env = { ...actionsEnv(repo, { sha: commits.merge, ...event }), GITHUB_REF_PROTECTED: `${isProtected}` };
-  expect(await baseIn(repo, shallowClone(repo, commits[checkout]), env)).toBe(commits[wanted]);
+  const env = { ...actionsEnv(origin, { sha: commits.merge, ...event }), GITHUB_REF_PROTECTED: `${isProtected}` };
+  expect(await baseIn(origin, shallowClone(origin, commits[checkout]), env)).toBe(commits[wanted]);
 });
 
 test.for([
@@ -178,9 +187,8 @@ test.for([
     (c) => ({ ...JENKINS, BRANCH_NAME: 'change', GIT_PREVIOUS_SUCCESSFUL_COMMIT: c.first }),
   ],
   ['a Jenkins timer', 'tip', 'none', () => ({ ...JENKINS, BUILD_CAUSE: 'TIMERTRIGGER' })],
-])('at depth 1, %s', async ([, checkout, wanted, envOf], { repo }) => {
-  const commits = history(repo);
-  expect(await baseIn(repo, shallowClone(repo, commits[checkout]), envOf(commits))).toBe(commits[wanted]);
+])('at depth 1, %s', async ([, checkout, wanted, envOf]) => {
+  expect(await baseIn(origin, shallowClone(origin, commits[checkout]), envOf(commits))).toBe(commits[wanted]);
 });
 
 test('a full clone never becomes shallow or partial', async ({ repo }) => {

@@ -63,7 +63,9 @@ test('the body fits GitHub, and names stay text in it', () => {
   const { body, shown } = bodyWith('', { counted: [], tests });
   expect([body.length < 65_536, stateIn(body).tests]).toEqual([true, shown]);
   expect(body).toContain(`${900 - shown.length} cheaper tests did not fit`);
-  for (const line of body.split('\n').filter((text) => text.includes('Test0/'))) {
+  const lines = body.split('\n').filter((text) => text.includes('Test0/'));
+  expect(lines).toHaveLength(1);
+  for (const line of lines) {
     expect(line.split(/(?<!\\)\|/)).toHaveLength(10);
     expect(line.replace(/(`+).*?[^`]\1(?!`)/g, '')).not.toMatch(/[@<#]/);
   }

@@ -132,6 +132,7 @@ const anyRuns = fc
   );
 
 test('records in any order, or twice, give the same table, and it agrees with a plain count', () => {
+  let rows = 0;
   const shuffled = anyRuns.chain((runs) =>
     fc.tuple(fc.constant(runs), fc.shuffledSubarray([...runs, ...runs], { minLength: runs.length * 2 })),
   );
@@ -139,6 +140,7 @@ test('records in any order, or twice, give the same table, and it agrees with a 
     fc.property(shuffled, ([runs, others]) => {
       const history = recorded(runs);
       expect(tableOf(others)).toEqual(rowsOf(history));
+      rows += rowsOf(history).length;
       for (const row of rowsOf(history)) {
         const outcomes = runs
           .flatMap(({ packages }) => packages.filter((entry) => entry.package === row.package))
@@ -153,6 +155,7 @@ test('records in any order, or twice, give the same table, and it agrees with a 
     }),
     { numRuns: 40 },
   );
+  expect(rows).toBeGreaterThan(20);
 });
 
 test('no history changes a colour', () => {

@@ -77,11 +77,15 @@ test('a mutated red report is refused or stays red, and still renders', ({ repo 
 });
 
 test('a mutated plan is refused, or is red without its legs', ({ repo }) => {
+  let accepted = 0;
   fc.assert(
     fc.property(mutated(fs.readFileSync('testdata/stored/0.1.0/plan.json', 'utf8'), JSON_SIGNS), (text) => {
       const plan = readBack(repo, readPlan, text);
-      return typeof plan === 'string' || mergeReports({ plan, files: [], failOn: [], own }).verdict === 'red';
+      if (typeof plan === 'string') return;
+      accepted++;
+      expect(mergeReports({ plan, files: [], failOn: [], own }).verdict).toBe('red');
     }),
     { numRuns: 500 },
   );
+  expect(accepted).toBeGreaterThan(20);
 });

@@ -1,100 +1,10 @@
-import fs from 'node:fs';
 import { expect } from 'vitest';
 import YAML from 'yaml';
-import { pullRequestPayload, testMerge } from '../../support/actions.js';
 import { test } from '../../support/fixtures.js';
-import { failsOnce, goFile, goTests } from '../../support/go-source.mjs';
-import { findingsOf, withinModule } from '../../support/sandbox.mjs';
-import { runWorkflow } from '../../support/workflow-runner.js';
+import { expectWorkflow, generate, REGRESSION } from '../../support/workflows.js';
 
-const lib = (value) => ({ 'lib/lib.go': `package lib\n\nconst Value = ${value}\n` });
-const BASE = {
-  ...lib(1),
-  ...goTests('lib', { TestLib: 'if Value > 2 { t.Error("too large") }' }),
-  'app/app.go': goFile('app', '', ['example.com/m/lib']),
-  ...goTests('flaky', { TestFlake: failsOnce('flake') }),
-};
-const CONFIG = 'thorough-budget: 0\n';
-const WITH_LEGS = `${CONFIG}legs:\n  lib: [./lib]\n`;
-const CHANGES = {
-  docs: { 'README.md': '' },
-  wide: lib(2),
-  regression: lib(3),
-  flake: { 'flaky/a.go': 'package flaky' },
-};
-
-async function generate(repo, kind) {
-  repo.write({ ...BASE, '.gotriage.yml': kind === 'short' ? CONFIG : WITH_LEGS });
-  if (kind === '0.1.0') return fs.readFileSync('testdata/stored/0.1.0/workflow.yml', 'utf8');
-  await repo.run(['init', '--package=github:acme/gotriage#v1']);
-  return repo.read('.github/workflows/gotriage.yml');
-}
-
-function eventOf(repo, name) {
-  const { merge: sha, head, base } = testMerge(repo);
-  if (name === 'push') repo.git('update-ref', 'refs/heads/main', sha);
-  const origin = name === 'fork' ? 'stranger/shop' : undefined;
-  const events = {
-    push: { event: 'push', payload: { before: base } },
-    queue: {
-      event: 'merge_group',
-      ref: 'refs/heads/gh-readonly-queue/main/pr-7',
-      payload: { merge_group: { base_ref: 'refs/heads/main', base_sha: base } },
-    },
-  };
-  const pullRequest = {
-    event: 'pull_request',
-    ref: 'refs/pull/7/merge',
-    payload: pullRequestPayload(head, { origin }),
-  };
-  return { sha, ...(events[name] ?? pullRequest) };
-}
-
-const REGRESSION = { gate: 'failure', tested: 'app lib', findings: ['lib TestLib regression'] };
-const FLAKE = { tested: 'flaky', findings: ['flaky TestFlake flaky'] };
-const PUSH = { ...FLAKE, tested: 'app flaky lib probe', history: 'success' };
-
-test.for([
-  ['short', 'pull request', 'regression', REGRESSION],
-  ['short', 'fork', 'flake', FLAKE],
-  ['short', 'push', 'docs', PUSH],
-  ['short', 'queue', 'wide', { tested: 'app lib' }],
-  ['legs', 'pull request', 'regression', { ...REGRESSION, comments: 1 }],
-  ['legs', 'pull request', 'docs', { tested: '' }],
-  ['legs', 'fork', 'flake', FLAKE],
-  ['legs', 'push', 'docs', { ...PUSH, issues: 1 }],
-  ['legs', 'queue', 'wide', { gate: 'failure', tested: 'lib', findings: ['- - unverified'] }, 'gotriage-leg-rest'],
-  ['0.1.0', 'pull request', 'flake', { ...FLAKE, issues: 1 }],
-])('the %s workflow for a %s with %s', async ([kind, name, change, wanted, lost], { repo, github }) => {
-  const text = await generate(repo, kind);
-  repo.withChange({}, CHANGES[change]);
-  const { results, artifacts, log } = await runWorkflow(repo, text, { ...eventOf(repo, name), github }, (job, dir) => {
-    if (lost && job === 'test') fs.rmSync(`${dir}/${lost}`, { recursive: true });
-  });
-  expect(fs.readdirSync(artifacts), log).toContain('gotriage-report');
-  const report = JSON.parse(repo.read(`${artifacts}/gotriage-report/report.json`));
-  expect(
-    {
-      gate: results.gotriage,
-      history: results.history ?? 'skipped',
-      tested: report.packages
-        .map((entry) => withinModule(entry.package))
-        .sort()
-        .join(' '),
-      findings: findingsOf(report),
-      comments: github.comments.filter(({ issue }) => issue === 7).length,
-      issues: github.issues.length,
-    },
-    log,
-  ).toEqual({ gate: 'success', history: 'skipped', findings: [], comments: 0, issues: 0, ...wanted });
-  if (kind !== '0.1.0') {
-    expect(fs.readdirSync(`${artifacts}/gotriage-report`)).toEqual(['junit.xml', 'report.html', 'report.json']);
-  }
-  expect(repo.git('for-each-ref', 'refs/gotriage') !== '').toBe(name === 'push');
-  if (name !== 'push') return;
-  await repo.run(['history', 'pull', '.']);
-  expect((await repo.run(['history'])).stdout).toContain('TestFlake');
-});
+test('the short workflow for a pull request with regression', ({ repo, github }) =>
+  expectWorkflow(['short', 'pull request', 'regression', REGRESSION], { repo, github }));
 
 test.for(['short', 'legs'])(
   "in the %s workflow, no job that may write has a pull request's code",

@@ -27,7 +27,9 @@ test('a case with a finding has its file and line, unless they are turned off', 
   expect(casesOf(everyVerdict()).filter(({ file, line }) => file !== 'a/a_test.go' || line !== '7')).toMatchObject([
     { name: 'TestFine' },
   ]);
-  expect([...junitReport(everyVerdict(), undefined, false)].join('')).not.toMatch(/ (file|line)=/);
+  const without = [...junitReport(everyVerdict(), undefined, false)].join('');
+  expect(without).toContain('Test-regression');
+  expect(without).not.toMatch(/ (file|line)=/);
 });
 
 test('a green run with no test still has a case', () => {

@@ -18,7 +18,7 @@ const outsideCode = (markdown) =>
 test('the verdict comes first, then the red findings', () => {
   const text = markdownReport(everyVerdict());
   expect(text).toMatch(/^## ❌ RED: /);
-  expect(text.indexOf('regression: `a Test-regression`')).toBeLessThan(text.indexOf('flaky: `a Test-flaky`'));
+  expect(text).toMatch(/regression: `a Test-regression`.*flaky: `a Test-flaky`/s);
   expect(text).toContain('a/a_test.go:7: got 1, want 2');
 });
 

@@ -35,6 +35,7 @@ test('findings are annotated and summarised, and tests can neither forge command
 
 test('commands are resumed also after an error', async ({ repo }) => {
   const { exitCode, stdout } = await repo.withChange({}).run(['--base=nowhere'], { env: actionsEnv(repo) });
+  expect(stdout).toContain('::stop-commands::');
   expect([exitCode, obeyedCommands(stdout)]).toEqual([2, []]);
 });
 

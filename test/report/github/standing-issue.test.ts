@@ -4,20 +4,23 @@ import { test } from '../../support/fixtures.js';
 import { range } from '../../support/go-source.mjs';
 import { series, store } from '../../support/history.js';
 import { makeFinding, makeReport } from '../../support/reports.js';
+import { hurry } from '../../support/hurry.js';
+import { runInProcess } from '../../support/in-process.js';
 
 const TITLE = 'gotriage: flaky or already-failing tests';
 const NOW = Date.now();
+const MERGE = ['merge', '--issue', 'report.json'];
 
-function record(repo, github, { verdicts = ['flaky', 'inherited'], env = {}, event = {}, startedAt = NOW } = {}) {
-  repo.write({
-    'report.json': JSON.stringify(
-      makeReport(
-        verdicts.map((verdict) => makeFinding(verdict)),
-        { startedAt },
-      ),
-    ),
-  });
-  return repo.run(['merge', '--issue', 'report.json'], { env: { ...actionsEnv(repo, { github, ...event }), ...env } });
+/** `isBuilt` runs the built command, which costs many times as much. */
+function record(
+  repo,
+  github,
+  { verdicts = ['flaky', 'inherited'], env = {}, event = {}, startedAt = NOW, isBuilt } = {},
+) {
+  const findings = verdicts.map((verdict) => makeFinding(verdict));
+  repo.write({ 'report.json': JSON.stringify(makeReport(findings, { startedAt })) });
+  const step = { env: { ...actionsEnv(repo, { github, ...event }), ...env } };
+  return isBuilt ? repo.run(MERGE, step) : runInProcess(repo, MERGE, step);
 }
 
 test('the issue is created once, its table is edited in place, and a new test gets one comment', async ({
@@ -26,7 +29,7 @@ test('the issue is created once, its table is edited in place, and a new test ge
 }) => {
   for (const run of [99, 99, 100]) {
     const env = { GITHUB_RUN_ID: String(run), GOTRIAGE_NO_HISTORY: 'true' };
-    expect((await record(repo, github, { env, startedAt: NOW + run })).stderr).toBe('');
+    expect((await record(repo, github, { env, startedAt: NOW + run, isBuilt: true })).stderr).toBe('');
   }
   expect([github.issues.map(({ title }) => title), github.comments.length]).toEqual([[TITLE], 1]);
   expect(github.issues[0].body).toContain('| `a Test-flaky` | ⚠️ flaky | 2/2 (100%) |');
@@ -70,7 +73,7 @@ test('a green run says so when the history shows that a test has recovered', asy
   store(`${repo.repo}/.git/gotriage`, reports.slice(1, -1));
   for (const report of [reports[0], reports.at(-1), reports.at(-1)]) {
     repo.write({ 'report.json': JSON.stringify(report) });
-    await repo.run(['merge', '--issue', 'report.json'], { env: actionsEnv(repo, { github }) });
+    await runInProcess(repo, MERGE, { env: actionsEnv(repo, { github }) });
   }
   expect(github.comments.map(({ body }) => body.split('\n')[1])).toEqual([
     'New in the table: `a TestSave`.',
@@ -111,10 +114,10 @@ test.for([
   ['permissions', { reply: { status: 403, body: { message: 'Resource not accessible by integration' } } }],
   ['answered 500', { reply: { status: 500 } }],
   ['other than a list', { reply: { body: 'nonsense' } }],
-  ['did not answer in time', { reply: null }],
+  ['did not answer in time', { reply: null, isBuilt: true }],
 ])('%s only warns', async ([warning, { reply, ...options }], { repo, github }) => {
   if (reply !== undefined) github.intercept = () => reply;
-  const { exitCode, stdout, stderr } = await record(repo, github, options);
+  const { exitCode, stdout, stderr } = await record(repo, github, { env: hurry(repo, 10), ...options });
   expect([exitCode, stdout, stderr, github.comments]).toEqual([
     0,
     expect.stringMatching(/\nGREEN .*\n$/),

@@ -53,6 +53,7 @@ test.each([1, 2, 3, 4, 5])(
     const total = (names) => names.reduce((seconds, name) => seconds + times.get(name), 0);
     const legs = planLegs({ targets, rules: [], rulesDir: '.', restLegs: 8, times });
     const bound = Math.max(total([...times.keys()]) / 8, ...times.values());
+    expect(legs.flatMap(({ packages }) => packages)).toHaveLength(1000);
     expect(Math.max(...legs.map(({ packages }) => total(packages))) / bound).toBeLessThan(1.1);
   },
 );

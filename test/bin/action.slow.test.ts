@@ -4,9 +4,7 @@ import { expect } from 'vitest';
 import { findTool, test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
 import { PROJECT } from '../support/sandbox.mjs';
-import { ACTION, Runner } from '../support/workflow-runner.js';
-
-const actionlint = findTool('actionlint');
+import { Runner } from '../support/workflow-runner.js';
 
 function runnerIn(repo, actionPath) {
   const event = { event: 'push', sha: repo.head, payload: { before: repo.base } };
@@ -43,28 +41,4 @@ test('it builds itself from a plain checkout, gives the outputs, and leaves the 
   });
   expect((await runner.runShell({ run: 'gotriage --version' })).exitCode).toBe(0);
   expect([runner.log.match(/Build gotriage/g).length, fs.existsSync(`${checkout}/dist`)]).toEqual([1, false]);
-});
-
-test('its inputs stay text, and the tests get no token', async ({ repo }) => {
-  const body = `if os.Getenv("GITHUB_TOKEN")+os.Getenv("INPUT_TOKEN") != "" { t.Fatal("a token") }
-if got := strings.Join(flag.Args(), "|"); got != "$(touch x)|a b;|$HOME|\\\\d+|*" { t.Fatal(got) }`;
-  const runner = runnerIn(repo.withChange({}, goTests('a', { TestA: body })));
-  const args = `--label "linux go1.26" \\\n . -args '$(touch x)' a" b;" $HOME \\d+ *`;
-  const { outputs } = await runner.runAction({ args, 'working-directory': 'a' });
-  expect(outputs, runner.log).toMatchObject({ verdict: 'green', tests: '1' });
-  expect((await runner.runAction({ args: "-run 'Test" })).exitCode).toBe(2);
-  expect(runner.log).toContain('::error::gotriage: args has a quote that is never closed');
-  expect(ACTION.runs.steps.map(({ run }) => run).join()).not.toContain('${{');
-});
-
-test.skipIf(!actionlint)("actionlint accepts the action, and the manual's use of it", async ({ repo }) => {
-  const examples = [...fs.readFileSync('docs/ci.md', 'utf8').matchAll(/```yaml\n(jobs:.*?)```/gs)];
-  expect(examples.length).toBeGreaterThan(0);
-  repo.write({ 'action/action.yml': fs.readFileSync('action.yml', 'utf8') });
-  for (const [at, [, jobs]] of examples.entries()) {
-    repo.write({
-      [`.github/workflows/${at}.yml`]: `on: pull_request\n${jobs.replaceAll('OWNER/gotriage@REF', './action')}`,
-    });
-  }
-  expect(await repo.exec(actionlint, [])).toMatchObject({ exitCode: 0, all: '' });
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { phasesLine } from '../../../src/report/formats/html/phases.js';
-import { slowestSection } from '../../../src/report/formats/html/tests.js';
-import { timelineSection } from '../../../src/report/formats/html/timeline.js';
-import { range } from '../../support/go-source.mjs';
-import { makeFinding, makeReport, STARTED } from '../../support/reports.js';
+import { phasesLine } from '../../../../src/report/formats/html/phases.js';
+import { slowestSection } from '../../../../src/report/formats/html/tests.js';
+import { timelineSection } from '../../../../src/report/formats/html/timeline.js';
+import { range } from '../../../support/go-source.mjs';
+import { makeFinding, makeReport, STARTED } from '../../../support/reports.js';
 
 const span = (name, from, elapsed) => ({ package: name, outcome: 'pass', startedAt: STARTED + from * 1000, elapsed });
 const first = (name, from, elapsed, fields = {}) => ({

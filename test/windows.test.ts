@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { withoutRoots } from '../../../src/triage/failure/text.js';
-import { asStressCommand } from '../../../src/triage/wording.js';
-import { Relocation } from '../../../src/run/worktree/relocate.js';
-import { pathInside } from '../../../src/shared/system/files.js';
-import { descriptorNamed } from '../../../src/shared/system/output-path.js';
-import { withUsualNames } from '../../../src/shared/system/process.js';
-import { hasProgramName } from '../../../src/shared/util/native-path.js';
-import { commandFor, shellOf } from '../../../src/shared/util/shell.js';
+import { withoutRoots } from '../src/triage/failure/text.js';
+import { asStressCommand } from '../src/triage/wording.js';
+import { Relocation } from '../src/run/worktree/relocate.js';
+import { pathInside } from '../src/shared/system/files.js';
+import { descriptorNamed } from '../src/shared/system/output-path.js';
+import { withUsualNames } from '../src/shared/system/process.js';
+import { hasProgramName } from '../src/shared/util/native-path.js';
+import { commandFor, shellOf } from '../src/shared/util/shell.js';
 
 const { raw } = String;
 const [HEAD, BASE] = [raw`C:\Users\Ann Lee\shop`, raw`D:\tmp\base-0\shop`];

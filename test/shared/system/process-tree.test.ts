@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { execaSync } from 'execa';
-import { expect, vi } from 'vitest';
-import { afterRunningFor } from '../../../src/shared/system/lifetime.js';
+import { expect } from 'vitest';
 import { findTool, test, until } from '../../support/fixtures.js';
 import { goTests } from '../../support/go-source.mjs';
 import { BIN } from '../../support/sandbox.mjs';
@@ -27,19 +26,6 @@ test('what stops or kills the process group reaches a test at the base', async (
   process.kill(-child.pid, 'SIGKILL');
   expect((await child).signal).toBe('SIGKILL');
   await until(() => hasEnded(pid));
-});
-
-test('time spent suspended counts against no limit', () => {
-  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
-  const onEnd = vi.fn();
-  const cancel = afterRunningFor(30, onEnd);
-  now.mockReturnValue(3_600_000);
-  vi.advanceTimersToNextTimer();
-  const left = cancel();
-  now.mockRestore();
-  vi.useRealTimers();
-  expect([onEnd.mock.calls, left]).toEqual([[], 29]);
 });
 
 test.skipIf(process.platform !== 'linux' || !findTool('script'))('every run has the terminal', async ({ repo }) => {

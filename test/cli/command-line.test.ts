@@ -1,10 +1,7 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { expect } from 'vitest';
 import { parseCommandLine } from '../../src/cli/command-line.js';
-import { findTool, test } from '../support/fixtures.js';
-import { failsOnce, goTests } from '../support/go-source.mjs';
-import { MODULE_FILES } from '../support/sandbox.mjs';
+import { test } from '../support/fixtures.js';
+import { goTests } from '../support/go-source.mjs';
 
 const BROKEN = goTests('a', { TestA: 't.Error("broken")' });
 
@@ -65,65 +62,5 @@ test('a package that an unknown option would swallow is refused, with the fix', 
   expect(await repo.withChange({ ...BROKEN, 'doc.go': 'package m\n' }).run(['--wibble', './a'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('name all packages before --wibble, or write --wibble=./a'),
-  });
-});
-
-test.for([[], ['select'], ['plan'], ['merge'], ['init']])(
-  'the help of %s fits 80 columns and has examples',
-  async (command, { repo }) => {
-    const { exitCode, stdout } = await repo.run([...command, '--help']);
-    expect([exitCode, stdout.split('\n').filter((line) => line.length > 80)]).toEqual([0, []]);
-    expect(stdout).toContain('Examples:\n  gotriage');
-  },
-);
-
-function pathWith(repo, ...tools) {
-  const dir = fs.mkdtempSync(path.join(repo.root, 'bin-'));
-  for (const tool of tools) fs.symlinkSync(findTool(tool), path.join(dir, tool));
-  return { env: { PATH: dir, CGO_ENABLED: process.env.CGO_ENABLED } };
-}
-
-test('without go it says so', async ({ repo }) => {
-  expect(await repo.run(['./...'], pathWith(repo))).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('go is not on the PATH'),
-  });
-});
-
-test('without git a flake is still cleared, and a steady failure is unverified', async ({ repo }) => {
-  repo.withChange(goTests('a', { TestA: 't.Fail()', TestB: failsOnce('b') }), { 'a/x.go': 'package a\n' });
-  const { exitCode, findings, report } = await repo.triage(['./a'], pathWith(repo, 'go'));
-  expect([exitCode, findings, report.findings[1].reason]).toEqual([
-    1,
-    ['a TestB flaky', 'a TestA unverified'],
-    expect.stringContaining('git is not on the PATH'),
-  ]);
-});
-
-test.for([
-  ['not a git repository', (repo) => repo.write({ '.git': null })],
-  ['no commit yet', () => {}],
-  ['only one commit', (repo) => repo.commit()],
-])('with %s a failure is unverified, with the reason', async ([reason, prepare], { repo }) => {
-  repo.write({ ...MODULE_FILES, ...BROKEN });
-  prepare(repo);
-  const { exitCode, report } = await repo.triage(['--rerun-failed=0', './a']);
-  expect([exitCode, report.findings]).toMatchObject([
-    1,
-    [{ verdict: 'unverified', reason: expect.stringContaining(reason) }],
-  ]);
-});
-
-test('a flag that Go refuses is exit 2, and never green', async ({ repo }) => {
-  expect(await repo.withChange(BROKEN).triage(['-count=many', './a'])).toMatchObject({
-    exitCode: 2,
-    report: { verdict: 'red' },
-  });
-});
-
-test('a run that tests nothing goes to Go untouched', async ({ repo }) => {
-  expect(await repo.withChange(BROKEN).run(['-list', '.', './a'])).toMatchObject({
-    exitCode: 0,
-    stdout: expect.stringMatching(/^TestA\nok .*\n$/),
   });
 });

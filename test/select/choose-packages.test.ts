@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { test } from '../../support/fixtures.js';
-import { goFile, goTests, range } from '../../support/go-source.mjs';
-import { BIN, Sandbox } from '../../support/sandbox.mjs';
+import { test } from '../support/fixtures.js';
+import { goFile, goTests } from '../support/go-source.mjs';
+import { BIN, Sandbox, withinModule } from '../support/sandbox.mjs';
+import { runInProcess } from '../support/in-process.js';
 
 const pkg = (dir, ...imports) => ({
   [`${dir}/code.go`]: goFile(
@@ -139,7 +140,8 @@ test.for([
   ['a module that go list refuses', NESTED, { 'other/go.mod': 'nonsense\n' }, `${EVERYTHING} other/...`],
 ])('%s', async ([, base, head, wanted], { repo }) => {
   repo.withChange({ ...CHAIN, ...base }, head);
-  expect((await repo.select()).join(' ')).toBe(wanted);
+  const { exitCode, stdout } = await runInProcess(repo, ['select']);
+  expect([exitCode, stdout.trim().split('\n').map(withinModule).join(' ')]).toEqual([0, wanted]);
 });
 
 test('the target of a symbolic link selects the package that links to it', async ({ repo }) => {
@@ -212,13 +214,6 @@ test('several modules give one verdict, one report and one cover profile', async
   const { exitCode, report } = await repo.triage(['--touched', '-coverprofile=c.out']);
   expect([exitCode, report.counts.tests, report.selection.packages.length]).toEqual([0, 2, 2]);
   expect(repo.read('c.out')).toMatch(/^mode: set\nexample.com\/m\/low\/f.go:.* 1\nexample.com\/other\/x\/f.go:.* 1\n$/);
-});
-
-test('500 packages whose names do not fit on one command line all run', async ({ repo }) => {
-  const long = 'directory'.repeat(27);
-  repo.withChange({}, Object.assign({}, ...range(500).map((at) => pkg(`${long}/p${at}`))));
-  const { exitCode, report } = await repo.triage(['--touched', '-vet=off']);
-  expect([exitCode, report.counts.packages]).toEqual([0, 500]);
 });
 
 test('modules that share a module path are each tested', async ({ repo }) => {

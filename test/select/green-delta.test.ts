@@ -5,6 +5,7 @@ import { test } from '../support/fixtures.js';
 import { goTests, range } from '../support/go-source.mjs';
 import { hurry } from '../support/hurry.js';
 import { withinModule } from '../support/sandbox.mjs';
+import { runInProcess } from '../support/in-process.js';
 
 const closedAt = (time) => ({ id: 3, number: 3, head: 'acme:change', base: { ref: 'release' }, closed_at: time });
 const WHOLE = ['a', 'b', 'c'];
@@ -42,8 +43,10 @@ function checkOut(repo, github, { target = 'main', event = 'pull_request', paylo
   return { cwd: shallowClone(repo, tested.merge), env: { ...actionsEnv(repo, context), ...env } };
 }
 
-async function plan(repo, step) {
-  const { exitCode, stdout, stderr } = await repo.run(['plan', '--since-green'], step);
+/** `step.isBuilt` runs the built command, which costs twice as much. */
+async function plan(repo, { isBuilt, ...step }) {
+  const args = ['plan', '--since-green'];
+  const { exitCode, stdout, stderr } = await (isBuilt ? repo.run(args, step) : runInProcess(repo, args, step));
   expect(exitCode, stderr).toBe(0);
   const { selection, base } = JSON.parse(stdout);
   return {
@@ -67,7 +70,7 @@ test('after a clean merge only its delta is selected, and the log and the summar
   const green = open(repo, github);
   mergeMain(repo);
   const step = checkOut(repo, github);
-  const result = await plan(repo, step);
+  const result = await plan(repo, { ...step, isBuilt: true });
   expect(result).toMatchObject({ packages: ['x'], since: green, base: repo.git('rev-parse', 'main') });
   const line = `delta since green head ${green.slice(0, 7)}: 1 file (pull request diff: 3 files)`;
   for (const text of [result.log, repo.read(step.env.GITHUB_STEP_SUMMARY)]) expect(text).toContain(line);
@@ -218,7 +221,6 @@ test.for([
     'to its end',
     (github) => (github.intercept = failing(/yml\/runs/, { body: { total_count: 2, workflow_runs: github.runs } })),
   ],
-  ['a server that hangs', 'did not answer in time', (github) => (github.intercept = () => null)],
 ])('a green run does not count beside %s', async ([, reason, spoil], { repo, github }) => {
   spoil(github, open(repo, github));
   mergeMain(repo);
@@ -237,12 +239,19 @@ test.for([
   expect(github.requests).toEqual([]);
 });
 
-test('the whole diff is used after the deadline', async ({ repo, github }) => {
-  open(repo, github);
-  mergeMain(repo);
-  github.intercept = () => null;
-  await expectWholeDiff(repo, checkOut(repo, github, { env: hurry(repo, 120) }), 'not decided within 120 seconds');
-});
+test.for([
+  ['a request', 30, 'did not answer in time'],
+  ['the whole search', 120, 'not decided within 120 seconds'],
+])(
+  'when GitHub hangs, the whole diff is used after the deadline of %s',
+  async ([, seconds, reason], { repo, github }) => {
+    open(repo, github);
+    mergeMain(repo);
+    github.intercept = () => null;
+    const step = checkOut(repo, github, { env: hurry(repo, seconds) });
+    await expectWholeDiff(repo, { ...step, isBuilt: true }, reason);
+  },
+);
 
 test('a plain new commit costs no API call', async ({ repo, github }) => {
   open(repo, github);

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
-import { htmlReport } from '../../../src/report/formats/html/page.js';
-import { findTool, test } from '../../support/fixtures.js';
-import { range } from '../../support/go-source.mjs';
+import { htmlReport } from '../../../../src/report/formats/html/page.js';
+import { findTool, test } from '../../../support/fixtures.js';
+import { range } from '../../../support/go-source.mjs';
 import {
   everyVerdict,
   hostileCause,
@@ -17,12 +17,13 @@ import {
   STARTED,
   TESTIFY,
   twoCauses,
-} from '../../support/reports.js';
+} from '../../../support/reports.js';
 
 const executablePath = findTool('chromium', 'chromium-browser', 'google-chrome');
 
 describe.skipIf(!executablePath)('the page in Chromium', () => {
-  let browser, dir, page, troubles;
+  let browser, dir, page, plainPage, troubles;
+  let pages = 0;
   beforeAll(async () => {
     dir = fs.mkdtempSync(path.join(os.tmpdir(), 'gotriage-page-'));
     browser = await chromium.launch({
@@ -36,22 +37,32 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
   });
   // Each page also has to cause no console error, dialog or request.
   afterEach(async () => {
-    await page.close();
+    await (page === plainPage ? page.goto('about:blank') : page.close());
     expect(troubles).toEqual([]);
   });
 
-  async function visit(file, options = {}) {
-    page = await browser.newPage({ offline: true, permissions: ['clipboard-read', 'clipboard-write'], ...options });
-    troubles = [];
+  async function newPage(options) {
+    const page = await browser.newPage({
+      offline: true,
+      permissions: ['clipboard-read', 'clipboard-write'],
+      ...options,
+    });
     for (const event of ['console', 'pageerror', 'dialog']) {
       page.on(event, (detail) => troubles.push(`${event} ${detail.text?.() ?? detail}`));
     }
     page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
+    return page;
+  }
+  /** A new page costs a process, so the tests that need no options share one. */
+  async function visit(file, options) {
+    troubles = [];
+    page = options ? await newPage(options) : (plainPage ??= await newPage());
     await page.goto(pathToFileURL(file).href);
   }
   async function open(report, options) {
-    fs.writeFileSync(`${dir}/page.html`, [...htmlReport(report)].join(''));
-    await visit(`${dir}/page.html`, options);
+    const file = `${dir}/${pages++}.html`;
+    fs.writeFileSync(file, [...htmlReport(report)].join(''));
+    await visit(file, options);
   }
   const texts = (selector) => page.locator(selector).allInnerTexts();
   const boxOf = (selector) => page.locator(selector).first().boundingBox();
@@ -184,7 +195,7 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
     [hostileCause(), true],
     [hostileCause(), false],
   ])("a test's text stays text (%#)", async ([report, javaScriptEnabled]) => {
-    await open(report, { javaScriptEnabled });
+    await open(report, javaScriptEnabled ? undefined : { javaScriptEnabled });
     expect(await page.locator('img').count()).toBe(0);
     expect((await texts('pre'))[0]).toContain('</script><img src=x');
   });

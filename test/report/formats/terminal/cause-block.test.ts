@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { findingsText } from '../../../src/report/formats/terminal/findings.js';
-import { NO_PAINT } from '../../../src/report/formats/terminal/screen.js';
+import { findingsText } from '../../../../src/report/formats/terminal/findings.js';
+import { NO_PAINT } from '../../../../src/report/formats/terminal/screen.js';
 import {
   hostileCause,
   makeFinding,
@@ -9,7 +9,7 @@ import {
   manyFindings,
   TESTIFY,
   twoCauses,
-} from '../../support/reports.js';
+} from '../../../support/reports.js';
 
 const shown = (report) => findingsText(report, { columns: 80, paint: NO_PAINT });
 
@@ -134,5 +134,7 @@ test('reasons that differ only in what the base does are one reason', () => {
 });
 
 test('a cause holds no control character', () => {
-  expect(shown(hostileCause())).not.toMatch(/[\0-\x09\x0b-\x1f]/);
+  const text = shown(hostileCause());
+  expect(text).toMatch(/3 specs in a, one cause.*@octocat.*::error::y/s);
+  expect(text).not.toMatch(/[\0-\x09\x0b-\x1f]/);
 });

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { findTool, test } from '../support/fixtures.js';
-import { failsOnce, goTests } from '../support/go-source.mjs';
-import { streamOf } from '../support/reports.js';
-import { BIN } from '../support/sandbox.mjs';
+import { findTool, test } from '../../support/fixtures.js';
+import { failsOnce, goTests } from '../../support/go-source.mjs';
+import { streamOf } from '../../support/reports.js';
+import { BIN } from '../../support/sandbox.mjs';
 
 const PASSING = streamOf({ TestA: ['pass'] });
 const withoutTimes = (text) => text.replace(/\d+\.\d+s|\(cached\)/g, 'TIME');
@@ -29,6 +29,7 @@ test.for([
       .split('\n')
       .filter((line) => !line.startsWith('?'))
       .join('\n');
+  expect(plain.stdout).toMatch(/^ok .*example.com\/m\/a/m);
   expect(packageLines(ours.stdout.slice(0, ours.stdout.indexOf('\n\n') + 1))).toBe(packageLines(plain.stdout));
 });
 
@@ -50,7 +51,8 @@ test.for([
   [{ NO_COLOR: undefined, FORCE_COLOR: '1' }, true],
   [{ NO_COLOR: undefined, FORCE_COLOR: '0' }, false],
 ])('through a pipe, with %j, colour is %s', async ([env, coloured], { repo }) => {
-  expect((await repo.run(['--stdin'], { input: PASSING, env })).stdout.includes('\x1b[32m')).toBe(coloured);
+  const { stdout } = await repo.run(['--stdin'], { input: PASSING, env });
+  expect([stdout.includes('GREEN'), stdout.includes('\x1b[32m')]).toEqual([true, coloured]);
 });
 
 test.skipIf(process.platform !== 'linux' || !findTool('script'))(

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect, vi } from 'vitest';
-import { cleanRunsIn, earlierRuns, knownOf } from '../../src/commands/annotate/known.js';
-import { readingAhead } from '../../src/commands/annotate/read-ahead.js';
-import { test } from '../support/fixtures.js';
-import { HOUR, PACKAGE, runOf, store } from '../support/history.js';
+import { cleanRunsIn, earlierRuns, knownOf } from '../../../src/commands/annotate/known.js';
+import { readingAhead } from '../../../src/commands/annotate/read-ahead.js';
+import { test } from '../../support/fixtures.js';
+import { HOUR, PACKAGE, runOf, store } from '../../support/history.js';
 
 function setupWith(dir) {
   store(dir, [runOf({ TestA: 'P', TestB: 'P', 'b TestC': 'F', 'c TestD': 'P' }, Date.now() - HOUR)]);

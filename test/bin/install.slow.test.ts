@@ -36,7 +36,7 @@ async function npm(...args) {
     /^npm_config_(registry|cache|cafile|userconfig)$/i.test(name),
   );
   const { exitCode, all } = await source.exec('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], {
-    env: Object.fromEntries(registry),
+    env: { ...Object.fromEntries(registry), NODE_EXTRA_CA_CERTS: process.env.CERTIFICATES_FOR_NPM },
   });
   expect(exitCode, all).toBe(0);
 }

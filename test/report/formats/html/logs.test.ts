@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { sides } from '../../../src/report/formats/html/logs.js';
-import { makeFinding } from '../../support/reports.js';
+import { sides } from '../../../../src/report/formats/html/logs.js';
+import { makeFinding } from '../../../support/reports.js';
 
 test('a log of one line is shown whole, and a longer one is folded under its complaint', () => {
   const shown = (output) => sides(makeFinding('regression', { output, excerpt: 'got 90' }));
