@@ -1,19 +1,16 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { GitUnavailable, orUnavailable } from '../git/repository.js';
+import type { Edit, Snapshot } from '../git/snapshot.js';
+import { isGoInput, isSource } from '../go/file-kinds.js';
 import { targetOf, type TestedPackage } from '../go/packages.js';
 import { pathLiteralsIn } from '../go/source/literals.js';
 import type { RunOutcome } from '../shared/model/evidence.js';
-import type { PackageResult } from '../shared/model/results.js';
-import { isGoInput, isSource } from '../go/file-kinds.js';
 import { listFolder, pathInside, readIfPresent, statOf } from '../shared/system/files.js';
 import { lazy, memoised } from '../shared/util/collections.js';
 import { below, dirOf, isWithin } from '../shared/util/posix-path.js';
-import type { PackageLocation, Revision } from './revision.js';
-import type { Edit, Snapshot } from '../git/snapshot.js';
+import type { Batch, PackageLocation, Revision, RunTests } from './revision.js';
 import type { WorktreeContext } from './worktree/worktree.js';
-
-type RunTests = (location: PackageLocation) => Promise<PackageResult>;
 
 /** Files of these names hold what a test expects, wherever they lie. */
 const EXPECTED_OUTPUT = /golden|snap|expected|approved/i;
@@ -36,16 +33,16 @@ export class Checkout implements Revision {
     return Promise.resolve(this.locationOf(tested));
   }
 
-  async run(tested: TestedPackage, runTests: RunTests): Promise<Partial<RunOutcome>> {
+  async run(tested: TestedPackage, runTests: RunTests): Promise<Batch> {
     const snapshot = await this.context.change.snapshot().catch(orUnavailable);
     const dir = tested.dir && pathInside(this.context.root ?? '', tested.dir);
     if (snapshot instanceof GitUnavailable || dir === null) return this.runWithoutGit(tested, runTests);
     if (!this.checked.has(tested)) await this.checkForEdits(tested, dir, snapshot);
     if (!this.movedToCopy.has(tested)) {
-      const result = await runTests(this.locationOf(tested));
+      const runs = await runTests(this.locationOf(tested));
       // A file that changed while the tests ran may have been read either way, so then the run is not kept.
       await this.checkForEdits(tested, dir, snapshot);
-      if (!this.movedToCopy.has(tested)) return { result };
+      if (!this.movedToCopy.has(tested)) return { runs };
     }
     return this.runInCopy(tested, runTests);
   }
@@ -80,30 +77,32 @@ export class Checkout implements Revision {
     });
   }
 
-  private async runInCopy(tested: TestedPackage, runTests: RunTests): Promise<Partial<RunOutcome>> {
+  private async runInCopy(tested: TestedPackage, runTests: RunTests): Promise<Batch> {
     const moved = this.movedToCopy.get(tested) ?? {};
     if (moved.notRun) return moved;
     const outcome = await this.inTurn(async () => (await this.copy()).run(tested, runTests));
     // The checkout did build, so what does not build in the copy is the copy's fault.
-    const isBuilt = outcome.result?.hardFailures.every(({ verdict }) => verdict !== 'build');
+    const isBuilt = outcome.runs?.every(({ result }) =>
+      result.hardFailures.every(({ verdict }) => verdict !== 'build'),
+    );
     if (isBuilt) return { ...outcome, ...moved };
     const cause = outcome.notRun ?? 'the package does not build in a copy of the checkout as it was';
     return { notRun: `${changedMeanwhile(moved.editedFile ?? '')} (${cause})` };
   }
 
   /** Without git nothing can be copied, and only the package's own sources and expected outputs can be watched. */
-  private async runWithoutGit(tested: TestedPackage, runTests: RunTests): Promise<Partial<RunOutcome>> {
+  private async runWithoutGit(tested: TestedPackage, runTests: RunTests): Promise<Batch> {
     const location = this.locationOf(tested);
-    const result = await runTests(location);
+    const runs = await runTests(location);
     const isWatched = (file: string): boolean => isGoInput(file) || EXPECTED_OUTPUT.test(file);
     const files = listFolder(location.dir).filter(isWatched);
     for (const file of files) {
       const stats = statOf(path.join(location.dir, file));
       if (stats?.isDirectory()) {
         files.push(...listFolder(path.join(location.dir, file)).map((name) => `${file}/${name}`));
-      } else if (stats && stats.ctimeMs >= this.context.startedAt) return { result, untrusted: changedMeanwhile(file) };
+      } else if (stats && stats.ctimeMs >= this.context.startedAt) return { runs, untrusted: changedMeanwhile(file) };
     }
-    return { result };
+    return { runs };
   }
 }
 

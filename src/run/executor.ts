@@ -4,16 +4,18 @@ import type { TestedPackage } from '../go/packages.js';
 import type { RecorderOptions } from '../go/testjson/package-recorder.js';
 import type { StreamResult } from '../go/testjson/stream-parser.js';
 import { readEvents, readGoEnvironment, runGoTest, type StreamHooks } from '../go/toolchain.js';
-import type { Run, RunOutcome, Step } from '../shared/model/evidence.js';
+import type { Run, Step } from '../shared/model/evidence.js';
 import { emptyResult, type HardFailure, type Listener, type PackageResult } from '../shared/model/results.js';
+import { Launcher } from '../shared/system/launcher.js';
 import { afterRunningFor, childController, untilAborted } from '../shared/system/lifetime.js';
 import { removeTree, type Scratch } from '../shared/system/private-folders.js';
+import { remembered } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { duration } from '../shared/util/text.js';
 import { MEANINGS } from '../triage/purposes.js';
 import type { Coverage } from './coverage.js';
 import { withoutHeldOutput } from './held-output.js';
-import type { PackageLocation, Revision } from './revision.js';
+import type { Batch, PackageLocation, Revision } from './revision.js';
 import type { Sources } from './sources.js';
 import { seedFlags, withBinaryWords, withOwnOutputs } from './step-flags.js';
 import { canStartBinaries, runTestBinary, testBinary, type TestBinary } from './test-binary.js';
@@ -57,43 +59,63 @@ export class Executor {
 
   /** Checks out and links what a step would need, and runs no test. What goes wrong here, the step records. */
   prepare(tested: TestedPackage): Promise<void> {
-    const prepare = async (): Promise<void> => void (await this.binaryOf(tested));
-    const preparation = this.preparations.get(tested) ?? prepare().catch(() => {});
-    this.preparations.set(tested, preparation);
-    return preparation;
-  }
-
-  /** What its steps run, for a caller that starts it itself. Null where only `go test` can. */
-  async binaryOf(tested: TestedPackage): Promise<TestBinary | null> {
-    const location = await this.options.revision.locate(tested);
-    return 'target' in location ? this.binaryAt(tested, location) : null;
+    const prepare = async (): Promise<void> => {
+      const location = await this.options.revision.locate(tested);
+      if ('target' in location) await this.binaryAt(tested, location);
+    };
+    return remembered(this.preparations, tested, () => prepare().catch(() => {}));
   }
 
   async settle(): Promise<void> {
     await Promise.all(this.preparations.values());
   }
 
-  /** Null if the signal cut the step short, since it then shows nothing. */
-  async take(step: Step, tested: TestedPackage, limits: StepLimits): Promise<Run | null> {
+  /**
+   * One Run for each process that ended before the signal. They may be fewer than `step.times`: a package that hangs or
+   * does not build is not run again. A step that cannot be taken gives one Run that says why.
+   */
+  async take(step: Step, tested: TestedPackage, limits: StepLimits): Promise<Run[]> {
     const startedAt = Date.now();
     await untilAborted(this.prepare(tested), limits.signal);
-    if (limits.signal.aborted) return null;
-    const outcome = await this.options.revision
-      .run(tested, (location) => this.run(step, tested, location, limits))
-      .catch((error: unknown): Partial<RunOutcome> => {
+    if (limits.signal.aborted) return [];
+    const { runs, ...outcome } = await this.options.revision
+      .run(tested, (location) => this.runBatch(step, tested, location, limits))
+      .catch((error: unknown): Batch => {
         if (error instanceof UserError) return { notRun: error.message };
         throw error;
       });
+    if (runs) return runs.map((run) => ({ ...run, ...outcome }));
     const result = emptyResult(tested.importPath, 'unfinished');
-    return limits.signal.aborted
-      ? null
-      : { step, result, ...outcome, startedAt, elapsed: (Date.now() - startedAt) / 1000 };
+    return limits.signal.aborted ? [] : [{ step, result, ...outcome, startedAt, elapsed: secondsSince(startedAt) }];
   }
 
-  private async run(
+  private async runBatch(
     step: Step,
     tested: TestedPackage,
     location: PackageLocation,
+    limits: StepLimits,
+  ): Promise<Run[]> {
+    const words = [...seedFlags(step.seed, location.dir, tested.dir), ...location.testFlags.args.binary];
+    const place = { location, seeded: withBinaryWords(location, words), launcher: new Launcher() };
+    const runs: Run[] = [];
+    try {
+      while (runs.length < (step.times ?? 1) && !limits.signal.aborted) {
+        const startedAt = Date.now();
+        const result = await this.runProcess(step, tested, place, limits);
+        if (limits.signal.aborted) break;
+        runs.push({ step, result, startedAt, elapsed: secondsSince(startedAt) });
+        if (result.hardFailures.some(({ verdict }) => verdict === 'build' || verdict === 'timeout')) break;
+      }
+    } finally {
+      await place.launcher.close();
+    }
+    return runs;
+  }
+
+  private async runProcess(
+    step: Step,
+    tested: TestedPackage,
+    { location, seeded, launcher }: { location: PackageLocation; seeded: PackageLocation; launcher: Launcher },
     limits: StepLimits,
   ): Promise<PackageResult> {
     const { scratch, plain, outputs, sources } = this.options;
@@ -122,18 +144,21 @@ export class Executor {
     if (isFirstRun) outputs?.listener({ type: 'noted', text: `running what was cut off in ${tested.importPath}` });
     try {
       const { outputDir } = selection;
-      const given = isFirstRun
-        ? location
-        : withOwnOutputs(location, tested, { outputDir, isHead: outputs !== undefined });
-      const words = [...seedFlags(step.seed, location.dir, tested.dir), ...given.testFlags.args.binary];
-      const { cwd, env, testFlags, target } = withBinaryWords(given, words);
+      const { cwd, env, testFlags, target } = isFirstRun
+        ? seeded
+        : withOwnOutputs(seeded, tested, { outputDir, isHead: outputs !== undefined });
       const coverDir = env.GOCOVERDIR && { GOCOVERDIR: env.GOCOVERDIR };
       const { signal } = watchdog;
       // Without Go's marks, as under --plain -v, only go can tell its own lines from those of a test.
       const binary = selection.mode === 'verbose' ? null : await this.binaryAt(tested, location);
       const stream = await (binary
         ? readEvents(signal, recording, outputs?.hooks ?? {}, ({ stdout }) =>
-            runTestBinary({ ...binary, testFlags, env: { ...binary.env, ...coverDir } }, selection, signal, stdout),
+            runTestBinary(
+              { ...binary, testFlags, env: { ...binary.env, ...coverDir } },
+              selection,
+              { launcher, signal },
+              stdout,
+            ),
           )
         : runGoTest(
             stepCommand(testFlags, selection, target),
@@ -178,8 +203,12 @@ export class Executor {
   }
 }
 
+function secondsSince(time: number): number {
+  return (Date.now() - time) / 1000;
+}
+
 /** A process that ran one package. Whatever is wrong with the process is wrong with that package. */
-export function resultIn({ packages, problems }: StreamResult, name: string): PackageResult {
+function resultIn({ packages, problems }: StreamResult, name: string): PackageResult {
   const result = packages.find((entry) => entry.package === name) ?? packages[0] ?? emptyResult(name, 'unfinished');
   if (result.hardFailures.length > 0) return result;
   const hardFailures = problems.slice(0, 1).map(({ verdict, reason, output }): HardFailure => ({

@@ -1,7 +1,6 @@
 import type { TestFlags } from '../go/command-line.js';
 import type { TestedPackage } from '../go/packages.js';
-import type { RunOutcome } from '../shared/model/evidence.js';
-import type { PackageResult } from '../shared/model/results.js';
+import type { Run, RunOutcome } from '../shared/model/evidence.js';
 import type { Environment } from '../shared/model/settings.js';
 
 /** How to run one package in one revision. */
@@ -15,18 +14,20 @@ export interface PackageLocation {
   testFlags: TestFlags;
 }
 
-/** An notRun reads on from "it failed, and ...". */
+/** `notRun` reads on from "it failed, and ...". */
 export type Unavailable = { absent: true } | { notRun: string };
+
+export type RunTests = (location: PackageLocation) => Promise<Run[]>;
+
+/** The processes of one step, and what holds for them all. Without `runs` it says why there are none. */
+export type Batch = Omit<RunOutcome, 'result'> & { runs?: Run[] };
 
 /** A place to build and run a package: the user's checkout, or any commit. */
 export interface Revision {
   /** The same object each time for one package, so that what is built there can be kept. */
   locate(tested: TestedPackage): Promise<PackageLocation | Unavailable>;
   /** Has `runTests` run on this revision's own files, whatever an earlier run or the user has done to them. */
-  run(
-    tested: TestedPackage,
-    runTests: (location: PackageLocation) => Promise<PackageResult>,
-  ): Promise<Partial<RunOutcome>>;
+  run(tested: TestedPackage, runTests: RunTests): Promise<Batch>;
 }
 
 /** One of these files that can reach the package in `dir`, by the rules of selection. Paths are from the root. */

@@ -10,8 +10,8 @@ export interface SchedulerHost {
   slots(): number;
   /** The first pass may yet start a process of this package, as when it is split over several commands. */
   isInFirstPass(importPath: string): boolean;
-  /** Null if the signal cut it short. */
-  take(assignment: Assignment, signal: AbortSignal): Promise<Run | null>;
+  /** One Run for each process that ended before the signal. */
+  take(assignment: Assignment, signal: AbortSignal): Promise<Run[]>;
   /** Offers a free slot for getting ready while a package waits. It returns null to decline. */
   prepare(subject: PackageEvidence): Promise<void> | null;
 }
@@ -70,15 +70,15 @@ export class Scheduler {
 
   private start(assignment: Assignment): void {
     const { subject, budget } = assignment;
-    const take = async (signal: AbortSignal): Promise<Run | null> => {
+    const take = async (signal: AbortSignal): Promise<Run[]> => {
       const { delay } = assignment.step;
-      if (delay && (await sleep(delay * 1000, false, { signal }).catch(() => true))) return null;
+      if (delay && (await sleep(delay * 1000, false, { signal }).catch(() => true))) return [];
       return this.host.take(assignment, signal);
     };
     this.busy.add(subject.package);
     (budget ? this.clocks[budget].spend(take) : take(this.signal))
-      .then((run) => {
-        if (run) subject.runs.push(withFirstNames(run, subject.runs));
+      .then((runs) => {
+        for (const run of runs) subject.runs.push(withFirstNames(run, subject.runs));
         this.busy.delete(subject.package);
         this.update();
       })

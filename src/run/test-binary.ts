@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { allFlags, binaryArguments, type TestFlags, type TestSelection } from '../go/command-line.js';
 import { measuresCoverage, splitQuoted, timeoutSeconds, valueOf } from '../go/flags.js';
+import { type BinaryEvent, BinaryOutput } from '../go/testjson/binary-output.js';
 import type { GoEnvironment } from '../go/toolchain.js';
 import type { Exit } from '../shared/model/results.js';
 import type { Environment } from '../shared/model/settings.js';
 import { realPath } from '../shared/system/files.js';
+import { canLaunch, type Launched, type Launcher } from '../shared/system/launcher.js';
 import { afterRunningFor } from '../shared/system/lifetime.js';
-import { openPipe, type Pipe } from '../shared/system/pipe.js';
-import { type ChildProcess, type ChunkReader, findProgram, supervise } from '../shared/system/process.js';
-import { type BinaryEvent, BinaryOutput } from '../go/testjson/binary-output.js';
+import { type ChunkReader, findProgram } from '../shared/system/process.js';
 import { ignoresHeldOutput } from './held-output.js';
 import type { KeptBinary } from './work-dir.js';
 
@@ -32,7 +32,7 @@ const SECONDS_FOR_LAST_OUTPUT = 1;
 /** Whether it is known how this Go starts a binary. With a cross-compiler it may use an emulator. */
 export function canStartBinaries(go: GoEnvironment): boolean {
   const minor = minorVersionOf(go);
-  return process.platform !== 'win32' && go.isNative && minor >= OLDEST_GO && minor <= NEWEST_GO;
+  return canLaunch() && go.isNative && minor >= OLDEST_GO && minor <= NEWEST_GO;
 }
 
 /** Null if a test could tell that Go did not start it, as when a wrapper around go may have set variables unseen. */
@@ -46,7 +46,7 @@ export function testBinary(
     executable: realPath(findProgram('go', given.PATH) ?? ''),
     env: given,
   };
-  if (executable !== realPath(path.join(goBin, 'go')) || !findProgram('mkfifo', process.env.PATH)) return null;
+  if (executable !== realPath(path.join(goBin, 'go'))) return null;
   const kept = Object.entries(own).filter(([name]) => !name.startsWith('GOTOOLCHAIN_INTERNAL_'));
   const env = { ...Object.fromEntries(kept), PATH: [goBin, own.PATH].filter(Boolean).join(path.delimiter), PWD: dir };
   const [wrapper, ...words] = splitQuoted(valueOf(allFlags(testFlags), 'exec') ?? '');
@@ -69,91 +69,64 @@ export function testBinary(
 export async function runTestBinary(
   binary: TestBinary,
   selection: TestSelection,
-  signal: AbortSignal,
+  { launcher, signal }: { launcher: Launcher; signal: AbortSignal },
   write: ChunkReader,
 ): Promise<Exit> {
+  const { importPath, command, dir, testFlags } = binary;
   let lines = '';
-  const output = new BinaryOutput(
-    binary.importPath,
-    binary.marksErrors,
-    (event) => (lines += eventLine(binary.importPath, event)),
-  );
+  const output = new BinaryOutput(importPath, binary.marksErrors, (event) => (lines += formatEvent(importPath, event)));
   const flush = (): ReturnType<ChunkReader> => {
     const text = lines;
     lines = '';
     return write(text);
   };
   await flush();
-  const { exit, seconds, remark } = await startTestBinary(
-    binary,
-    selection,
-    signal,
-    (chunk) => (output.push(chunk), flush()),
+  if (signal.aborted) return 'SIGINT';
+  const flags = allFlags(testFlags);
+  const coverDir = measuresCoverage(flags) ? fs.mkdtempSync(path.join(selection.outputDir, 'gocoverdir')) : null;
+  const words = [...command, ...binaryArguments(testFlags, selection, coverDir)];
+  const env = { ...binary.env, ...(coverDir && { GOCOVERDIR: coverDir }) };
+  const timeout = selection.benchmarks && valueOf(flags, 'bench') ? 0 : timeoutSeconds(flags);
+  const began = performance.now();
+  const launched = launcher.launch({ words, dir, env }, (chunk) => (output.push(chunk), flush()));
+  const stop = (): void => void launcher.stop();
+  signal.addEventListener('abort', stop);
+  const { exit, remark } = await enforceLimits(launcher, launched, timeout, !ignoresHeldOutput(testFlags)).finally(() =>
+    signal.removeEventListener('abort', stop),
   );
-  output.end(exit, seconds, remark);
+  output.end(exit, (performance.now() - began) / 1000, remark);
   await flush();
   return exit === 0 && remark === null ? 0 : 1;
 }
 
-export function eventLine(importPath: string, { Action, ...rest }: BinaryEvent): string {
+function formatEvent(importPath: string, { Action, ...rest }: BinaryEvent): string {
   return `${JSON.stringify({ Time: new Date().toISOString(), Action, Package: importPath, ...rest })}\n`;
 }
 
-/** Starts it as Go would, and hands on what it prints. `remark` is Go's reason for failing it, if it has one. */
-export async function startTestBinary(
-  binary: TestBinary,
-  selection: TestSelection,
-  signal: AbortSignal,
-  read: ChunkReader,
-): Promise<{ exit: Exit; seconds: number; remark: string | null }> {
-  const { command, dir: cwd, testFlags } = binary;
-  const flags = allFlags(testFlags);
-  const coverDir = measuresCoverage(flags) ? fs.mkdtempSync(path.join(selection.outputDir, 'gocoverdir')) : null;
-  const [file = '', ...args] = [...command, ...binaryArguments(testFlags, selection, coverDir)];
-  const env = { ...binary.env, ...(coverDir && { GOCOVERDIR: coverDir }) };
-  const timeout = selection.benchmarks && valueOf(flags, 'bench') ? 0 : timeoutSeconds(flags);
-  const pipe = await openPipe(path.join(selection.outputDir, 'pipe'), signal, read);
-  const began = performance.now();
-  let remark: string | null = null;
-  try {
-    const exit = await supervise(
-      { file, args, cwd, env, signal, killsLeftovers: true },
-      pipe.writer,
-      async (child, exited) => {
-        remark = await enforceLimits(child, exited, pipe, limitsFor(timeout), !ignoresHeldOutput(testFlags));
-      },
-    );
-    return { exit, seconds: (performance.now() - began) / 1000, remark };
-  } finally {
-    pipe.close();
-  }
-}
-
-/** Waits for the binary and its output as Go does, and returns Go's reason for failing it, if it has one. */
+/** Waits for the binary and its output as Go does. `remark` is Go's reason for failing it, if it has one. */
 async function enforceLimits(
-  child: ChildProcess,
-  exited: Promise<Exit>,
-  pipe: Pipe,
-  { kill, wait }: { kill: number; wait: number },
+  launcher: Launcher,
+  { exited, closed }: Launched,
+  timeout: number,
   mindsHeldOutput: boolean,
-): Promise<string | null> {
+): Promise<{ exit: Exit; remark: string | null }> {
+  const { kill, wait } = limitsFor(timeout);
   let remark: string | null = null;
-  const ended = pipe.readToEnd();
+  let stopped: Promise<void> | undefined;
   let cancel = afterRunningFor(kill, () => {
     remark = `*** Test killed with quit: ran too long (${kill}s).`;
-    child.kill('SIGQUIT');
-    cancel = afterRunningFor(wait, () => child.kill('SIGKILL'));
+    stopped = launcher.stop();
   });
-  const mayFail = (await exited) === 0 && mindsHeldOutput;
-  cancel();
-  pipe.stopHoldingBack();
+  const exit = await exited.finally(cancel);
   // Go names a child that still holds the output only if the tests passed, so only then is it waited for in full.
+  const mayFail = exit === 0 && mindsHeldOutput;
   cancel = afterRunningFor(mayFail ? wait : SECONDS_FOR_LAST_OUTPUT, () => {
     if (mayFail) remark ??= `*** Test I/O incomplete ${wait}s after exiting.`;
-    pipe.close();
+    stopped = launcher.stop();
   });
-  await ended.finally(cancel);
-  return remark;
+  await closed.finally(cancel);
+  await stopped;
+  return { exit, remark };
 }
 
 /** In seconds: when Go kills a binary that outlives its timeout, and how long it waits for the output to close. */

@@ -132,7 +132,7 @@ export class Triage implements SchedulerHost {
     return !this.evidence.firstPassEnded && this.progress.mayStillRun(importPath);
   }
 
-  take({ subject, step }: Assignment, signal: AbortSignal): Promise<Run | null> {
+  take({ subject, step }: Assignment, signal: AbortSignal): Promise<Run[]> {
     const tested = this.tested.get(subject);
     if (!tested) throw new Error(`${subject.package} was not run, so it cannot be run again`);
     const names = step.tests?.length ? listOf(step.tests, 2) : shortName(subject.package);

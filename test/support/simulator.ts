@@ -57,7 +57,7 @@ export async function triageRun(scripts, { random, processes = 2, ...overrides }
     take: ({ subject: { package: name }, step }) =>
       new Promise((resolve) => {
         started.push({ name, step, beside: running.map((one) => one.name), inFirstPass: inFirstPass.size > 0 });
-        running.push({ name, end: () => resolve(take(step, name, scripts[name])) });
+        running.push({ name, end: () => resolve([take(step, name, scripts[name])]) });
       }),
   };
   const budgets = { thorough: Infinity, base: Infinity };

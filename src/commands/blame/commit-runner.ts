@@ -2,18 +2,18 @@ import path from 'node:path';
 import type { Repository } from '../../git/repository.js';
 import { addWorktree } from '../../git/worktree.js';
 import type { TestedPackage } from '../../go/packages.js';
-import type { Run, Step } from '../../shared/model/evidence.js';
-import type { PackageResult } from '../../shared/model/results.js';
-import type { BaseSetup } from '../../run/worktree/commits.js';
-import { MovingWorktree } from '../../run/worktree/moving-worktree.js';
+import { Executor } from '../../run/executor.js';
 import type { PackageLocation, Revision } from '../../run/revision.js';
 import { Sources } from '../../run/sources.js';
-import type { WorktreeContext } from '../../run/worktree/worktree.js';
-import { relativePath } from '../../shared/system/files.js';
-import { hasPassed } from '../../triage/observe.js';
-import { lazy, remembered } from '../../shared/util/collections.js';
-import { Executor } from '../../run/executor.js';
 import type { KeptBinary } from '../../run/work-dir.js';
+import type { BaseSetup } from '../../run/worktree/commits.js';
+import { MovingWorktree } from '../../run/worktree/moving-worktree.js';
+import type { WorktreeContext } from '../../run/worktree/worktree.js';
+import type { Run, Step } from '../../shared/model/evidence.js';
+import type { PackageResult } from '../../shared/model/results.js';
+import { relativePath } from '../../shared/system/files.js';
+import { lazy, remembered } from '../../shared/util/collections.js';
+import { hasPassed } from '../../triage/observe.js';
 
 export type RunnerContext = Omit<WorktreeContext, 'onCheckedOut'> & { setup: BaseSetup };
 
@@ -42,13 +42,14 @@ export class CommitRunner {
     this.worktree = new MovingWorktree({ ...context, onCheckedOut }, repository, context.setup);
   }
 
-  /** Null if the signal cut it short. */
-  async take(sha: string, tested: TestedPackage, step: Step, seconds: number): Promise<Run | null> {
+  /** One Run for each process that ended before the signal. */
+  async take(sha: string, tested: TestedPackage, step: Step, seconds: number): Promise<Run[]> {
     const { executor, locations } = this.at(sha);
-    const run = await executor.take(step, tested, { signal: this.repository.signal, seconds });
+    const runs = await executor.take(step, tested, { signal: this.repository.signal, seconds });
     // After the signal, a build may still be winding down.
     await executor.settle();
-    return run && { ...run, result: await this.withLines(sha, run.result, tested, locations.get(tested)?.dir) };
+    for (const run of runs) run.result = await this.withLines(sha, run.result, tested, locations.get(tested)?.dir);
+    return runs;
   }
 
   /** Takes over the binary that `go test` left at the start. */

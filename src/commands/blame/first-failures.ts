@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
 import type { TestedPackage } from '../../go/packages.js';
-import type { Listener } from '../../shared/model/results.js';
+import { runFirstPass } from '../../run/first-pass.js';
 import type { Run, Step } from '../../shared/model/evidence.js';
-import { hasPassed } from '../../triage/observe.js';
-import { failuresIn, type RunFailure } from '../../triage/run-failures.js';
+import type { Listener } from '../../shared/model/results.js';
 import { sum, unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { firstLine } from '../../shared/util/text.js';
-import { runFirstPass } from '../../run/first-pass.js';
+import { hasPassed } from '../../triage/observe.js';
+import { failuresIn, type RunFailure } from '../../triage/run-failures.js';
 import type { CommitRunner, RunnerContext } from './commit-runner.js';
 
 /** A package with failures at the start, as it is to be run at every commit. */
@@ -75,7 +75,7 @@ export async function failuresOfSome(
   for (const tests of [unique(names.map(topLevelOf)), null]) {
     const wanted = names.filter((name) => !failures.some(({ test }) => test === name));
     const step: Step = { purpose: 'sample', side: 'base', tests, skip: [], plain: false };
-    const run = wanted.length > 0 ? await runner.take(start, tested, step, Infinity) : null;
+    const [run] = wanted.length > 0 ? await runner.take(start, tested, step, Infinity) : [];
     if (run) failures.push(...failuresIn(run, runner.roots).filter(({ test }) => wanted.includes(test ?? '')));
   }
   return { tested, failures };

@@ -1,14 +1,14 @@
-import { rangeLeft } from './next-move.js';
-import type { Trace, Visit } from './trace.js';
-import { seedIn } from '../../triage/failure/read.js';
-import type { Listener } from '../../shared/model/results.js';
 import type { Run, Step } from '../../shared/model/evidence.js';
-import { outputOf } from '../../triage/run-failures.js';
+import type { Listener } from '../../shared/model/results.js';
 import { unique } from '../../shared/util/collections.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { count, shortSha } from '../../shared/util/text.js';
+import { seedIn } from '../../triage/failure/read.js';
+import { outputOf } from '../../triage/run-failures.js';
 import type { CommitRunner } from './commit-runner.js';
+import { rangeLeft } from './next-move.js';
 import type { Search } from './search.js';
+import type { Trace, Visit } from './trace.js';
 
 const MOST_TESTS_PER_PROCESS = 100;
 /** A test that hangs at an old commit would otherwise use up the budget. */
@@ -43,9 +43,10 @@ export async function runVisit(
     runs.length < visit.runs ||
     (runs.length < MOST_GROWTH * visit.runs && traces.some((trace) => trace.needsMore(visit, runs)));
   while (wantsMore()) {
-    const run = await runner.take(sha, tested, step, seconds);
-    if (run) runs.push(run);
-    if (!run || run.result.tests.length === 0) break;
+    const times = Math.max(visit.runs - runs.length, 1);
+    const batch = await runner.take(sha, tested, { ...step, times }, seconds);
+    runs.push(...batch);
+    if (!batch.at(-1)?.result.tests.length) break;
   }
   for (const trace of traces) trace.record(visit, runs);
   if (isNew && runs.length > 0) {

@@ -1,24 +1,22 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
+import type { Change } from '../../git/change.js';
 import { isIgnored } from '../../git/changes.js';
 import type { Repository } from '../../git/repository.js';
+import { Snapshot } from '../../git/snapshot.js';
 import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
 import { FROM_FILES, type TestedPackage } from '../../go/packages.js';
 import { testFilesIn } from '../../go/test-functions.js';
-import type { RunOutcome } from '../../shared/model/evidence.js';
-import type { PackageResult } from '../../shared/model/results.js';
 import { causeOf, exists, pathInside, readIfPresent, realPath, relativePath } from '../../shared/system/files.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
 import type { Scratch } from '../../shared/system/private-folders.js';
 import { lazy, memoised } from '../../shared/util/collections.js';
 import { errorCode, UserError } from '../../shared/util/errors.js';
 import { asPackageArgument, isWithin } from '../../shared/util/posix-path.js';
-import type { Change } from '../../git/change.js';
+import type { Batch, FindReaching, PackageLocation, Revision, RunTests, Unavailable } from '../revision.js';
 import { lendEmbedded, type Loan, planLoan } from './lend-ignored.js';
 import { repairLinks } from './links.js';
 import { Relocation } from './relocate.js';
-import type { FindReaching, PackageLocation, Revision, Unavailable } from '../revision.js';
-import { Snapshot } from '../../git/snapshot.js';
 import { supplyFiles } from './supply.js';
 
 export interface WorktreeContext {
@@ -98,16 +96,13 @@ export class Worktree implements Revision {
       .catch(asNotRun);
   }
 
-  async run(
-    tested: TestedPackage,
-    runTests: (location: PackageLocation) => Promise<PackageResult>,
-  ): Promise<Partial<RunOutcome>> {
+  async run(tested: TestedPackage, runTests: RunTests): Promise<Batch> {
     const prepared = await this.prepared(tested);
     if (!('location' in prepared)) return prepared;
     const { location, untrusted } = prepared;
     try {
       const trouble = await this.inTurn(() => this.reset(prepared)).catch(asNotRun);
-      return trouble ?? { result: await runTests(location), ...(untrusted && { untrusted }) };
+      return trouble ?? { runs: await runTests(location), ...(untrusted && { untrusted }) };
     } finally {
       this.running.delete(prepared);
     }

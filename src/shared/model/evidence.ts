@@ -37,7 +37,7 @@ export interface Seed {
   isOptional?: boolean;
 }
 
-/** One process to run for one package. */
+/** What to run of one package: one process, or several alike. */
 export interface Step {
   purpose: Purpose;
   side: Side;
@@ -47,6 +47,8 @@ export interface Step {
   skip: string[];
   /** Without the side effects of -json. */
   plain: boolean;
+  /** How many processes to run, one after another; 1 unless set. Each gives a Run, and there may be fewer. */
+  times?: number;
   /** Seconds to wait before it. */
   delay?: number;
   seed?: Seed;
