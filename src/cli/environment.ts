@@ -4,6 +4,7 @@ import { ciBaseHint } from '../git/ci-base.js';
 import { REPOSITORY_VARIABLES } from '../git/git-dir.js';
 import type { GoArguments, GoCommand } from '../go/arguments.js';
 import { OUTPUT_FLAGS } from '../go/flags.js';
+import type { Uploads } from '../report/destination.js';
 import { missingAccess, readAccess, readActionsContext, RUNNER_VARIABLES } from '../report/github/context.js';
 import type { PullRequestAccess } from '../select/green-delta.js';
 import { type BaseHint, isFullSha } from '../shared/model/ci.js';
@@ -13,38 +14,44 @@ import { realPath } from '../shared/system/files.js';
 import { linkChain } from '../shared/system/output-path.js';
 import { withUsualNames } from '../shared/system/process.js';
 import { OPTION_NAMES, OPTIONS } from './config/options.js';
-import type { Setup } from './setup.js';
 
 // What the commands take from the environment, so that nothing further in has to read it.
 
+export const NO_BASE: BaseHint = { kind: 'none', reason: '--no-base is set' };
 const LOCAL_BASE: BaseHint = { kind: 'branch', branch: null, ifHead: 'parentUnlessChanged' };
 
-export function goCommand({ cwd, settings }: Setup, args: GoArguments): GoCommand {
-  const onActions = process.env.GITHUB_ACTIONS === 'true';
-  return { cwd, args, env: environmentForTests(settings.options, onActions, args.chdir === null ? null : cwd) };
+/** The user's go command, in the environment that its tests may see. */
+export function goCommand(cwd: string, args: GoArguments, uploads: Uploads): GoCommand {
+  return { cwd, args, env: environmentForTests(uploads, args.chdir === null ? null : cwd) };
 }
 
 export interface ChangeRequest {
-  args: GoArguments;
+  root: string | null;
+  command: GoCommand;
+  options: Options;
+  signal: AbortSignal;
   isSelecting: boolean;
+  /** In place of the base that the options choose. */
+  base?: BaseHint | null;
   /** The base that a plan chose for all its legs. */
   plannedBase?: FoundBase | null | undefined;
   /** Earlier reports that the run reads. */
-  timingFiles: string[];
+  timingFiles?: string[] | undefined;
 }
 
-export function openChange({ root, cwd, settings: { options }, lifetime }: Setup, request: ChangeRequest): Change {
-  const { args, isSelecting, plannedBase, timingFiles } = request;
+export function openChange(request: ChangeRequest): Change {
+  const { root, command, options, signal, isSelecting } = request;
+  const { base = chosenBase(options), plannedBase, timingFiles = [] } = request;
   const fromCi = ciBaseHint(process.env, readActionsContext(process.env));
   const planned: BaseHint | null =
     plannedBase && isFullSha(plannedBase.sha) ? { kind: 'commit', ...plannedBase, otherwise: null } : null;
   return new Change({
     root,
-    baseHint: chosenBase(options) ?? planned ?? fromCi ?? LOCAL_BASE,
+    baseHint: base ?? planned ?? fromCi ?? LOCAL_BASE,
     inCi: isInCi(),
-    outputs: [...ownFiles(options, args, cwd), ...timingFiles].flatMap(linkChain),
+    outputs: [...ownFiles(options, command), ...timingFiles].flatMap(linkChain),
     isSelecting,
-    signal: lifetime.signal,
+    signal,
   });
 }
 
@@ -61,16 +68,18 @@ export function linkedRoots(root: string | null, { PWD }: Environment): string[]
   return linked && linked !== root && realPath(linked) === root ? [linked] : [];
 }
 
-function chosenBase(options: Options): BaseHint | null {
-  if (options['no-base']) return { kind: 'none', reason: '--no-base is set' };
+/** Null leaves it to a plan, to CI or to the default branch. */
+export function chosenBase(options: Options): BaseHint | null {
+  if (options['no-base']) return NO_BASE;
   return options.base === null ? null : { kind: 'explicit', ref: options.base };
 }
 
-function environmentForTests(options: Options, onActions: boolean, movedTo: string | null): Environment {
+function environmentForTests(uploads: Uploads, movedTo: string | null): Environment {
+  const onActions = process.env.GITHUB_ACTIONS === 'true';
   const withheld = [
     ...REPOSITORY_VARIABLES,
-    ...(onActions || options.issue !== false ? RUNNER_VARIABLES : []),
-    ...(options['flakiness-upload'] ? ['FLAKINESS_ACCESS_TOKEN'] : []),
+    ...(onActions || uploads.issue !== false ? RUNNER_VARIABLES : []),
+    ...(uploads['flakiness-upload'] ? ['FLAKINESS_ACCESS_TOKEN'] : []),
   ];
   const kept = Object.entries(withUsualNames(process.env, process.platform)).filter(
     ([name]) => !withheld.includes(name),
@@ -79,7 +88,7 @@ function environmentForTests(options: Options, onActions: boolean, movedTo: stri
 }
 
 /** A file that this run writes, or that its output is redirected to, is no part of the change. */
-function ownFiles(options: Options, { flags }: GoArguments, cwd: string): string[] {
+function ownFiles(options: Options, { args: { flags }, cwd }: GoCommand): string[] {
   const named = OPTION_NAMES.filter((name) => OPTIONS[name].isPath && name !== 'config').map((name) => options[name]);
   const fromGo = flags.flatMap(({ name, value }) =>
     value && OUTPUT_FLAGS.has(name) && name !== 'outputdir' ? path.resolve(cwd, value) : [],

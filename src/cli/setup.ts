@@ -1,14 +1,22 @@
 import path from 'node:path';
-import { OPTIONS } from './config/options.js';
-import { loadSettings, misspeltVariables } from './config/settings.js';
 import { findRoot } from '../git/git-dir.js';
-import { UserError } from '../shared/util/errors.js';
+import {
+  checkOutputs,
+  type Destination,
+  type OutputOption,
+  outputOptions,
+  type Uploads,
+} from '../report/destination.js';
+import { type Project, projectAt } from '../select/project.js';
 import type { Settings } from '../shared/model/settings.js';
-import { checkOutputs, type OutputOption, outputOptions } from '../report/destination.js';
 import { realPath, statOf } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
+import { UserError } from '../shared/util/errors.js';
 import type { Invocation } from './command-line.js';
+import { OPTIONS } from './config/options.js';
+import { loadSettings, misspeltVariables } from './config/settings.js';
 import type { Terminal } from './terminal.js';
+import { VERSION } from './version.js';
 
 export interface Tools {
   terminal: Terminal;
@@ -23,6 +31,7 @@ export interface Setup extends Tools {
   outputs: OutputOption[];
   cwd: string;
   root: string | null;
+  project: Project;
   startedAt: number;
   /** What `warn` has said, for the report. */
   warnings: string[];
@@ -51,12 +60,23 @@ export async function setUp(invocation: Invocation, tools: Tools, chdir: string 
     const owners = OPTIONS[name].commands.map((owner) => (owner === 'test' ? 'a test run' : `gotriage ${owner}`));
     warn(`--${name} has no effect here; it is for ${owners.join(' or ')}`);
   }
-  return { ...tools, invocation, settings, outputs, cwd, root, startedAt, warnings, warn };
+  const project = projectAt(root, cwd, settings);
+  return { ...tools, invocation, settings, outputs, cwd, root, project, startedAt, warnings, warn };
 }
 
 /** For one of several runs in a process. */
-export function forRun(setup: Setup, lifetime: Lifetime): Setup {
+export function renewSetup(setup: Setup, lifetime: Lifetime): Setup {
   return { ...setup, lifetime, startedAt: Date.now(), ...collectWarnings(setup.terminal) };
+}
+
+/** Where the command's report goes. */
+export function openDestination(setup: Setup, uploads: Uploads): Destination {
+  const { cwd, settings, outputs, terminal, lifetime, warn, project, startedAt: now } = setup;
+  const readHistory: Destination['readHistory'] = async () => {
+    const { readHistoryForIssue } = await import('../history/annotate/table.js');
+    return readHistoryForIssue(settings.options, { project, cwd, now, gotriageVersion: VERSION });
+  };
+  return { cwd, settings, outputs, terminal, lifetime, warn, uploads, readHistory };
 }
 
 function collectWarnings(terminal: Terminal): Pick<Setup, 'warnings' | 'warn'> {

@@ -1,26 +1,30 @@
-import { writeStepOutputs, writeStepSummary } from '../report/github/step-files.js';
+import type { Invocation } from '../cli/command-line.js';
+import type { Tools } from '../cli/setup.js';
 import { GitUnavailable } from '../git/repository.js';
-import type { Selection } from '../shared/model/selection.js';
-import { messageOf } from '../shared/util/errors.js';
-import { count, listOf } from '../shared/util/text.js';
 import { inertJson } from '../report/formats/escape.js';
 import { planSummary } from '../report/formats/markdown.js';
-import { legRequest, makePlan } from '../select/scope.js';
-import { timesFrom } from '../select/rules/legs.js';
-import type { Invocation } from '../cli/command-line.js';
-import { select, setUpSelecting } from './select.js';
-import type { Setup, Tools } from '../cli/setup.js';
+import { writeStepOutputs, writeStepSummary } from '../report/github/step-files.js';
 import { readTimings } from '../report/stored-files.js';
+import { timesFrom } from '../select/rules/legs.js';
+import { legRequest, makePlan } from '../select/scope.js';
+import type { Selection } from '../shared/model/selection.js';
+import type { Options } from '../shared/model/settings.js';
+import { messageOf } from '../shared/util/errors.js';
+import { count, listOf } from '../shared/util/text.js';
+import { select, setUpSelecting } from './select.js';
 
 export async function planCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const { terminal } = tools;
   const setup = await setUpSelecting(invocation, tools);
-  const { timings: pattern, annotations } = setup.settings.options;
+  const { options } = setup.settings;
+  const { timings: pattern, annotations } = options;
   const timings = pattern === null ? null : readTimings(pattern, setup.warn);
   const { project, command, change, selection } = await select(setup, timings?.files ?? []);
   const [repository, base] = await Promise.all([change.repository.catch(orNone), change.base().catch(orNone)]);
-  const times = timings ? timesFrom(timings.reports) : await timesFromHistory(setup, selection);
-  const request = legRequest(project, selection, setup.settings.options.legs, times);
+  const times = timings
+    ? timesFrom(timings.reports)
+    : await readTypicalTimes(selection, options, setup.root, setup.warn);
+  const request = legRequest(project, selection, options.legs, times);
   const commits = { head: repository?.head ?? null, base };
   const plan = makePlan(command, selection, request, commits);
   const names = plan.legs.map(({ name }) => name);
@@ -41,8 +45,14 @@ export async function planCommand(invocation: Invocation, tools: Tools): Promise
 }
 
 /** Not for --shard, whose machines could each have another history and so disagree on the plan. */
-async function timesFromHistory(setup: Setup, { packages }: Selection): Promise<Map<string, number>> {
-  const history = setup.settings.options.legs > 1 ? (await import('./annotate/open.js')).openHistory(setup) : null;
+async function readTypicalTimes(
+  { packages }: Selection,
+  options: Options,
+  root: string | null,
+  warn: (text: string) => void,
+): Promise<Map<string, number>> {
+  if (options.legs <= 1) return new Map();
+  const history = new (await import('../history/store/earlier-runs.js')).EarlierRuns(options, root, warn).read();
   const names = packages.map((target) => target.package);
   return history ? (await import('../history/known.js')).typicalTimes(history, names) : new Map();
 }

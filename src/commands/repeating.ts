@@ -10,7 +10,6 @@ import { writeResults } from '../report/report-files.js';
 import type { BaseSetup } from '../run/worktree/commits.js';
 import type { WorktreeContext } from '../run/worktree/worktree.js';
 import { reachingFiles } from '../select/find-reaching.js';
-import { projectAt } from '../select/project.js';
 import type { Listener } from '../shared/model/results.js';
 import { Scratch, sweepFolders } from '../shared/system/private-folders.js';
 import { UserError } from '../shared/util/errors.js';
@@ -19,16 +18,16 @@ import { checkPackageWords } from './test/usage.js';
 // What blame and stress share: both run the same tests many times, and give no verdict on a change.
 
 export interface Started {
+  setup: Setup;
   command: GoCommand;
   change: Change;
   listener: Listener;
 }
 
-export type RevisionContext = Started &
-  Omit<WorktreeContext, 'onCheckedOut'> &
-  Pick<Setup, 'warn'> & { setup: BaseSetup };
+export type RevisionContext = Omit<Started, 'setup'> &
+  Omit<WorktreeContext, 'onCheckedOut'> & { setup: BaseSetup; warn: (text: string) => void };
 
-export async function setUpRepeating(invocation: Invocation, tools: Tools): Promise<Started & { setup: Setup }> {
+export async function setUpRepeating(invocation: Invocation, tools: Tools): Promise<Started> {
   const { terminal } = tools;
   const given = parseGoArguments(invocation.words);
   const setup = await setUp(invocation, tools, given.chdir);
@@ -43,16 +42,23 @@ export async function setUpRepeating(invocation: Invocation, tools: Tools): Prom
   terminal.openFence();
   const live = terminal.showProgress();
   const listener: Listener = (event) => (event.type === 'noted' ? terminal.note(event.text) : live?.(event));
-  const change = openChange(setup, { args, isSelecting: false, timingFiles: [] });
-  return { setup, command: goCommand(setup, args), change, listener };
+  const {
+    root,
+    cwd,
+    settings: { options },
+    lifetime: { signal },
+  } = setup;
+  const command = goCommand(cwd, args, options);
+  const change = openChange({ root, command, options, signal, isSelecting: false });
+  return { setup, command, change, listener };
 }
 
 /** Gives the work what it needs to run tests in any revision. Nothing of it outlasts the work. */
-export function inRevisions<Result>(
-  { root, cwd, settings, outputs, lifetime: parent, warn }: Setup,
-  started: Started,
+export function runInRevisions<Result>(
+  { setup, ...started }: Started,
   work: (context: RevisionContext) => Promise<Result>,
 ): Promise<Result> {
+  const { root, project, settings, outputs, lifetime: parent, warn } = setup;
   const { command, listener } = started;
   removeOutputs(outputs);
   sweepFolders(unregisterWorktrees);
@@ -62,7 +68,7 @@ export function inRevisions<Result>(
       root,
       linkedRoots: linkedRoots(root, command.env),
       startedAt: Date.now(),
-      findReaching: reachingFiles(projectAt(root, cwd, settings), command, lifetime.signal),
+      findReaching: reachingFiles(project, command, lifetime.signal),
       scratch: new Scratch(lifetime),
       lifetime,
       setup: { command: settings.options['base-setup'], env: command.env, listener },
@@ -72,14 +78,19 @@ export function inRevisions<Result>(
 }
 
 /** Prints the text before it writes the report, so that a file that cannot be written loses nothing. */
-export async function conclude(setup: Setup, report: object, text: string, isGreen: boolean): Promise<number> {
-  const { terminal, lifetime, outputs } = setup;
+export async function publishResult(
+  destination: Pick<Setup, 'terminal' | 'lifetime' | 'outputs'>,
+  report: object,
+  text: string,
+  isGreen: boolean,
+): Promise<number> {
+  const { terminal, lifetime, outputs } = destination;
   const wasStopped = lifetime.signal.aborted;
   if (isGreen && !wasStopped) withdrawUnlessComplete(outputs, lifetime);
   terminal.endProgress();
   terminal.closeFence();
   terminal.write(text);
-  await writeResults({ report: () => `${JSON.stringify(report, null, 2)}\n` }, setup);
+  await writeResults({ report: () => `${JSON.stringify(report, null, 2)}\n` }, destination);
   await terminal.flush();
   if (!wasStopped) lifetime.complete();
   return isGreen ? 0 : 1;

@@ -7,7 +7,7 @@ import { refuseOldGoOnPath } from '../go/version.js';
 import { inert } from '../report/formats/escape.js';
 import type { Paint } from '../report/formats/terminal/screen.js';
 import { choosePackages, describeSelection } from '../select/choose-packages.js';
-import { type Project, projectAt } from '../select/project.js';
+import type { Project } from '../select/project.js';
 import type { Listener } from '../shared/model/results.js';
 import type { SelectedPackage, Selection } from '../shared/model/selection.js';
 import { UserError } from '../shared/util/errors.js';
@@ -36,6 +36,8 @@ export async function select(
   const {
     invocation,
     terminal,
+    root,
+    project,
     settings: { options, sources, origins },
     lifetime: { signal },
   } = setup;
@@ -45,8 +47,8 @@ export async function select(
   }
   refuseOldGoOnPath(process.env);
   const listener: Listener = (event) => event.type === 'noted' && terminal.note(event.text);
-  const [project, command] = [projectAt(setup.root, setup.cwd, setup.settings), goCommand(setup, args)];
-  const change = openChange(setup, { args, isSelecting: true, timingFiles });
+  const command = goCommand(setup.cwd, args, options);
+  const change = openChange({ root, command, options, signal, isSelecting: true, timingFiles });
   await change.requireExplicitBase(origins.base);
   const reach = sources.touched ? options.touched : 'affected';
   const inLegs = invocation.command === 'plan';
@@ -59,7 +61,7 @@ export async function select(
     sinceGreen: sinceGreen(options),
     signal,
   });
-  // After a signal Go's and git's failures would read as doubts, and select everything.
+  // After a signal Go's and git's failures would pass for reasons to select everything.
   signal.throwIfAborted();
   describeSelection(selection, listener);
   return { project, command, change, selection };

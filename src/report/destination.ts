@@ -1,6 +1,5 @@
 import path from 'node:path';
-import type { HistoryOnIssue } from '../history/issue-table.js';
-import type { TroubledTest } from '../shared/model/history.js';
+import type { HistoryForIssue } from '../history/annotate/table.js';
 import type { OptionName, Options, Settings } from '../shared/model/settings.js';
 import { displayPath, statOf } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
@@ -9,11 +8,8 @@ import { descriptorAt, writtenPath } from '../shared/system/output-path.js';
 import { UserError } from '../shared/util/errors.js';
 import type { Screen } from './formats/terminal/screen.js';
 
-/** What the history adds to one run's report. */
-export interface Memory {
-  history: HistoryOnIssue | null;
-  withQuarantines(tests: TroubledTest[]): TroubledTest[];
-}
+/** The options that send a run's result to a service, and so make its token a secret that tests must not see. */
+export type Uploads = Pick<Options, 'issue' | 'flakiness-upload'>;
 
 /** Where a report goes, and who hears of what went wrong on the way. */
 export interface Destination {
@@ -23,7 +19,8 @@ export interface Destination {
   terminal: Screen & Record<'note' | 'error', (text: string) => void> & { closeFence(): void; flush(): Promise<void> };
   lifetime: Lifetime;
   warn: (text: string) => void;
-  recall: () => Promise<Memory>;
+  uploads: Uploads;
+  readHistory: () => Promise<HistoryForIssue>;
 }
 
 const FILE_OPTIONS = ['report', 'junitfile', 'jsonfile', 'markdownfile', 'htmlfile', 'coverage-output'] as const;

@@ -32,6 +32,7 @@ export async function publish(
 export async function deliver(decided: Report, destination: Destination, leftovers: Leftovers): Promise<Delivery> {
   const {
     terminal,
+    uploads,
     settings: { options },
   } = destination;
   const { report, errors } = await writeFiles(decided, destination, leftovers.events);
@@ -42,10 +43,10 @@ export async function deliver(decided: Report, destination: Destination, leftove
   }
   terminal.write(findingsText(report, terminal));
   terminal.closeFence();
-  if (options['flakiness-upload'] && !report.interrupted) {
+  if (uploads['flakiness-upload'] && !report.interrupted) {
     await (await import('./flakiness.js')).uploadFlakiness(report, destination);
   }
-  if (options.issue !== false || options.comment || process.env.GITHUB_ACTIONS === 'true') {
+  if (uploads.issue !== false || options.comment || process.env.GITHUB_ACTIONS === 'true') {
     await (await import('./github/publish.js')).publishToGitHub(report, destination);
   }
   return { report, errors: [...leftovers.errors, ...errors] };

@@ -1,4 +1,4 @@
-import { unverifiedProblem, type Listener, type RunEvent } from '../shared/model/results.js';
+import { type Listener, type RunEvent, unverifiedProblem } from '../shared/model/results.js';
 import type { RulesOf } from '../shared/model/verdict.js';
 import { childController } from '../shared/system/lifetime.js';
 import { ancestorsOf, isTopLevel, topLevelOf } from '../shared/util/test-name.js';
@@ -8,7 +8,7 @@ import { ruleValue } from '../triage/test-rules.js';
 import { runFirstPass } from './first-pass.js';
 
 /** A first pass that ends once `limit` top-level tests have failed. It is then red, whatever else is shown of them. */
-export function stoppingAfter(limit: number, rulesOf: RulesOf | undefined): typeof runFirstPass {
+export function limitFirstPass(limit: number, rulesOf: RulesOf | undefined): typeof runFirstPass {
   return async (jobs, options) => {
     const controller = childController(options.signal);
     const failed = new Set<string>();
@@ -50,7 +50,8 @@ function failuresIn(event: RunEvent): [importPath: string, test: string][] {
 
 /** Takes each failing name as it ends, and is true for a top-level test with a failure that no quarantine covers. */
 function failureCounter(rulesOf: RulesOf | undefined): (importPath: string, test: string) => boolean {
-  const [parents, uncovered] = [new Set<string>(), new Set<string>()];
+  const parents = new Set<string>();
+  const uncovered = new Set<string>();
   return (importPath, test) => {
     const key = (name: string): string => `${importPath} ${name}`;
     const isOwn = !parents.has(key(test));

@@ -1,5 +1,9 @@
 import type { Change } from '../git/change.js';
 import type { GoCommand, Job } from '../go/arguments.js';
+import { allFlags } from '../go/command-line.js';
+import { isOn, valueOf } from '../go/flags.js';
+import type { TestedPackage } from '../go/packages.js';
+import type { FirstPassFlags, Policy } from '../shared/model/evidence.js';
 import type { Options } from '../shared/model/settings.js';
 import type { RulesOf } from '../shared/model/verdict.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
@@ -12,7 +16,7 @@ export interface TestRequest {
   jobs: Job[];
   /** The user's own command, which the jobs were made from. */
   command: GoCommand;
-  options: Options;
+  policy: RunPolicy;
   change: Change;
   /** Null outside a git repository. */
   root: string | null;
@@ -26,10 +30,54 @@ export interface TestRequest {
   warn(text: string): void;
 }
 
+/** How a run tests and triages. It is all that run/ and triage/ know of the options. */
+export interface RunPolicy extends Policy {
+  /** The failing tests at which the first pass stops; 0 is no limit. */
+  maxFails: number;
+  /** The shell command that prepares the base. */
+  baseSetup: string | null;
+  /** Seconds. */
+  baseBudget: number;
+  thoroughBudget: number;
+  /** Processes that the first pass leaves running are killed. */
+  killsLeftovers: boolean;
+}
+
 /** A request, and what lasts as long as its run. */
 export interface TestRun extends TestRequest {
   startedAt: number;
   lifetime: Lifetime;
   scratch: Scratch;
   coverage: Coverage;
+}
+
+/** The policy of an ordinary run. */
+export function policyOf(options: Options): RunPolicy {
+  return {
+    reruns: options['rerun-failed'],
+    rerunDelay: options['rerun-delay'],
+    maxFailures: options['rerun-failed-max-failures'],
+    abortOnRace: options['rerun-failed-abort-on-data-race'],
+    rerunPanics: options['rerun-panics'],
+    plain: options.plain,
+    thorough: options.thorough,
+    thoroughBudget: options['thorough-budget'],
+    failOn: options['fail-on'],
+    streamOnly: options.stdin,
+    firstPassOnly: false,
+    maxFails: options.stdin ? 0 : options['max-fails'],
+    baseSetup: options['base-setup'],
+    baseBudget: options['base-budget'],
+    killsLeftovers: false,
+  };
+}
+
+/** What triage needs to know of Go's flags. */
+export function firstPassFlags({ testFlags }: TestedPackage): FirstPassFlags {
+  const flags = allFlags(testFlags);
+  return {
+    failfast: isOn(flags, 'failfast'),
+    iterates: Number(valueOf(flags, 'count')) > 1 || Boolean(valueOf(flags, 'cpu')?.includes(',')),
+    benchmarks: Boolean(valueOf(flags, 'bench')),
+  };
 }

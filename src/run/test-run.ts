@@ -27,10 +27,10 @@ export interface TestOutcome extends Triaged {
 export function runTests(request: TestRequest, parent: Lifetime): Promise<TestOutcome> {
   sweepFolders(unregisterWorktrees);
   return parent.within(async (lifetime) => {
-    const { command, options } = request;
+    const { command, policy } = request;
     const scratch = new Scratch(lifetime);
     const coverage = new Coverage(command.cwd, scratch);
-    if (!options.stdin) {
+    if (!policy.streamOnly) {
       coverage.learn(allFlags({ inherited: parseGoFlagsVariable(command.env.GOFLAGS ?? ''), args: command.args }));
     }
     const jobs = coverage.redirect(request.jobs);
@@ -52,7 +52,7 @@ async function testAndTriage(
   run: TestRun,
   ended: Map<Job, Set<string>>,
 ): Promise<{ pass: FirstPass; triaged: Triaged }> {
-  const { jobs, options, output, scratch, lifetime } = run;
+  const { jobs, policy, output, scratch, lifetime } = run;
   // A green run loads none of the code for triage.
   let started: Promise<Triage> | undefined;
   const triage = lazy(() => (started = import('./triage.js').then(({ Triage }) => new Triage(run, ended))));
@@ -62,28 +62,27 @@ async function testAndTriage(
     if (!hasPassed(result) || (ending.job && ranNothing(result))) void triage().then((own) => own.add(ending));
     void started?.then((own) => own.update());
   };
-  const limit = options.stdin ? 0 : options['max-fails'];
-  const runPass = limit > 0 ? (await import('./max-fails.js')).stoppingAfter(limit, run.rulesOf) : runFirstPass;
-  const manner = { plain: options.plain, killsLeftovers: options.watch };
+  const { maxFails, plain, killsLeftovers } = policy;
+  const runPass = maxFails > 0 ? (await import('./max-fails.js')).limitFirstPass(maxFails, run.rulesOf) : runFirstPass;
   try {
-    const passing = options.stdin
+    const passing = policy.streamOnly
       ? readStream(process.stdin, output, lifetime.signal)
-      : runPass(jobs, { ...output, ...manner, scratch, signal: lifetime.signal, onPackage });
+      : runPass(jobs, { ...output, plain, killsLeftovers, scratch, signal: lifetime.signal, onPackage });
     // While go builds, and before any test can write a file. Only a run with a failure waits for it.
     if (jobs.length > 0) run.change.snapshot().catch(() => {});
     const pass = await passing;
-    if (options.stdin) pass.packages.forEach(onPackage);
+    if (policy.streamOnly) pass.packages.forEach(onPackage);
     const results = pass.packages.map(({ run: { result } }) => result);
     if (pass.problems.size === 0 && results.every(hasPassed)) {
       for (const problem of missingPackages(jobs, ended)) pass.problems.set(problem, null);
     }
-    const silent = options.stdin ? [] : results.filter(ranNothing).map((result) => result.package);
+    const silent = policy.streamOnly ? [] : results.filter(ranNothing).map((result) => result.package);
     if (silent.length > 0) {
       run.warn(`Go passed ${listOf(silent, 3)} though no test ran, as when TestMain does not call m.Run`);
     }
     // A flag such as -n may be why no test ran, and Go's own settings can hold one.
     const mayBeIdle = results.some(({ summary }) => summary === '') || results.every(({ tests }) => tests.length === 0);
-    if (started || pass.problems.size > 0 || (jobs.length > 0 && (options.thorough || mayBeIdle))) {
+    if (started || pass.problems.size > 0 || (jobs.length > 0 && (policy.thorough || mayBeIdle))) {
       return { pass, triaged: await (await triage()).finish(pass) };
     }
     const packages = pass.packages.map(({ run: first }) => ({ package: first.result.package, runs: [first] }));

@@ -21,8 +21,7 @@ import { findingContext } from './finding-context.js';
 import type { EndedPackage, FirstPass } from './first-pass.js';
 import { JobProgress } from './job-progress.js';
 import { changeToPackage, dirsWithChangedTests } from './package-change.js';
-import { firstPassFlags, policyOf } from './policy.js';
-import type { TestRun } from './request.js';
+import { firstPassFlags, type TestRun } from './request.js';
 import { Scheduler, type SchedulerHost } from './scheduler.js';
 import { Sources } from './sources.js';
 import { baseWorktree } from './worktree/commits.js';
@@ -59,21 +58,21 @@ export class Triage implements SchedulerHost {
     private readonly run: TestRun,
     ended: ReadonlyMap<Job, ReadonlySet<string>>,
   ) {
-    const { options, command, root, linkedRoots, scratch, lifetime, output, coverage } = run;
+    const { policy, command, root, linkedRoots, scratch, lifetime, output, coverage } = run;
     const roots = [root ?? command.cwd, ...linkedRoots];
     this.evidence = { packages: [], problems: [], firstPassEnded: false, base: null, roots, spentBudgets: [] };
-    this.policy = policyOf(options);
+    this.policy = policy;
     this.progress = new JobProgress(run.jobs, ended, lifetime.signal);
     const context: WorktreeContext = { ...run, onCheckedOut: (worktree) => roots.push(worktree) };
-    const base = baseWorktree(context, { command: options['base-setup'], env: command.env, listener: output.listener });
+    const base = baseWorktree(context, { command: policy.baseSetup, env: command.env, listener: output.listener });
     this.sources = new Sources(run, roots);
-    const common = { scratch, sources: this.sources, signal: lifetime.signal, plain: options.plain };
+    const common = { scratch, sources: this.sources, signal: lifetime.signal, plain: policy.plain };
     this.checkout = new Checkout(context);
     this.executors = {
       head: new Executor({ ...common, revision: this.checkout, outputs: { ...output, coverage } }),
       base: new Executor({ ...common, revision: base }),
     };
-    const budgets = { thorough: options['thorough-budget'], base: options['base-budget'] };
+    const budgets = { thorough: policy.thoroughBudget, base: policy.baseBudget };
     this.scheduler = new Scheduler(this.evidence, this.policy, this, budgets, lifetime.signal);
   }
 
@@ -147,7 +146,7 @@ export class Triage implements SchedulerHost {
   prepare(subject: PackageEvidence): Promise<void> | null {
     const [tested, last] = [this.tested.get(subject), subject.runs.at(-1)];
     const failedAgain = last?.step.purpose === 'rerun' && last.result.outcome === 'fail';
-    if (!tested || !failedAgain || this.prepared.has(subject) || this.run.options['base-setup'] !== null) return null;
+    if (!tested || !failedAgain || this.prepared.has(subject) || this.run.policy.baseSetup !== null) return null;
     this.prepared.add(subject);
     return this.executors.base.prepare(tested);
   }

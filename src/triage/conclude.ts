@@ -1,7 +1,9 @@
 import type { Base } from '../shared/model/evidence.js';
-import type { Counts, Finding, Report } from '../shared/model/report.js';
-import { listOf } from '../shared/util/text.js';
-import { excusedReason, redReason, whereRed } from './reasons.js';
+import type { BaseResult, Counts, Finding, Report } from '../shared/model/report.js';
+import { isGreenVerdict, type Verdict } from '../shared/model/verdict.js';
+import { groupBy } from '../shared/util/collections.js';
+import { count, listOf, shortSha } from '../shared/util/text.js';
+import { tallied } from './wording.js';
 
 export interface Totals {
   counts: Counts;
@@ -16,19 +18,32 @@ export interface Totals {
   labels?: string[];
 }
 
-type Conclusion = Pick<Report, 'verdict' | 'reason' | 'excused'>;
+type RunVerdict = Pick<Report, 'verdict' | 'reason' | 'excused'>;
 
-/** The colour of a whole run, and why. The reason holds no text from the tests. */
-export function conclude(findings: readonly Finding[], totals: Totals): Conclusion {
-  const { addedQuarantines: added = [] } = totals;
-  const conclusion = concludeFindings(findings, totals);
-  // A quarantine turns red into green, so a reviewer has to hear of it even if its test passed this time.
-  const remark = added.length > 0 && `this change quarantines ${listOf(added, 3)}`;
-  const reason = [conclusion.reason, whereRed(findings, totals.labels ?? []), remark].filter(Boolean).join('; ');
-  return { ...conclusion, reason };
+/** A report that still lacks its verdict, so its findings may yet be added to or annotated. */
+export type DraftReport = Omit<Report, keyof RunVerdict> & Pick<Totals, 'idleReason'>;
+
+/** Gives a run or a merge its verdict, once, when all its findings are in. */
+export function concludeReport(draft: DraftReport): Report {
+  const { schemaVersion, gotriageVersion, idleReason, ...rest } = draft;
+  return { schemaVersion, gotriageVersion, ...conclude(draft.findings, { ...rest, idleReason }), ...rest };
 }
 
-function concludeFindings(findings: readonly Finding[], totals: Totals): Conclusion {
+export function hasRedFinding({ findings }: Pick<Report, 'findings'>): boolean {
+  return findings.some(({ colour }) => colour === 'red');
+}
+
+/** The colour of a whole run, and why. The reason holds no text from the tests. */
+export function conclude(findings: readonly Finding[], totals: Totals): RunVerdict {
+  const { addedQuarantines: added = [] } = totals;
+  const verdict = concludeFindings(findings, totals);
+  // A quarantine turns red into green, so a reviewer has to hear of it even if its test passed this time.
+  const remark = added.length > 0 && `this change quarantines ${listOf(added, 3)}`;
+  const reason = [verdict.reason, whereRed(findings, totals.labels ?? []), remark].filter(Boolean).join('; ');
+  return { ...verdict, reason };
+}
+
+function concludeFindings(findings: readonly Finding[], totals: Totals): RunVerdict {
   const red = findings.filter(({ colour }) => colour === 'red');
   const green = findings.filter(({ colour }) => colour === 'green');
   if (totals.interrupted || red.length > 0) {
@@ -57,23 +72,77 @@ function whyRed(red: Finding[], { maxFails, base }: Totals): string {
   return [redReason(failures, base), `stopped by --max-fails=${maxFails}`].filter(Boolean).join('; ');
 }
 
-/** For a green run. Plain output names no test that passed, so there it cannot be told. */
-export function warnIfNoTestPassed({
-  packages,
-  findings,
-  failuresOnly,
-}: Pick<Report, 'packages' | 'findings' | 'failuresOnly'>): string[] {
-  if (
-    packages.length === 0 ||
-    failuresOnly ||
-    findings.some(({ verdict }) => verdict === 'flaky' || verdict === 'json-only')
-  ) {
-    return [];
-  }
-  if (packages.some(({ tests }) => tests.some(({ outcome }) => outcome === 'pass'))) return [];
-  const ranAny = packages.some(({ tests }) => tests.length > 0);
-  const advice = ranAny
-    ? 'each was skipped, or already fails at the base; check that they have what they need'
-    : 'none ran; check the packages, -run, -skip and -tags';
-  return [`no test passed: ${advice}`];
+// The words of the last line. They hold no text from the tests.
+
+const BLAMED: readonly Verdict[] = ['order-dependent', 'newly-flaky', 'changed-failure', 'new-test', 'regression'];
+
+const AT_BASE: Record<BaseResult, [singular: string, plural: string]> = {
+  passes: ['passes at BASE', 'pass at BASE'],
+  fails: ['fails at BASE too', 'fail at BASE too'],
+  absent: ['is not at BASE', 'are not at BASE'],
+  unknown: ['has no result at BASE', 'have no result at BASE'],
+};
+
+function redReason(red: Finding[], base: Base | null): string {
+  const groups = groupBy(red, ({ verdict, test, overCap, quarantined }) => {
+    if (quarantined) return 'quarantined';
+    if (BLAMED.includes(verdict)) return 'blamed';
+    if (isGreenVerdict(verdict)) return 'refused';
+    return overCap !== undefined ? 'capped' : verdict === 'unverified' && test === null ? 'gaps' : 'others';
+  });
+  const phrase = (kind: Parameters<typeof groups.get>[0], say: (group: Finding[]) => string): string[] => {
+    const group = groups.get(kind);
+    return group ? [say(group) + resultsAtBase(group, base)] : [];
+  };
+  return [
+    ...phrase('blamed', (group) => `${tallied(group)} from this change`),
+    ...phrase('others', tallied),
+    ...phrase('capped', (group) => `${count(group.length, 'failure')}, over the cap of ${group[0]?.overCap}`),
+    ...phrase('gaps', (group) => `${count(group.length, 'gap')} in the evidence`),
+    ...phrase('refused', (group) => `${tallied(group)}, which --fail-on counts as red`),
+    ...phrase('quarantined', (group) => `${count(group.length, 'quarantined failure')}, which --fail-on counts as red`),
+  ].join('; ');
+}
+
+/** "Not yours" needs evidence that the change played no part; a pass alone is not that. */
+function excusedReason(green: Finding[], standsAlone: boolean): string {
+  const groups = groupBy(green, ({ verdict, change, quarantined, history }) => {
+    if (quarantined) return 'quarantined';
+    if (verdict !== 'flaky' || change === 'misses' || history?.flakedBefore) return 'not yours';
+    return change === 'adds' ? 'new' : 'recovered';
+  });
+  const quarantined = groups.get('quarantined');
+  const notYours = groups.get('not yours');
+  const fresh = groups.get('new');
+  const recovered = groups.get('recovered');
+  const [noun, verb] = notYours?.length === 1 ? [' failure', 'is'] : [' failures', 'are'];
+  return [
+    notYours && `${tallied(notYours)}${standsAlone ? noun : ''} ${verb} not yours`,
+    recovered && `${count(recovered.length, 'flaky test')} passed on a re-run`,
+    fresh && `${count(fresh.length, 'new test is', 'new tests are')} flaky`,
+    quarantined && `${count(quarantined.length, 'failure is', 'failures are')} quarantined`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+/** ": 28 pass at base 3f2a91c, 2 fail there too", or nothing if no run there showed anything. */
+function resultsAtBase(findings: Finding[], base: Base | null): string {
+  const groups = groupBy(findings, ({ atBase }) => atBase);
+  if (!base || findings.every(({ atBase = 'unknown' }) => atBase === 'unknown')) return '';
+  const phrases = Object.entries(AT_BASE).flatMap(([result, words]) => {
+    const amount = groups.get(result as BaseResult)?.length;
+    if (!amount) return [];
+    return findings.length === 1 ? `it ${words[0]}` : count(amount, ...words);
+  });
+  const place = (at: number): string => (at === 0 ? `at base ${shortSha(base.sha)}` : 'there');
+  return `: ${phrases.map((text, at) => text.replace('at BASE', place(at))).join(', ')}`;
+}
+
+/** For a merge in which only some labels are red. A gap in the evidence has no label, and then nothing is sure. */
+function whereRed(findings: readonly Finding[], all: readonly string[]): string | null {
+  const red = findings.filter(({ colour }) => colour === 'red');
+  const labels = all.filter((label) => red.some((finding) => finding.labels?.includes(label)));
+  const isSome = labels.length > 0 && labels.length < all.length && red.every((finding) => finding.labels);
+  return isSome ? `red only on ${listOf(labels, 3)}` : null;
 }

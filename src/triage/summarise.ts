@@ -1,4 +1,3 @@
-import { groupBy, sum } from '../shared/util/collections.js';
 import type { PackageEvidence } from '../shared/model/evidence.js';
 import {
   type Counts,
@@ -10,7 +9,8 @@ import {
   type TestRow,
 } from '../shared/model/report.js';
 import type { Outcome, TestResult } from '../shared/model/results.js';
-import { conclude } from './conclude.js';
+import { groupBy, sum } from '../shared/util/collections.js';
+import { type DraftReport, hasRedFinding } from './conclude.js';
 import { isFirstRun } from './observe.js';
 
 export type PackageRuns = Pick<PackageEvidence, 'package' | 'runs'>;
@@ -32,7 +32,8 @@ type RunFacts = Pick<
   | 'addedQuarantines'
 >;
 
-export function buildReport(
+/** All that a report says of a run, but for its verdict. */
+export function draftReport(
   {
     findings,
     packages: tested,
@@ -46,7 +47,7 @@ export function buildReport(
     leg,
   }: Pick<Report, 'selection' | 'leg'> & { jobs: unknown[]; idleReason: string | null },
   { gotriageVersion, ...facts }: RunFacts,
-): Report {
+): DraftReport {
   const packages = packageReports(tested, (name) => dirs.get(name) ?? null);
   const totals = {
     counts: countTests(packages),
@@ -56,11 +57,26 @@ export function buildReport(
   return {
     schemaVersion: SCHEMA_VERSION,
     gotriageVersion,
-    ...conclude(findings, { ...facts, ...totals, idleReason: jobs.length === 0 ? idleReason : null }),
+    idleReason: jobs.length === 0 ? idleReason : null,
     ...facts,
     ...totals,
     ...{ findings, selection, leg, runs: runSpans(tested), packages },
   };
+}
+
+/** A run can be green with no test having passed. Plain output names no test that passed, so there it cannot be told. */
+export function warnIfNoTestPassed(
+  report: Pick<Report, 'packages' | 'findings' | 'failuresOnly' | 'interrupted'>,
+): string[] {
+  const { packages, findings, failuresOnly, interrupted } = report;
+  if (interrupted || hasRedFinding(report) || packages.length === 0 || failuresOnly) return [];
+  if (findings.some(({ verdict }) => verdict === 'flaky' || verdict === 'json-only')) return [];
+  if (packages.some(({ tests }) => tests.some(({ outcome }) => outcome === 'pass'))) return [];
+  const ranAny = packages.some(({ tests }) => tests.length > 0);
+  const advice = ranAny
+    ? 'each was skipped, or already fails at the base; check that they have what they need'
+    : 'none ran; check the packages, -run, -skip and -tags';
+  return [`no test passed: ${advice}`];
 }
 
 /** Each package's first pass, with the tests that ran only later because something cut them off. */

@@ -9,7 +9,7 @@ import { MOST_LISTS, RunCounts } from '../../src/history/run-counts.js';
 import { readHistory } from '../../src/history/store/read.js';
 import { dayTallies, troubledTests } from '../../src/history/table.js';
 import { rowNotes } from '../../src/report/formats/history-wording.js';
-import { conclude } from '../../src/triage/conclude.js';
+import { conclude, concludeReport } from '../../src/triage/conclude.js';
 import { range } from '../support/go-source.mjs';
 import { commitAt, historyOf, HOUR, PACKAGE, runOf, series } from '../support/history.js';
 import { makeFinding } from '../support/reports.js';
@@ -89,7 +89,14 @@ test('the costliest is first, and the time lost adds up to that of triage', () =
 test('a merge stands in for the reports that it was made of', () => {
   const legs = [runOf({ TestSave: 'F' }, ago(2)), runOf({ 'b TestLoad': 'F' }, ago(1))];
   const merge = (startedAt) =>
-    mergeReports({ plan: null, files: legs.map((report) => ({ file: 'f', report })), failOn: [], own: { startedAt } });
+    concludeReport(
+      mergeReports({
+        plan: null,
+        files: legs.map((report) => ({ file: 'f', report })),
+        failOn: [],
+        own: { startedAt },
+      }),
+    );
   const history = recorded([...legs, merge(NOW), merge(NOW + 5)]);
   expect(history.records.map(({ onDefaultBranch }) => onDefaultBranch)).toEqual([true]);
   expect(rowsOf(history).map(({ runs, failures }) => [runs, failures])).toEqual([
@@ -108,7 +115,7 @@ test.each([
     const leg = runOf({ 'b TestLoad': letter }, ago(8 - at));
     const again = { ...leg, runs: leg.runs.map((span) => ({ ...span, elapsed: 3 + at })) };
     const files = [...others, again].map((report) => ({ file: 'f', report }));
-    return mergeReports({ plan: null, files, failOn: [], own: { startedAt: NOW } });
+    return concludeReport(mergeReports({ plan: null, files, failOn: [], own: { startedAt: NOW } }));
   });
   const history = recorded(merges);
   expect(rowsOf(history).map((one) => `${one.test} ${one.state} ${one.failures}/${one.runs} ${one.recent}`)).toEqual([

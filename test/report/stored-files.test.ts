@@ -9,6 +9,7 @@ import { jsonReport } from '../../src/report/formats/json.js';
 import { junitReport } from '../../src/report/formats/junit.js';
 import { markdownReport } from '../../src/report/formats/markdown.js';
 import { mergeReports } from '../../src/commands/merge/merge-reports.js';
+import { concludeReport } from '../../src/triage/conclude.js';
 import { test } from '../support/fixtures.js';
 import { mutated } from '../support/mutate.js';
 import { everyVerdict, makeFinding, makeReport } from '../support/reports.js';
@@ -67,7 +68,7 @@ test('a mutated red report is refused or stays red, and still renders', ({ repo 
       const report = readBack(repo, readReport, text);
       if (typeof report === 'string') return;
       accepted++;
-      const merged = mergeReports({ plan: null, files: [{ file: '', report }], failOn: [], own });
+      const merged = concludeReport(mergeReports({ plan: null, files: [{ file: '', report }], failOn: [], own }));
       for (const render of [markdownReport, htmlReport]) expect([...render(merged)].join('')).toContain('RED');
       expect([...junitReport(merged)].join('')).toMatch(/<failure|<error/);
     }),
@@ -83,7 +84,7 @@ test('a mutated plan is refused, or is red without its legs', ({ repo }) => {
       const plan = readBack(repo, readPlan, text);
       if (typeof plan === 'string') return;
       accepted++;
-      expect(mergeReports({ plan, files: [], failOn: [], own }).verdict).toBe('red');
+      expect(concludeReport(mergeReports({ plan, files: [], failOn: [], own })).verdict).toBe('red');
     }),
     { numRuns: 500 },
   );

@@ -1,30 +1,37 @@
+import type { Invocation } from '../../cli/command-line.js';
+import type { Tools } from '../../cli/setup.js';
 import { commitOf, isAncestor, isShallow } from '../../git/commits.js';
 import { GitUnavailable, type Repository } from '../../git/repository.js';
 import { packagesWithTests } from '../../go/packages.js';
-import type { BlameReport } from './types.js';
-import { blameText, isAllTraced } from './printer.js';
-import { blame } from './blame.js';
-import { failuresOfAll } from './first-failures.js';
+import { EarlierRuns } from '../../history/store/earlier-runs.js';
+import type { Settings } from '../../shared/model/settings.js';
 import { UserError } from '../../shared/util/errors.js';
 import { shortSha } from '../../shared/util/text.js';
+import { publishResult, runInRevisions, setUpRepeating } from '../repeating.js';
+import { blame } from './blame.js';
 import { blameRequest } from './findings.js';
-import type { Invocation } from '../../cli/command-line.js';
-import { conclude, inRevisions, setUpRepeating } from '../repeating.js';
-import type { Setup, Tools } from '../../cli/setup.js';
+import { failuresOfAll } from './first-failures.js';
+import { blameText, isAllTraced } from './printer.js';
+import type { BlameReport } from './types.js';
 
 export async function blameCommand(invocation: Invocation, tools: Tools): Promise<number> {
-  const { setup, ...started } = await setUpRepeating(invocation, tools);
-  const { command, change, listener } = started;
+  const started = await setUpRepeating(invocation, tools);
+  const { setup, command, change, listener } = started;
   const repository = await change.repository.catch((error: unknown) => {
     throw error instanceof GitUnavailable ? new UserError(`blame searches a git history, and ${error.message}`) : error;
   });
   const { head } = repository;
-  const [good, edits] = await Promise.all([goodCommit(setup, repository), change.meaningfulFiles(head)]);
+  const [good, edits] = await Promise.all([
+    resolveGoodCommit(setup.settings, repository),
+    change.meaningfulFiles(head),
+  ]);
   if (edits.length > 0) setup.terminal.note(`uncommitted changes are left out: this tests HEAD, ${shortSha(head)}`);
+  const { options } = setup.settings;
+  const earlierRuns = new EarlierRuns(options, setup.root, setup.warn);
   let tests = 0;
-  const culprits = await inRevisions(setup, started, (context) =>
+  const culprits = await runInRevisions(started, (context) =>
     blame({
-      ...blameRequest(setup, context),
+      ...blameRequest(context, setup.project, options, earlierRuns),
       start: head,
       good,
       async findFailures(runner) {
@@ -35,12 +42,13 @@ export async function blameCommand(invocation: Invocation, tools: Tools): Promis
       },
     }),
   );
-  const [elapsed, interrupted] = [(Date.now() - setup.startedAt) / 1000, setup.lifetime.stoppedBy];
+  const elapsed = (Date.now() - setup.startedAt) / 1000;
+  const interrupted = setup.lifetime.stoppedBy;
   const report: BlameReport = { schemaVersion: 1, head: { sha: head }, tests, culprits, elapsed, interrupted };
-  return conclude(setup, report, blameText(report, setup.terminal), isAllTraced(report));
+  return publishResult(setup, report, blameText(report, setup.terminal), isAllTraced(report));
 }
 
-async function goodCommit({ settings: { options, origins } }: Setup, repository: Repository): Promise<string | null> {
+async function resolveGoodCommit({ options, origins }: Settings, repository: Repository): Promise<string | null> {
   if (options.good === null) return null;
   const sha = await commitOf(repository, options.good);
   if (sha === null) {

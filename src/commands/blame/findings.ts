@@ -1,60 +1,62 @@
+import { isInCi } from '../../cli/environment.js';
 import type { Job } from '../../go/arguments.js';
 import { listJob, testedPackage } from '../../go/packages.js';
+import type { EarlierRuns } from '../../history/store/earlier-runs.js';
+import { loadReachingFiles } from '../../select/find-reaching.js';
+import type { Project } from '../../select/project.js';
 import type { Finding, Report } from '../../shared/model/report.js';
+import type { Options } from '../../shared/model/settings.js';
+import { groupBy } from '../../shared/util/collections.js';
+import { UserError } from '../../shared/util/errors.js';
+import { type RevisionContext, runInRevisions, type Started } from '../repeating.js';
 import { blame, type BlameRequest } from './blame.js';
 import type { CommitRunner } from './commit-runner.js';
 import { type FailingPackage, failuresOfSome } from './first-failures.js';
-import { loadReachingFiles } from '../../select/find-reaching.js';
-import { projectAt } from '../../select/project.js';
-import { groupBy } from '../../shared/util/collections.js';
-import { UserError } from '../../shared/util/errors.js';
-import { isInCi } from '../../cli/environment.js';
-import { knownOf } from '../annotate/known.js';
-import { inRevisions, type RevisionContext, type Started } from '../repeating.js';
-import type { Setup } from '../../cli/setup.js';
 
 /** What `gotriage blame` and --blame ask alike. */
 export function blameRequest(
-  setup: Setup,
   context: RevisionContext,
+  project: Project,
+  options: Pick<Options, 'blame-budget'>,
+  earlierRuns: EarlierRuns,
 ): Omit<BlameRequest, 'start' | 'good' | 'findFailures'> {
-  const { root, cwd, settings } = setup;
   return {
     ...context,
     mayFetch: isInCi(),
-    budget: settings.options['blame-budget'],
-    loadReaching: () => loadReachingFiles(projectAt(root, cwd, settings), context.command, context.lifetime.signal),
-    knownOf: (name) => knownOf(setup, name),
+    budget: options['blame-budget'],
+    loadReaching: () => loadReachingFiles(project, context.command, context.lifetime.signal),
+    knownOf: (name) => earlierRuns.lookUp(name),
   };
 }
 
 /** Gives inherited findings the commit at which they began. A search that fails changes no verdict. */
-export async function withCulprits(
+export async function addCulprits(
   { findings, base }: Pick<Report, 'findings' | 'base'>,
-  setup: Setup,
-  started: Started,
   jobs: Job[],
+  started: Started,
+  earlierRuns: EarlierRuns,
 ): Promise<Finding[]> {
+  const { project, settings, startedAt, lifetime, warn } = started.setup;
   const inherited = findings.filter(({ verdict, test }) => verdict === 'inherited' && test !== null);
-  if (inherited.length === 0 || !base || setup.lifetime.signal.aborted) return findings;
+  if (inherited.length === 0 || !base || lifetime.signal.aborted) return findings;
   // In a run's log, only the outcome earns a line.
   const listener: Started['listener'] = (event) => event.type === 'phaseStarted' && started.listener(event);
-  const culprits = await inRevisions(setup, { ...started, listener }, (context) =>
+  const culprits = await runInRevisions({ ...started, listener }, (context) =>
     blame({
-      ...blameRequest(setup, context),
+      ...blameRequest(context, project, settings.options, earlierRuns),
       start: base.sha,
       good: null,
       findFailures(runner, startClock) {
         startClock();
-        return failuresAt(base.sha, inherited, jobs, runner, {
+        return reproduceFailures(base.sha, inherited, jobs, runner, {
           signal: context.lifetime.signal,
-          startedAt: setup.startedAt,
+          startedAt,
         });
       },
     }),
   ).catch((error: unknown) => {
-    if (error instanceof UserError) setup.warn(`--blame could not search: ${error.message}`);
-    else if (!setup.lifetime.signal.aborted) throw error;
+    if (error instanceof UserError) warn(`--blame could not search: ${error.message}`);
+    else if (!lifetime.signal.aborted) throw error;
     return null;
   });
   return findings.map((finding): Finding => {
@@ -67,7 +69,7 @@ export async function withCulprits(
   });
 }
 
-async function failuresAt(
+async function reproduceFailures(
   sha: string,
   findings: Finding[],
   jobs: Job[],

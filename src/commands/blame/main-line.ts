@@ -1,8 +1,7 @@
-import type { LineEnd } from './culprit.js';
 import { fetchFrom, shallowBoundary } from '../../git/commits.js';
-import { logFirstParents } from '../../git/log.js';
+import { logFirstParents, type LoggedCommit } from '../../git/log.js';
 import { orUnavailable, type Repository } from '../../git/repository.js';
-import type { LoggedCommit } from '../../git/log.js';
+import type { LineEnd } from './culprit.js';
 
 const FIRST_PAGE = 500;
 const FIRST_DEEPENING = 50;

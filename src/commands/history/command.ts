@@ -1,7 +1,9 @@
 import type { Invocation } from '../../cli/command-line.js';
 import { setUp, type Setup, type Tools } from '../../cli/setup.js';
+import { VERSION } from '../../cli/version.js';
 import { remotesOf } from '../../git/commits.js';
 import { GitUnavailable } from '../../git/repository.js';
+import { buildHistoryTable } from '../../history/annotate/table.js';
 import { historyDir, isCurrent } from '../../history/store/folder.js';
 import { pruneIfDue, readHistory } from '../../history/store/read.js';
 import { inertJson } from '../../report/formats/escape.js';
@@ -13,7 +15,6 @@ import { expandGlob } from '../../shared/system/input.js';
 import { messageOf, UserError } from '../../shared/util/errors.js';
 import { count, goRegex, shorten } from '../../shared/util/text.js';
 import { historyText } from './printer.js';
-import { historyTable } from './table.js';
 
 export async function historyCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const setup = await setUp(invocation, tools);
@@ -37,12 +38,13 @@ export async function historyCommand(invocation: Invocation, tools: Tools): Prom
 }
 
 async function show(pattern: string | null, dir: string, setup: Setup): Promise<number> {
-  const { terminal, settings, startedAt, warn } = setup;
+  const { terminal, settings, project, cwd, startedAt, warn } = setup;
   const { since } = settings.options;
   const regex = pattern === null ? null : regexOf(pattern);
   const whole = readHistory(dir, warn, startedAt);
   const records = whole.records.filter((record) => since === null || record.startedAt >= startedAt - since * 1000);
-  const { table, daysOf } = historyTable({ ...whole, records }, setup, regex);
+  const sources = { project, cwd, now: startedAt, gotriageVersion: VERSION, warn };
+  const { table, daysOf } = buildHistoryTable({ ...whole, records }, sources, regex);
   const view = { now: startedAt, isFiltered: regex !== null, hasOlderRuns: records.length < whole.records.length };
   terminal.write(historyText(table, view, { columns: process.stdout.columns || Infinity, paint: terminal.paint }));
   const page = async (): Promise<Iterable<string>> => (await import('./page.js')).historyPage(table, view, daysOf);

@@ -8,6 +8,7 @@ import {
   type TestName,
   type TroubledTest,
 } from '../../shared/model/history.js';
+import { ruleName } from '../../shared/model/verdict.js';
 import { count, dayAndMonth, isoTime } from '../../shared/util/text.js';
 import script from './page.client.js?raw';
 import style from './page.css?raw';
@@ -62,7 +63,7 @@ function* sections(
 ): Generator<string> {
   const stale = table.quarantines.flatMap((quarantine) => {
     const advice = words.quarantineAdvice(quarantine);
-    const [name, owner, origin] = [words.ruleName(quarantine), quarantine.owner, quarantine.origin].map(escapeMarkup);
+    const [name, owner, origin] = [ruleName(quarantine), quarantine.owner, quarantine.origin].map(escapeMarkup);
     return advice ? `<li><b>${name}</b> (${owner}) ${advice} <code class="quiet">${origin}</code></li>` : [];
   });
   if (stale.length > 0) yield `<section><h2>Quarantines to look at</h2><ul>${stale.join('')}</ul></section>\n`;

@@ -1,8 +1,9 @@
-import type { HistoryTable, TestState, TroubledTest } from '../../shared/model/history.js';
-import { count, listOf, shorten } from '../../shared/util/text.js';
+import * as words from '../../report/formats/history-wording.js';
 import { inert } from '../../report/formats/escape.js';
 import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
-import * as words from '../../report/formats/history-wording.js';
+import type { HistoryTable, TestState, TroubledTest } from '../../shared/model/history.js';
+import { ruleName } from '../../shared/model/verdict.js';
+import { count, listOf, shorten } from '../../shared/util/text.js';
 
 type Page = Pick<Screen, 'columns' | 'paint'>;
 
@@ -21,7 +22,7 @@ export function historyText(table: HistoryTable, view: words.View, page: Page): 
   const leftOut = `and ${count(others, 'cheaper test')}; a pattern narrows the list, and --htmlfile or --report has more`;
   const stale = table.quarantines.flatMap((quarantine) => {
     const [advice, { origin, owner }] = [words.quarantineAdvice(quarantine), quarantine];
-    return advice ? wrapped(`${origin}: the quarantine of ${words.ruleName(quarantine)} (${owner}) ${advice}`) : [];
+    return advice ? wrapped(`${origin}: the quarantine of ${ruleName(quarantine)} (${owner}) ${advice}`) : [];
   });
   const rows = table.tests.length > 0 ? rowsOf(table.tests.slice(0, MOST_ROWS), view, page) : [];
   const footnotes = rows.length > 0 ? [...(others > 0 ? [leftOut] : []), words.LEGEND].flatMap(wrapped) : [];

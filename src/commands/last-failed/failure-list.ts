@@ -1,17 +1,18 @@
 import { type Job, parseGoArguments } from '../../go/arguments.js';
 import { type GoFlag, isOn, valueOf } from '../../go/flags.js';
 import { selectedBy } from '../../go/run-pattern.js';
+import type { Project } from '../../select/project.js';
 import type { Finding, PackageReport, Report } from '../../shared/model/report.js';
 import type { Outcome } from '../../shared/model/results.js';
 import { isHardVerdict } from '../../shared/model/verdict.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { isWithin } from '../../shared/util/posix-path.js';
 import { isBenchmark, topLevelOf } from '../../shared/util/test-name.js';
+import { type FailedPackage, lastFailedFile, readLastFailedOrNone, saveLastFailed, type TestSite } from './store.js';
 import { flagsOf, siteOfJob, sitesIn } from './test-sites.js';
-import type { FailedPackage, TestSite } from './types.js';
 
 export interface RunResults {
-  report: Report;
+  report: Pick<Report, 'packages' | 'findings' | 'interrupted'>;
   /** The packages for which each job gave a result. */
   ended: ReadonlyMap<Job, ReadonlySet<string>>;
 }
@@ -28,6 +29,12 @@ interface Seen {
   isComplete: boolean;
   isBroken: boolean;
   failing: string[];
+}
+
+/** Brings the checkout's list up to date with any run. */
+export function rememberFailures(project: Project, run: RunResults, warn: (text: string) => void): void {
+  const file = lastFailedFile(project);
+  saveLastFailed(file, afterRun(readLastFailedOrNone(file), run, project.top), warn);
 }
 
 /** The list after a run: without what has passed, skipped itself or ceased to exist, and with what failed. */
@@ -89,7 +96,7 @@ function seenIn({ report, ended }: RunResults, top: string): Seen[] {
 function resultsOf(
   entry: PackageReport,
   findings: Finding[],
-  { interrupted }: Report,
+  { interrupted }: RunResults['report'],
 ): Pick<Seen, 'outcomes' | 'isComplete' | 'isBroken' | 'failing'> {
   const hasPassedSince = ({ verdict, colour }: Finding): boolean =>
     colour === 'green' && (verdict === 'flaky' || verdict === 'json-only');

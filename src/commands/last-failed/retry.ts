@@ -8,8 +8,8 @@ import { exists, listFolder, readIfPresent } from '../../shared/system/files.js'
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { isWithin, labelOf } from '../../shared/util/posix-path.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
+import type { FailedPackage } from './store.js';
 import { PRINTING_FLAGS } from './test-sites.js';
-import type { FailedPackage } from './types.js';
 
 // From the list of failures to the go commands that run them again.
 

@@ -1,11 +1,42 @@
 import fs from 'node:fs';
-import type { FailedPackage } from './types.js';
+import os from 'node:os';
+import path from 'node:path';
+import { gitDirOf } from '../../git/git-dir.js';
 import { causeOf, displayPath, exists, readText } from '../../shared/system/files.js';
 import { writeFileAtomically } from '../../shared/system/output-file.js';
 import { UserError } from '../../shared/util/errors.js';
 
+/** Where and how Go tested something. Folders are relative to the repository's root. */
+export interface TestSite {
+  /** Null for a go command that failed before it came to any package. */
+  package: string | null;
+  /** What names it to Go: its import path, or else the user's files or patterns. */
+  words: string[];
+  /** Null where it is not known, or lies outside the repository. */
+  dir: string | null;
+  /** Where Go ran. */
+  cwd: string;
+  /** With GOWORK=off. */
+  standsAlone: boolean;
+  /** Go's flags and the test binary's, without those that only choose what is printed or written. */
+  flags: string[];
+}
+
+/** What failed in one package with one set of flags, and has not passed since. */
+export interface FailedPackage extends TestSite {
+  /** Full names. Null is the whole package, as after a hard failure. */
+  tests: string[] | null;
+}
+
 const VERSION = 1;
 const MAX_MEGABYTES = 64;
+
+/** In the worktree's own git directory. Outside a repository it is in the user's cache, under the module's path. */
+export function lastFailedFile({ top, isRepository }: { top: string; isRepository: boolean }): string {
+  if (isRepository) return path.join(gitDirOf(top), 'gotriage-last-failed.json');
+  const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
+  return path.join(cache, 'gotriage', top.replace(':', ''), 'last-failed.json');
+}
 
 export function readLastFailed(file: string): FailedPackage[] {
   if (!exists(file)) return [];
@@ -17,8 +48,27 @@ export function readLastFailed(file: string): FailedPackage[] {
   throw new UserError(`the list of failures in ${displayPath(file)} is damaged; a run of all the tests replaces it`);
 }
 
+/** For those who can do without: a damaged list counts as empty, and is replaced. */
+export function readLastFailedOrNone(file: string): FailedPackage[] {
+  try {
+    return readLastFailed(file);
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+export function saveLastFailed(file: string, failed: FailedPackage[], warn: (text: string) => void): void {
+  try {
+    writeLastFailed(file, failed);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warn(`--last-failed will not know of this run: ${error.message}`);
+  }
+}
+
 /** An empty list is no file, so that a green run need only see that there is none. */
-export function writeLastFailed(file: string, failed: FailedPackage[]): void {
+function writeLastFailed(file: string, failed: FailedPackage[]): void {
   if (failed.length > 0) return writeFileAtomically(file, `${JSON.stringify({ version: VERSION, failed })}\n`);
   try {
     fs.rmSync(file, { force: true });

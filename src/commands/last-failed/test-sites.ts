@@ -6,7 +6,7 @@ import { FROM_FILES } from '../../go/packages.js';
 import { withAbsolutePaths } from '../../select/jobs.js';
 import type { PackageReport } from '../../shared/model/report.js';
 import { pathInside, relativePath } from '../../shared/system/files.js';
-import type { TestSite } from './types.js';
+import type { TestSite } from './store.js';
 
 /** They choose what is printed, and nothing about what runs. */
 export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);

@@ -1,24 +1,34 @@
+import type { Invocation } from '../../cli/command-line.js';
+import { openDestination, setUp, type Tools } from '../../cli/setup.js';
+import { VERSION } from '../../cli/version.js';
+import { annotateFindings } from '../../history/annotate/findings.js';
+import { EarlierRuns } from '../../history/store/earlier-runs.js';
+import { recordRun } from '../../history/store/record.js';
+import { type OutputOption, removeOutputs } from '../../report/destination.js';
+import { publish } from '../../report/publish.js';
 import { readPlan, readReport } from '../../report/stored-files.js';
-import { UserError } from '../../shared/util/errors.js';
-import type { Plan } from '../../shared/model/selection.js';
 import { SCHEMA_VERSION } from '../../shared/model/report.js';
-import { count } from '../../shared/util/text.js';
+import type { Plan } from '../../shared/model/selection.js';
+import type { Options } from '../../shared/model/settings.js';
 import { displayPath, exists, realPath } from '../../shared/system/files.js';
 import { expandGlob } from '../../shared/system/input.js';
-import { type LegFile, mergeReports } from './merge-reports.js';
-import type { Invocation } from '../../cli/command-line.js';
-import { destinationOf } from '../destination.js';
-import { remember } from '../annotate/remember.js';
+import { UserError } from '../../shared/util/errors.js';
+import { count } from '../../shared/util/text.js';
+import { concludeReport, hasRedFinding } from '../../triage/conclude.js';
 import { checkCoverageOptions, writeCoverage } from './coverage.js';
-import { publish } from '../../report/publish.js';
-import { removeOutputs } from '../../report/destination.js';
-import { type Setup, setUp, type Tools } from '../../cli/setup.js';
-import { VERSION } from '../../cli/version.js';
+import { type LegFile, mergeReports } from './merge-reports.js';
 
 export async function mergeCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const { terminal } = tools;
   const setup = await setUp(invocation, tools);
-  const { options } = setup.settings;
+  const {
+    root,
+    cwd,
+    settings: { options },
+    outputs,
+    lifetime,
+    warn,
+  } = setup;
   const patterns = invocation.words.filter((word) => word !== '--');
   const goFlag = patterns.find((word) => word.startsWith('-') && !exists(word));
   if (goFlag) throw new UserError(`merge runs no tests, so it has no use for ${goFlag}`);
@@ -26,32 +36,37 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
     throw new UserError("name the legs' reports, as in: gotriage merge legs/*.json");
   }
   checkCoverageOptions(options);
-  const { plan, legs } = readInputs(patterns, setup);
+  const { plan, legs } = readInputs(patterns, options, outputs);
   const own = {
     schemaVersion: SCHEMA_VERSION,
     gotriageVersion: VERSION,
     command: invocation.text,
     startedAt: setup.startedAt,
   } as const;
-  const report = mergeReports({ plan, files: legs, failOn: options['fail-on'], labels: options.labels, own });
-  terminal.note(
-    `merged ${count(legs.length, 'report')}${report.selection ? `; selected ${report.selection.summary}` : ''}`,
-  );
-  const errors = await writeCoverage(report.verdict, legs.length, setup);
+  const draft = mergeReports({ plan, files: legs, failOn: options['fail-on'], labels: options.labels, own });
+  const selected = draft.selection ? `; selected ${draft.selection.summary}` : '';
+  terminal.note(`merged ${count(legs.length, 'report')}${selected}`);
+  const errors = await writeCoverage(!hasRedFinding(draft), legs.length, setup);
   terminal.openFence();
   // A leg that was stopped has failures which never got their re-runs.
   const isWhole = !legs.some((leg) => 'report' in leg && leg.report.interrupted);
-  const remembered = isWhole ? await remember(report, setup, null) : report;
-  return publish({ ...remembered, warnings: [...report.warnings, ...setup.warnings] }, destinationOf(setup), {
-    errors,
-    events: null,
-  });
+  const sources = { root, cwd, earlierRuns: new EarlierRuns(options, root, warn), signal: lifetime.signal, warn };
+  const findings = isWhole ? await annotateFindings(draft, sources) : draft.findings;
+  const report = concludeReport({ ...draft, findings });
+  if (isWhole) await recordRun(report, options, root, warn);
+  const warnings = [...report.warnings, ...setup.warnings];
+  return publish({ ...report, warnings }, openDestination(setup, options), { errors, events: null });
 }
 
 /** Earlier outputs go first, since reading can fail or wait. */
-function readInputs(patterns: string[], { settings, outputs }: Setup): { plan: Plan | null; legs: LegFile[] } {
-  const { plan: planFile, report: output } = settings.options;
-  const [planPath, outputPath] = [planFile && realPath(planFile), output && realPath(output)];
+function readInputs(
+  patterns: string[],
+  options: Options,
+  outputs: OutputOption[],
+): { plan: Plan | null; legs: LegFile[] } {
+  const { plan: planFile, report: output } = options;
+  const planPath = planFile && realPath(planFile);
+  const outputPath = output && realPath(output);
   const matches = patterns.map((pattern) => ({ pattern, files: expandGlob(pattern).map(realPath) }));
   removeOutputs(outputs, [planPath ?? '', ...matches.flatMap(({ files }) => files)]);
   const plan = planFile === null ? null : readPlan(planFile);

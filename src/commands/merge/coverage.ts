@@ -1,5 +1,5 @@
 import { joinProfiles } from '../../go/cover-profile.js';
-import type { Report } from '../../shared/model/report.js';
+import type { Destination } from '../../report/destination.js';
 import type { Options } from '../../shared/model/settings.js';
 import { displayPath, exists, realPath } from '../../shared/system/files.js';
 import { expandGlob } from '../../shared/system/input.js';
@@ -7,7 +7,6 @@ import { writeOutput } from '../../shared/system/output.js';
 import { unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
-import type { Destination } from '../../report/destination.js';
 
 export function checkCoverageOptions({ coverage, 'coverage-output': output }: Options): void {
   if (coverage !== null && output === null) throw new UserError('--coverage needs --coverage-output=FILE');
@@ -21,7 +20,7 @@ export function checkCoverageOptions({ coverage, 'coverage-output': output }: Op
 
 /** Writes the one profile of `merge`, and returns what kept it from doing so. */
 export async function writeCoverage(
-  verdict: Report['verdict'],
+  isGreen: boolean,
   legs: number,
   destination: Pick<Destination, 'settings' | 'terminal' | 'warn' | 'lifetime'>,
 ): Promise<string[]> {
@@ -31,7 +30,7 @@ export async function writeCoverage(
   // An earlier result would count everything twice.
   const files = unique(expandGlob(pattern).filter(exists).map(realPath)).filter((file) => file !== realPath(output));
   const found = `--coverage finds ${count(files.length, 'profile')} for ${count(legs, 'report')} at ${displayPath(pattern)}`;
-  if (files.length === 0 && legs > 0 && verdict === 'green') return [`${found}; give each leg -coverprofile`];
+  if (files.length === 0 && legs > 0 && isGreen) return [`${found}; give each leg -coverprofile`];
   try {
     const { lines, modes } = joinProfiles(files);
     await writeOutput(output, lines, destination.lifetime.signal);

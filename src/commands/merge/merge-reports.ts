@@ -1,13 +1,13 @@
-import { groupBy, unique } from '../../shared/util/collections.js';
-import type { Plan } from '../../shared/model/selection.js';
 import type { Finding, Report } from '../../shared/model/report.js';
 import { unverifiedProblem } from '../../shared/model/results.js';
-import { listOf, shortSha } from '../../shared/util/text.js';
+import type { Plan } from '../../shared/model/selection.js';
 import { colourOf, type Excuse } from '../../shared/model/verdict.js';
-import { conclude, warnIfNoTestPassed } from '../../triage/conclude.js';
+import { groupBy, unique } from '../../shared/util/collections.js';
+import { listOf, shortSha } from '../../shared/util/text.js';
+import type { DraftReport } from '../../triage/conclude.js';
 import { problemFinding, sortFindings } from '../../triage/decide.js';
+import { countTests, warnIfNoTestPassed } from '../../triage/summarise.js';
 import { findingsAcrossLabels, labelsOf, packagesAcrossLabels } from './labels.js';
-import { countTests } from '../../triage/summarise.js';
 
 export type LegFile = { file: string; report: Report } | { file: string; error: string };
 type ReadLeg = Extract<LegFile, { report: Report }>;
@@ -23,7 +23,7 @@ export interface MergeRequest {
 }
 
 /** One report from those of the legs. Anything short of one whole report per leg, all of one commit, is red. */
-export function mergeReports({ plan, files, failOn, labels: wanted = [], own }: MergeRequest): Report {
+export function mergeReports({ plan, files, failOn, labels: wanted = [], own }: MergeRequest): DraftReport {
   const legs = files.filter((file) => 'report' in file);
   const reports = legs.map(({ report }) => report);
   const labels = labelsOf(wanted, reports);
@@ -46,24 +46,14 @@ export function mergeReports({ plan, files, failOn, labels: wanted = [], own }: 
   const idleReason = plan?.legs.length === 0 ? 'the plan is empty, so nothing ran' : (reports[0]?.reason ?? null);
   const planned = plan?.base ? { sha: plan.base.sha, source: plan.base.source } : null;
   const base = reports.find((report) => report.base)?.base ?? planned;
-  const remembered = forHistory(reports);
-  const conclusion = conclude(findings, {
-    ...remembered,
-    counts,
-    failuresOnly,
-    interrupted: null,
-    idleReason,
-    base,
-    labels,
-  });
-  const noPass = conclusion.verdict === 'green' ? warnIfNoTestPassed({ packages, findings, failuresOnly }) : [];
+  const noPass = warnIfNoTestPassed({ packages, findings, failuresOnly, interrupted: null });
   return {
     ...own,
-    ...conclusion,
+    idleReason,
     ...(labels.length > 0 && { labels }),
     base,
     head: plan?.head ?? reports[0]?.head ?? null,
-    ...remembered,
+    ...forHistory(reports),
     startedAt,
     elapsed: Math.round(endedAt - startedAt) / 1000,
     interrupted: null,

@@ -1,12 +1,15 @@
-import { variableOf } from '../../cli/config/options.js';
+import path from 'node:path';
+import { isOptionName, variableOf } from '../../cli/config/options.js';
+import { GOTESTSUM_VARIABLES } from '../../cli/gotestsum.js';
+import { SUBCOMMANDS } from '../../cli/split-arguments.js';
 import { bypassesTriage, type GoArguments } from '../../go/arguments.js';
 import { swallowedPackage } from '../../go/swallowed-packages.js';
+import { goContext, goList, onGoFailure } from '../../go/toolchain.js';
 import { refuseOldGoOnPath } from '../../go/version.js';
-import { UserError } from '../../shared/util/errors.js';
-import type { OptionName } from '../../shared/model/settings.js';
+import type { OptionName, Settings } from '../../shared/model/settings.js';
+import { statOf } from '../../shared/system/files.js';
+import { suggest, UserError } from '../../shared/util/errors.js';
 import { listOf } from '../../shared/util/text.js';
-import { GOTESTSUM_VARIABLES } from '../../cli/gotestsum.js';
-import type { Setup } from '../../cli/setup.js';
 
 const NEED_A_RUN: readonly OptionName[] = [
   'rerun-failed',
@@ -21,12 +24,20 @@ const NEED_A_RUN: readonly OptionName[] = [
   'all-modules',
 ];
 
+export interface UsageContext {
+  settings: Pick<Settings, 'options' | 'sources'>;
+  cwd: string;
+  signal: AbortSignal;
+  warn: (text: string) => void;
+  note: (text: string) => void;
+}
+
 /** Refuses a test run that cannot mean what it says, and warns of options that will do nothing. */
-export async function checkTestUsage(setup: Setup, args: GoArguments): Promise<void> {
+export async function checkTestUsage(args: GoArguments, context: UsageContext): Promise<void> {
   const {
     settings: { options, sources },
     warn,
-  } = setup;
+  } = context;
   if (options.leg !== null && options.plan === null) throw new UserError('--leg needs --plan=FILE, from gotriage plan');
   if (options.leg === null && sources.plan === 'flag') {
     throw new UserError('--plan needs --leg=NAME; the plan lists the names');
@@ -34,21 +45,21 @@ export async function checkTestUsage(setup: Setup, args: GoArguments): Promise<v
   if (options.leg !== null && options.shard) {
     throw new UserError('--leg and --shard each choose the part to run; give one');
   }
-  checkDeskUsage(setup, args);
+  checkWatchAndLastFailed(args, context);
   for (const [theirs, name] of Object.entries(GOTESTSUM_VARIABLES)) {
     if (process.env[theirs] && !sources[name]) warn(`${theirs} has no effect; set ${variableOf(name)}`);
   }
-  if (options.stdin) return checkStreamUsage(setup, args);
+  if (options.stdin) return checkStreamUsage(args, context);
   if (options.leg !== null && args.packages.length > 0) {
     warn('a leg tests the packages of its plan, so those named here have no effect');
   }
   if (sources['since-green'] === 'flag' && options['since-green'] && !options.touched) {
     warn('--since-green has no effect without --touched');
   }
-  checkPackageWords(args, setup.cwd);
+  checkPackageWords(args, context.cwd);
   refuseOldGoOnPath(process.env);
   const bare = args.packages.filter((word) => /^(?!(all|std|cmd|work|tool)$)[\w-]+$/.test(word));
-  if (bare.length > 0) await (await import('./bare-words.js')).checkBareWords(bare, args, setup);
+  if (bare.length > 0) await checkBareWords(bare, args, context);
 }
 
 /** Refuses a package that Go would hand to the test binary. */
@@ -57,7 +68,7 @@ export function checkPackageWords(args: GoArguments, cwd: string): void {
   checkUnknownFlags(args, cwd);
 }
 
-function checkDeskUsage({ settings: { options, sources }, warn }: Setup, args: GoArguments): void {
+function checkWatchAndLastFailed(args: GoArguments, { settings: { options, sources }, warn }: UsageContext): void {
   const mode = (['watch', 'last-failed'] as const).find((name) => options[name]);
   if (!mode) return;
   const other = (['stdin', 'leg', 'shard'] as const).find((name) => options[name]);
@@ -68,7 +79,7 @@ function checkDeskUsage({ settings: { options, sources }, warn }: Setup, args: G
   }
 }
 
-function checkStreamUsage({ settings: { options, sources }, warn }: Setup, args: GoArguments): void {
+function checkStreamUsage(args: GoArguments, { settings: { options, sources }, warn }: UsageContext): void {
   if (process.stdin.isTTY) {
     throw new UserError('--stdin reads a pipe or a file, as in: go test -json ./... | gotriage --stdin');
   }
@@ -100,4 +111,29 @@ function checkUnknownFlags(args: GoArguments, cwd: string): void {
   const { flag, next } = swallowed;
   const fix = `name all packages before ${flag}, or write ${flag}=${next} if that is its value`;
   throw new UserError(`Go does not know ${flag}, so it would hand ${next} to the test binary, not test it; ${fix}`);
+}
+
+interface Listed {
+  ImportPath: string;
+  Dir?: string;
+  Standard?: boolean;
+}
+
+/** A word with no dot or slash may be a package, but is more often meant as a command. Go knows which. */
+async function checkBareWords(words: string[], args: GoArguments, { cwd, signal, note }: UsageContext): Promise<void> {
+  const context = goContext(cwd, process.env, signal);
+  const fields = ['ImportPath', 'Dir', 'Standard'] as const;
+  const listed = await goList<Listed>(fields, ['-find', ...words], args.flags, context).catch(onGoFailure([]));
+  for (const { ImportPath: word, Dir, Standard } of listed) {
+    if (!Dir) throw new UserError(`"${word}" is no command, and no package that Go knows; ${guessIntent(word, cwd)}`);
+    if (Standard) note(`"${word}" is no command, so Go tests that package of its standard library`);
+  }
+}
+
+function guessIntent(word: string, cwd: string): string {
+  const near = suggest(word, SUBCOMMANDS);
+  if (statOf(path.join(cwd, word))?.isDirectory()) return `did you mean ./${word}?`;
+  if (near) return `a command comes before all options, as in: gotriage ${near} --help`;
+  if (isOptionName(word) || word === 'version' || word === 'help') return `did you mean --${word}?`;
+  return `the commands are ${listOf(SUBCOMMANDS)}, and gotriage ./... runs the tests`;
 }

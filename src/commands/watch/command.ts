@@ -1,18 +1,17 @@
 import v8 from 'node:v8';
+import { goCommand, openChange } from '../../cli/environment.js';
+import { setUp, type Setup } from '../../cli/setup.js';
 import type { GoArguments } from '../../go/arguments.js';
-import { leftOutModules } from '../../select/nested-modules.js';
 import { isConfigFile, isGoInput } from '../../go/file-kinds.js';
+import { leftOutModules } from '../../select/nested-modules.js';
 import { UserError } from '../../shared/util/errors.js';
 import { nameOf } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
 import { Authorship } from './authorship.js';
-import { type FileChange, SavedFiles } from './saved-files.js';
-import { WatchedPackages, type WatchScope } from './watched-packages.js';
-import { projectAt } from '../../select/project.js';
-import { goCommand, openChange } from '../../cli/environment.js';
-import { type Setup, setUp } from '../../cli/setup.js';
 import { END_OF_INPUT, readKeys, RESUMED } from './keyboard.js';
+import { type FileChange, SavedFiles } from './saved-files.js';
 import { type Request, WatchRuns } from './watch-runs.js';
+import { WatchedPackages, type WatchScope } from './watched-packages.js';
 
 const KEYS: Record<string, Request> = { r: 'again', '\r': 'again', a: 'all', f: 'failed', c: 'compare' };
 const HINT = 'watching · r run again · a all · f failed · c compare with the base · q quit';
@@ -107,7 +106,7 @@ class Watch {
       this.authorship.runEnded(Date.now());
       await new Promise((resolve) => setTimeout(resolve, CLOCK_TICK_MS));
       await this.files.flush();
-      return this.reviewDoubts();
+      return this.reviewHeldChanges();
     };
     const outcome = await this.runs
       .run(request, this.setup, beforeVerdict)
@@ -116,7 +115,7 @@ class Watch {
   }
 
   /** Returns the source files whose last change stays untested. */
-  private async reviewDoubts(): Promise<string[]> {
+  private async reviewHeldChanges(): Promise<string[]> {
     const { saves, learnt, stale } = this.authorship.review();
     const written = await this.reaching(learnt);
     if (written.length > 0) {
@@ -125,7 +124,7 @@ class Watch {
       );
     }
     await this.onSaves(saves);
-    if (stale.length > 0) this.runs.owe((await this.packages.reachedBy(stale)).packages, []);
+    if (stale.length > 0) this.runs.enqueue((await this.packages.reachedBy(stale)).packages, []);
     return stale.map(({ file }) => file);
   }
 
@@ -141,11 +140,11 @@ class Watch {
     this.isConfigOutdated ||= files.some((file) => file === configFile || isConfigFile(file));
     try {
       const { packages, notes } = await (this.isConfigOutdated ? this.reconfigure() : this.packages.reachedBy(saves));
-      this.runs.owe(packages, packages.length > 0 ? files : [], notes);
+      this.runs.enqueue(packages, packages.length > 0 ? files : [], notes);
       // A deleted package may have been the last that was red.
-      if (packages.length > 0 || this.runs.forgetGone(this.setup)) this.request('changed');
+      if (packages.length > 0 || this.runs.forgetGone(this.setup.project.top)) this.request('changed');
     } catch (error) {
-      this.runs.owe(this.packages.targets, []);
+      this.runs.enqueue(this.packages.targets, []);
       this.runs.cancel();
       this.explain(error);
       this.wake();
@@ -190,15 +189,23 @@ class Watch {
   }
 
   private scope(): WatchScope {
-    const { root, cwd, settings } = this.setup;
+    const { project, cwd, settings } = this.setup;
     const entersModules = settings.options['all-modules'] || settings.options.touched !== false;
-    return { project: projectAt(root, cwd, settings), command: goCommand(this.setup, this.args), entersModules };
+    return { project, command: goCommand(cwd, this.args, settings.options), entersModules };
   }
 }
 
-function ownFiles(setup: Setup, args: GoArguments): (file: string) => boolean {
+function ownFiles(
+  { project, cwd, settings: { options }, lifetime: { signal } }: Setup,
+  args: GoArguments,
+): (file: string) => boolean {
   // Outside a repository paths count from the module.
-  const root = projectAt(setup.root, setup.cwd, setup.settings).top;
-  const change = openChange({ ...setup, root }, { args, isSelecting: false, timingFiles: [] });
+  const change = openChange({
+    root: project.top,
+    command: goCommand(cwd, args, options),
+    options,
+    signal,
+    isSelecting: false,
+  });
   return (file) => change.isLitter(file);
 }

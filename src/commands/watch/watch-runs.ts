@@ -1,35 +1,39 @@
-import { afterRun } from '../last-failed/failure-list.js';
-import { namesOf, stillPresent } from '../last-failed/retry.js';
+import { goCommand, NO_BASE, openChange } from '../../cli/environment.js';
+import { renewSetup, type Setup } from '../../cli/setup.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { valueOf } from '../../go/flags.js';
 import { modulePathAt } from '../../go/module.js';
-import type { FailedPackage } from '../last-failed/types.js';
-import type { Target } from '../../shared/model/selection.js';
+import type { Paint } from '../../report/formats/terminal/screen.js';
 import { sayVerdict } from '../../report/publish.js';
 import { choosePackages } from '../../select/choose-packages.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
-import { projectAt } from '../../select/project.js';
 import { jobsFor } from '../../select/jobs.js';
+import type { PackageReport } from '../../shared/model/report.js';
+import type { Target } from '../../shared/model/selection.js';
+import type { Settings } from '../../shared/model/settings.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
+import { sum } from '../../shared/util/collections.js';
+import { isTopLevel } from '../../shared/util/test-name.js';
 import { count, listOf, oneLine } from '../../shared/util/text.js';
+import { loadFailures, runFailed } from '../last-failed/command.js';
+import { afterRun } from '../last-failed/failure-list.js';
+import { namesOf, retryJobs, stillPresent } from '../last-failed/retry.js';
+import { type FailedPackage, lastFailedFile, readLastFailedOrNone } from '../last-failed/store.js';
+import { allowPlainFailures, fixingMode, ordinaryMode, type RunMode } from '../test/mode.js';
+import { finishRun, testPackages } from '../test/run.js';
+import type { RunRequest, TestedRun } from '../test/testing.js';
 import type { WatchedPackages } from './watched-packages.js';
-import { goCommand, openChange } from '../../cli/environment.js';
-import { forRun, type Setup } from '../../cli/setup.js';
-import { withoutTriage } from '../test/desk-settings.js';
-import { finishRun } from '../test/finish-run.js';
-import { readableFailures, runFailed, storedFailures } from '../last-failed/command.js';
-import { isWorthPreview, previewFailures } from './preview.js';
-import { type FinishedRun, runOnce } from '../test/run-once.js';
 
-/** `changed` runs what is owed, and each other but `failed` runs that too. */
+/** `changed` runs what is pending, and each other but `failed` runs that too. */
 export type Request = 'changed' | 'again' | 'all' | 'failed' | 'compare';
 
 const MOST_NAMED = 3;
+const PATIENCE_SECONDS = 3;
 
 /** The runs of one watch, and what they leave to each other. Packages go by their folders. */
 export class WatchRuns {
   /** Those that a change has reached since they last ran to the end. */
-  private readonly owed = new Set<string>();
+  private readonly pending = new Set<string>();
   private readonly savedFiles = new Set<string>();
   private readonly notes = new Set<string>();
   private lastRun: string[] = [];
@@ -48,37 +52,44 @@ export class WatchRuns {
   ) {}
 
   get isAllGreen(): boolean {
-    return this.wasGreen && this.red.length === 0 && this.owed.size === 0;
+    return this.wasGreen && this.red.length === 0 && this.pending.size === 0;
   }
 
   /** Chooses the first run: all the packages, or what --touched or --last-failed says. */
   async prepare(setup: Setup): Promise<Request> {
-    const { root, cwd, settings, lifetime } = setup;
-    const [{ args }, { options }, project] = [this, settings, projectAt(root, cwd, settings)];
+    const {
+      root,
+      cwd,
+      project,
+      settings: { options, origins },
+      lifetime: { signal },
+    } = setup;
     if (options['last-failed']) {
-      this.red = storedFailures(setup, args);
+      this.red = loadFailures(setup, this.args);
       return 'failed';
     }
-    this.failedLast = new Set(readableFailures(project).map((entry) => entry.package));
+    this.failedLast = new Set(readLastFailedOrNone(lastFailedFile(project)).map((entry) => entry.package));
     if (!options.touched) return 'all';
-    const change = openChange(setup, { args, isSelecting: true, timingFiles: [] });
-    await change.requireExplicitBase(settings.origins.base);
-    const request = { project, command: goCommand(setup, args), change, signal: lifetime.signal };
+    const command = goCommand(cwd, this.args, options);
+    const change = openChange({ root, command, options, signal, isSelecting: true });
+    await change.requireExplicitBase(origins.base);
+    const request = { project, command, change, signal };
     const selection = await choosePackages({ ...request, reach: options.touched, inLegs: false, sinceGreen: null });
-    this.owe(selection.packages, [], [`selected ${selection.summary}`, ...selection.notes]);
+    this.enqueue(selection.packages, [], [`selected ${selection.summary}`, ...selection.notes]);
     return 'changed';
   }
 
-  owe(targets: readonly Target[], files: readonly string[], notes: readonly string[] = []): void {
-    for (const { dir } of targets) this.owed.add(dir);
+  /** For the next run: its packages, the saved files that it names, and what it says first. */
+  enqueue(targets: readonly Target[], files: readonly string[], notes: readonly string[] = []): void {
+    for (const { dir } of targets) this.pending.add(dir);
     for (const file of files) this.savedFiles.add(file);
     for (const note of notes) this.notes.add(note);
   }
 
   /** Returns whether a failure has gone with its test or package. */
-  forgetGone({ root, cwd, settings }: Setup): boolean {
+  forgetGone(top: string): boolean {
     const before = namesOf(this.red, null).length;
-    this.red = stillPresent(this.red, projectAt(root, cwd, settings).top);
+    this.red = stillPresent(this.red, top);
     return namesOf(this.red, null).length < before;
   }
 
@@ -90,30 +101,34 @@ export class WatchRuns {
   /** `beforeVerdict` returns the files that have changed too late for this run. */
   run(request: Request, shared: Setup, beforeVerdict: () => Promise<string[]>): Promise<'finished' | 'cancelled'> {
     return shared.lifetime.within(async (lifetime) => {
-      const setup = settingsFor(request, forRun(shared, lifetime));
-      const { terminal } = setup;
+      const setup = renewSetup(shared, lifetime);
+      const mode = watchMode(request, setup.settings);
+      const { terminal, project } = setup;
       if (this.runs++ > 0) terminal.write('\n');
-      this.forgetGone(setup);
+      this.forgetGone(project.top);
       const targets = this.takeTargets(request);
       this.running = lifetime;
-      let run: FinishedRun | undefined;
+      let run: TestedRun | undefined;
       try {
-        run = await (request === 'failed' ? runFailed(setup, this.args, this.red) : this.test(request, targets, setup));
+        run = await (request === 'failed'
+          ? runFailed(setup, { args: this.args, mode }, this.red)
+          : this.test(request, targets, setup, mode));
       } catch (error) {
         if (!lifetime.signal.aborted) throw error;
       } finally {
         this.running = null;
         terminal.closeFence();
-        if (!run || lifetime.signal.aborted) this.owe(targets, []);
+        if (!run || lifetime.signal.aborted) this.enqueue(targets, []);
       }
       // A cancelled run is no sample of anything: it is not reported, recorded or remembered.
       if (!run || lifetime.signal.aborted) {
         if (!shared.lifetime.signal.aborted) terminal.note('run cancelled');
         return 'cancelled';
       }
-      this.remember(run, targets, setup);
-      const delivery = await finishRun(setup, this.args, run);
-      const remark = this.remark(run, await beforeVerdict(), setup);
+      this.remember(run, targets, project.top);
+      const delivery = await finishRun(run);
+      this.wasGreen = delivery.report.verdict === 'green';
+      const remark = this.remark(run, await beforeVerdict(), setup.cwd, terminal.paint);
       await sayVerdict(delivery, setup, remark);
       return 'finished';
     });
@@ -125,15 +140,18 @@ export class WatchRuns {
     const last = new Set(request === 'again' || (request === 'compare' && red.size === 0) ? this.lastRun : []);
     const targets = this.packages.targets.filter(
       ({ dir, package: name }) =>
-        request === 'all' || this.owed.has(dir) || last.has(dir) || (request === 'compare' && red.has(name)),
+        request === 'all' || this.pending.has(dir) || last.has(dir) || (request === 'compare' && red.has(name)),
     );
-    this.owed.clear();
+    this.pending.clear();
     return targets.length === 0 && request !== 'changed' ? this.packages.targets : targets;
   }
 
-  private async test(request: Request, targets: Target[], setup: Setup): Promise<FinishedRun> {
-    const { root, cwd, settings, terminal } = setup;
-    const { top } = projectAt(root, cwd, settings);
+  private async test(request: Request, targets: Target[], setup: Setup, mode: RunMode): Promise<TestedRun> {
+    const {
+      project: { top },
+      cwd,
+      terminal,
+    } = setup;
     const amount = count(targets.length, 'package');
     const cause = this.savedFiles.size > 0 ? `${listOf([...this.savedFiles], MOST_NAMED)} changed; ` : '';
     const summary = `${cause}running ${amount}${request === 'compare' ? ', with re-runs and the base' : ''}`;
@@ -145,22 +163,27 @@ export class WatchRuns {
     const jobs = [true, false].flatMap((failed) => {
       const some = targets.filter((target) => this.failedLast.has(target.package) === failed);
       const leg = { name: '', packages: some.map((target) => target.package), flags: [], shard: null };
-      return jobsFor(leg, { packages: some, standalone: this.packages.standalone }, top, goCommand(setup, args));
+      return jobsFor(
+        leg,
+        { packages: some, standalone: this.packages.standalone },
+        top,
+        goCommand(cwd, args, mode.uploads),
+      );
     });
     this.savedFiles.clear();
     this.notes.clear();
     const slow = new Set(targets.map((target) => target.package).filter((name) => this.slow.has(name)));
     const awaited = this.red.filter((entry) => slow.has(entry.package ?? ''));
-    if (request !== 'compare') await previewFailures(setup, args, awaited);
-    return runOnce(setup, args, { ...NO_SCOPE, jobs, idleReason: 'nothing ran: no change reaches a package' });
+    if (request !== 'compare') await previewFailures(setup, { args, mode }, awaited);
+    const scope = { ...NO_SCOPE, jobs, idleReason: 'nothing ran: no change reaches a package' };
+    return testPackages(setup, { args, mode, scope });
   }
 
-  private remember(run: FinishedRun, targets: Target[], { root, cwd, settings }: Setup): void {
+  private remember(run: TestedRun, targets: Target[], top: string): void {
     const { report } = run;
     const findings = report.findings.filter(({ colour }) => colour === 'red');
-    this.red = afterRun(this.red, { ...run, report: { ...report, findings } }, projectAt(root, cwd, settings).top);
+    this.red = afterRun(this.red, { ...run, report: { ...report, findings } }, top);
     this.failedLast = new Set(this.red.map((entry) => entry.package));
-    this.wasGreen = report.verdict === 'green';
     for (const entry of targets.length > 0 ? report.packages : []) {
       if (isWorthPreview(entry)) this.slow.add(entry.package);
       else this.slow.delete(entry.package);
@@ -168,7 +191,7 @@ export class WatchRuns {
     const outcomes = new Map(report.packages.map((entry) => [entry.package, entry.outcome]));
     // As after --max-fails or -failfast.
     const isUnfinished = ({ package: name }: Target): boolean => (outcomes.get(name) ?? 'unfinished') === 'unfinished';
-    this.owe(
+    this.enqueue(
       targets.filter((target) => isUnfinished(target) && !target.package.endsWith('/...')),
       [],
     );
@@ -177,7 +200,7 @@ export class WatchRuns {
   }
 
   /** What this run's own verdict does not cover. */
-  private remark({ report }: FinishedRun, untested: string[], { cwd, terminal: { paint } }: Setup): string {
+  private remark({ report }: TestedRun, untested: string[], cwd: string, paint: Paint): string {
     const shown = new Set(report.findings.filter(({ colour }) => colour === 'red').map((finding) => finding.package));
     const earlier = namesOf(
       this.red.filter((entry) => !shown.has(entry.package)),
@@ -186,16 +209,51 @@ export class WatchRuns {
     return [
       earlier.length > 0 && paint.red(oneLine(`still red from earlier runs: ${listOf(earlier, MOST_NAMED)}`)),
       untested.length > 0 && paint.yellow(oneLine(`${listOf(untested, MOST_NAMED)} changed meanwhile`)),
-      this.owed.size > 0 && paint.yellow(`${count(this.owed.size, 'package')} yet to run`),
+      this.pending.size > 0 && paint.yellow(`${count(this.pending.size, 'package')} yet to run`),
     ]
       .filter(Boolean)
       .join(' · ');
   }
 }
 
-function settingsFor(request: Request, setup: Setup): Setup {
-  const { settings } = request === 'compare' ? setup : withoutTriage(setup);
-  // A save is no occasion to tell others.
-  const options = { ...settings.options, watch: true, issue: false as const, 'flakiness-upload': false };
-  return { ...setup, settings: { ...settings, options } };
+/** Only the key `c` asks for full triage. A save is no occasion to tell others, and a watch outlives many runs. */
+function watchMode(request: Request, settings: Settings): RunMode {
+  const mode = request === 'compare' ? allowPlainFailures(ordinaryMode(settings)) : fixingMode(settings);
+  return {
+    ...mode,
+    policy: { ...mode.policy, killsLeftovers: true },
+    uploads: { issue: false, 'flakiness-upload': false },
+    isDroppedIfStopped: true,
+  };
+}
+
+/** A preview is a first pass alone, whatever the command line asks for. */
+function previewMode(mode: RunMode): RunMode {
+  return { ...mode, policy: { ...mode.policy, reruns: 0, thorough: false, firstPassOnly: true }, base: NO_BASE };
+}
+
+/** Its failing tests alone would answer much sooner than the whole package. */
+function isWorthPreview({ outcome, elapsed, tests }: PackageReport): boolean {
+  const failing = tests.filter((test) => test.outcome === 'fail' && isTopLevel(test.name));
+  return outcome === 'fail' && elapsed - sum(failing.map((test) => test.elapsed)) > PATIENCE_SECONDS;
+}
+
+/** Runs the tests that are being fixed before their packages. A pass alone proves nothing, so it counts nowhere. */
+async function previewFailures(setup: Setup, { args, mode }: RunRequest, red: FailedPackage[]): Promise<void> {
+  const {
+    project: { top },
+    cwd,
+    terminal,
+  } = setup;
+  const list = red.filter(({ tests }) => tests !== null);
+  if (list.length === 0) return;
+  await setup.lifetime.within(async (lifetime) => {
+    const scope = { ...NO_SCOPE, jobs: retryJobs(list, top, goCommand(cwd, args, mode.uploads)) };
+    const run = await testPackages({ ...setup, lifetime, warn: () => {} }, { args, mode: previewMode(mode), scope });
+    terminal.closeFence();
+    if (lifetime.signal.aborted) return;
+    const failing = afterRun(list, run, top);
+    const names = listOf(namesOf(failing.length > 0 ? failing : list, modulePathAt(cwd)), MOST_NAMED);
+    terminal.note(`${failing.length > 0 ? 'still failing' : 'passing alone'}: ${names}; now all the tests`);
+  });
 }

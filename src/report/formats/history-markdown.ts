@@ -1,7 +1,8 @@
+import * as words from './history-wording.js';
 import type { HistoryTable, TestState, TroubledTest } from '../../shared/model/history.js';
+import { ruleName } from '../../shared/model/verdict.js';
 import { count, shorten } from '../../shared/util/text.js';
 import { code, sentence } from './escape.js';
-import * as words from './history-wording.js';
 
 /** GitHub refuses an issue above 65,536 characters. */
 const ROOM_FOR_TESTS = 45_000;
@@ -15,7 +16,7 @@ const HEADING = `| Test | State | Failed | Recent runs | Time lost | Last seen |
 export function historyMarkdown(table: HistoryTable, view: words.View): string {
   const stale = table.quarantines.flatMap((quarantine) => {
     const advice = words.quarantineAdvice(quarantine);
-    return advice ? `- ${cell(words.ruleName(quarantine))} (${cell(quarantine.owner)}) ${advice}` : [];
+    return advice ? `- ${cell(ruleName(quarantine))} (${cell(quarantine.owner)}) ${advice}` : [];
   });
   const others = stale.length > MOST_QUARANTINES ? [`- and ${stale.length - MOST_QUARANTINES} more`] : [];
   const parts = [

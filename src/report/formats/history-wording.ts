@@ -6,7 +6,7 @@ import {
   type TroubledTest,
 } from '../../shared/model/history.js';
 import type { Finding } from '../../shared/model/report.js';
-import type { Quarantine, TestRule } from '../../shared/model/verdict.js';
+import type { Quarantine } from '../../shared/model/verdict.js';
 import { unique } from '../../shared/util/collections.js';
 import { nameOf } from '../../shared/util/posix-path.js';
 import { count, dayAndMonth, duration, listOf, shorten, shortSha } from '../../shared/util/text.js';
@@ -73,10 +73,6 @@ function commitPhrase({ sha, subject }: NonNullable<Finding['since']>): string {
 
 export function quarantinePhrase({ until, owner, reason }: Quarantine): string {
   return `quarantined until ${until} by ${owner}${reason ? `: ${reason}` : ''}`;
-}
-
-export function ruleName({ package: name, test }: Pick<TestRule, 'package' | 'test'>): string {
-  return [name, test].filter(Boolean).join(' ');
 }
 
 export function testTitle({ package: name, dir, test }: Pick<TroubledTest, 'package' | 'dir' | 'test'>): string {

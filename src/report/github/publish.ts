@@ -32,7 +32,7 @@ export async function publishToGitHub(report: Report, destination: Destination):
   if (options.comment) {
     await attempt(() => commentOnPullRequest(report, actions, destination), 'the comment was not written: ');
   }
-  const { issue: title } = options;
+  const { issue: title } = destination.uploads;
   const fromFork = Boolean(actions?.pullRequest?.number && actions.pullRequest.fromFork);
   if (title !== false) {
     await attempt(() => keepIssue(title, report, fromFork, destination), 'the standing issue was not updated: ');
@@ -46,7 +46,7 @@ function outputsOf({ verdict, reason, base, counts, findings }: Report): Record<
 
 /** A run that excused nothing can still show that a test has recovered. A leg leaves the issue to `merge`. */
 async function keepIssue(title: string, report: Report, fromFork: boolean, destination: Destination): Promise<void> {
-  const { terminal, lifetime, recall } = destination;
+  const { terminal, lifetime, readHistory } = destination;
   const hasExcused = report.findings.some(wasExcused);
   const hasSamples = report.packages.some(({ cached, outcome }) => !cached && outcome !== 'skip');
   const access = readAccess(process.env);
@@ -55,7 +55,7 @@ async function keepIssue(title: string, report: Report, fromFork: boolean, desti
   if (report.leg) return terminal.note('a leg leaves the standing issue to gotriage merge --issue');
   if (missing) throw new Error(missing);
   const { updateStandingIssue } = await import('./update-issue.js');
-  const place = await updateStandingIssue({ title, report, recall }, access, lifetime.signal);
+  const place = await updateStandingIssue({ title, report, readHistory }, access, lifetime.signal);
   if (place) terminal.note(`recorded on ${place}`);
 }
 

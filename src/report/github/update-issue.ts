@@ -1,34 +1,34 @@
-import type { GitHubAccess } from './context.js';
-import { type IssueEdit, updateIssue } from './standing-issue.js';
+import type { HistoryForIssue } from '../../history/annotate/table.js';
 import { newsBetween, nextState } from '../../history/issue-table.js';
 import { keyOf } from '../../history/known.js';
 import { observationsOf } from '../../history/observations.js';
+import { recordIdOf } from '../../history/store/write.js';
 import { PASSES_TO_RECOVER, type TroubledTest } from '../../shared/model/history.js';
 import type { Report } from '../../shared/model/report.js';
 import { wasExcused } from '../../shared/model/verdict.js';
-import { testTitle } from '../formats/history-wording.js';
-import { code } from '../formats/escape.js';
-import { issueComment } from '../formats/markdown.js';
-import { recordIdOf } from '../../history/store/write.js';
 import { digest } from '../../shared/system/digest.js';
 import { listOf, shorten } from '../../shared/util/text.js';
-import type { Memory } from '../destination.js';
+import { code } from '../formats/escape.js';
+import { testTitle } from '../formats/history-wording.js';
+import { issueComment } from '../formats/markdown.js';
+import type { GitHubAccess } from './context.js';
 import { bodyWith, stateIn } from './issue-body.js';
+import { type IssueEdit, updateIssue } from './standing-issue.js';
 
 const MOST_NAMED = 15;
 const LONGEST_NAME = 120;
 
 /** Returns where the issue is; null if there is none, and this run gives no reason to open one. */
 export async function updateStandingIssue(
-  { title, report, recall }: { title: string; report: Report; recall: () => Promise<Memory> },
+  { title, report, readHistory }: { title: string; report: Report; readHistory: () => Promise<HistoryForIssue> },
   access: GitHubAccess,
   signal: AbortSignal,
 ): Promise<string | null> {
   const run = { ...observationsOf(report), id: recordIdOf(report), startedAt: report.startedAt };
   const edit = async (old: string): Promise<IssueEdit> => {
-    const [state, memory] = [stateIn(old), await recall()];
+    const [state, memory] = [stateIn(old), await readHistory()];
     const next = nextState(state, run, memory.history);
-    const { body, shown } = bodyWith(old, { ...next, tests: memory.withQuarantines(next.tests) });
+    const { body, shown } = bodyWith(old, { ...next, tests: memory.markQuarantines(next.tests) });
     const { fresh, recovered } = newsBetween(state.tests, shown);
     // A run that touched none of the tests leaves the issue alone.
     const isSame = JSON.stringify(stateIn(body).tests) === JSON.stringify(state.tests);

@@ -64,3 +64,7 @@ export interface TestRule {
 
 /** The configuration's rules for the tests of a package. Its directory is absolute, and null for a stream. */
 export type RulesOf = (importPath: string, dir: string | null) => TestRule[];
+
+export function ruleName({ package: name, test }: Pick<TestRule, 'package' | 'test'>): string {
+  return [name, test].filter(Boolean).join(' ');
+}

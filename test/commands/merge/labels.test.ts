@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { conclude } from '../../../src/triage/conclude.js';
+import { conclude, concludeReport } from '../../../src/triage/conclude.js';
 import { mergeReports } from '../../../src/commands/merge/merge-reports.js';
 import { makeFinding, makeReport, STARTED } from '../../support/reports.js';
 
@@ -9,7 +9,7 @@ const job = (label, findings = [], fields = {}, rows = []) => ({
 });
 const shard = (label, name, plan = label) => job(label, [], { leg: { name, plan, of: ['one', 'two'] } });
 const merge = (files, labels = [], plan = null) =>
-  mergeReports({ plan, files, labels, failOn: [], own: { startedAt: STARTED } });
+  concludeReport(mergeReports({ plan, files, labels, failOn: [], own: { startedAt: STARTED } }));
 const failing = (verdict = 'regression') => [makeFinding(verdict, { test: 'TestA', reason: 'why' })];
 const told = ({ findings }) => findings.map(({ labels, reason }) => `${labels} | ${reason}`);
 
@@ -20,7 +20,7 @@ test('a finding says where it fails, once for all the labels that found it', () 
     ['windows go1.24 | fails only on windows go1.24: why'],
     2,
   ]);
-  // The history words the last line again, from the report alone.
+  // The last line follows from the report alone.
   expect(conclude(one.findings, one).reason).toBe(one.reason);
   const all = merge(['a', 'b', 'c'].map((label) => job(label, failing())));
   expect([all.reason, told(all)]).toEqual(['1 regression from this change', ['a,b,c | fails on all 3 labels: why']]);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { mergeReports } from '../../../src/commands/merge/merge-reports.js';
+import { concludeReport } from '../../../src/triage/conclude.js';
 import { makeFinding, makeReport, STARTED } from '../../support/reports.js';
 
 const legOf = (name) => ({ name, packages: ['example.com/m/a'], flags: [], shard: null });
@@ -16,12 +17,14 @@ const leg = (name, findings = [], fields = {}) => ({
   report: makeReport(findings, { leg: { name, plan: 'plan', of: ['one', 'two'] }, ...fields }),
 });
 const merge = (files, plan = PLAN, failOn = []) =>
-  mergeReports({
-    plan,
-    files,
-    failOn,
-    own: { schemaVersion: 1, gotriageVersion: '', command: '', startedAt: STARTED },
-  });
+  concludeReport(
+    mergeReports({
+      plan,
+      files,
+      failOn,
+      own: { schemaVersion: 1, gotriageVersion: '', command: '', startedAt: STARTED },
+    }),
+  );
 
 test.each([[PLAN], [null]])('whole legs give one verdict with all their findings', (plan) => {
   expect(merge([leg('one', [makeFinding('flaky')]), leg('two')], plan)).toMatchObject({

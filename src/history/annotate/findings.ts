@@ -1,24 +1,35 @@
-import type { Setup } from '../../cli/setup.js';
 import { tryGit } from '../../git/repository.js';
 import { dirOfPackage } from '../../go/module.js';
-import { findingHistory, knownOnDefaultBranch } from '../../history/known.js';
 import { isFullSha } from '../../shared/model/ci.js';
 import type { History } from '../../shared/model/history.js';
-import type { Finding, Report } from '../../shared/model/report.js';
+import type { Finding } from '../../shared/model/report.js';
 import { relativePath } from '../../shared/system/files.js';
-import { unique } from '../../shared/util/collections.js';
-import { conclude } from '../../triage/conclude.js';
-import { earlierRuns } from './known.js';
+import { messageOf } from '../../shared/util/errors.js';
+import type { DraftReport } from '../../triage/conclude.js';
+import { findingHistory, knownOnDefaultBranch } from '../known.js';
+import type { EarlierRuns } from '../store/earlier-runs.js';
 import { readOwners } from './owners.js';
 
-/** Gives the findings their owners and what earlier runs knew of them. That changes words, and never a colour. */
-export async function annotate(report: Report, setup: Setup): Promise<Report> {
-  const findings = await withHistory(withOwners(report, setup), report, setup);
-  const { reason, excused } = conclude(findings, { ...report, idleReason: null });
-  return { ...report, findings, reason, ...(excused !== undefined && { excused }) };
+export interface AnnotationSources {
+  root: string | null;
+  cwd: string;
+  earlierRuns: EarlierRuns;
+  signal: AbortSignal;
+  warn: (text: string) => void;
 }
 
-function withOwners({ findings, packages }: Report, { root, cwd, warn }: Setup): Finding[] {
+/** Gives the findings their owners and what earlier runs knew of them. That changes words, and never a colour. */
+export async function annotateFindings(report: DraftReport, sources: AnnotationSources): Promise<Finding[]> {
+  if (report.findings.length === 0) return [];
+  try {
+    return await addHistory(addOwners(report, sources), report, sources);
+  } catch (error) {
+    sources.warn(`no owners or earlier runs are shown: ${messageOf(error)}`);
+    return report.findings;
+  }
+}
+
+function addOwners({ findings, packages }: DraftReport, { root, cwd, warn }: AnnotationSources): Finding[] {
   const ownersOf = readOwners(root, warn);
   if (!ownersOf || root === null) return findings;
   const dirs = new Map(packages.map((entry) => [entry.package, entry.dir]));
@@ -29,22 +40,21 @@ function withOwners({ findings, packages }: Report, { root, cwd, warn }: Setup):
   });
 }
 
-async function withHistory(findings: Finding[], report: Report, setup: Setup): Promise<Finding[]> {
-  const packages = unique(findings.flatMap(({ package: name, test }) => (name && test ? name : [])));
-  const whole = packages.length > 0 ? earlierRuns(setup, packages) : null;
+async function addHistory(findings: Finding[], report: DraftReport, sources: AnnotationSources): Promise<Finding[]> {
+  const whole = findings.some(({ package: name, test }) => name && test) ? sources.earlierRuns.read() : null;
   if (!whole) return findings;
-  const history = without(report, whole);
+  const history = dropMergedRuns(report, whole);
   const known = findings.map(({ package: name, test }) =>
     name && test ? knownOnDefaultBranch(history, { package: name, test }) : null,
   );
-  const ownCommits = known.some((one) => one?.flakes.length) ? await commitsOfChange(report, setup) : null;
+  const ownCommits = known.some((one) => one?.flakes.length) ? await listOwnCommits(report, sources) : null;
   return findings.map((finding, at) =>
     known[at] && !finding.history ? { ...finding, history: findingHistory(known[at], finding, ownCommits) } : finding,
   );
 }
 
 /** The reports of a merge may have been recorded already, and are no earlier runs. */
-function without({ mergedFrom, head }: Report, history: History): History {
+function dropMergedRuns({ mergedFrom, head }: DraftReport, history: History): History {
   if (!mergedFrom) return history;
   const records = history.records.filter(
     ({ commit, startedAt }) => commit !== head?.sha || !mergedFrom.includes(startedAt),
@@ -52,8 +62,10 @@ function without({ mergedFrom, head }: Report, history: History): History {
   return { ...history, records };
 }
 
-async function commitsOfChange({ base, head }: Report, { root, lifetime }: Setup): Promise<Set<string> | null> {
-  const { signal } = lifetime;
+async function listOwnCommits(
+  { base, head }: DraftReport,
+  { root, signal }: AnnotationSources,
+): Promise<Set<string> | null> {
   if (root === null || signal.aborted || !isFullSha(base?.sha) || !isFullSha(head?.sha)) return null;
   const listing = await tryGit({ root, signal }, 'rev-list', `${base.sha}..${head.sha}`, '--').catch(() => null);
   return listing === null ? null : new Set(listing.split('\n'));

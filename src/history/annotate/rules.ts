@@ -1,33 +1,34 @@
-import type { Setup } from '../../cli/setup.js';
 import type { Change } from '../../git/change.js';
 import { contentAt } from '../../git/changes.js';
 import { dirOfPackage } from '../../go/module.js';
-import { ruleName } from '../../report/formats/history-wording.js';
 import type { Project } from '../../select/project.js';
 import { packageMatcher } from '../../select/rules/patterns.js';
-import type { OptionName } from '../../shared/model/settings.js';
-import type { Quarantine, RulesOf, TestRule } from '../../shared/model/verdict.js';
+import { type Quarantine, ruleName, type RulesOf, type TestRule } from '../../shared/model/verdict.js';
 import { pathInside, relativePath } from '../../shared/system/files.js';
 import { unique } from '../../shared/util/collections.js';
 import { isoDate } from '../../shared/util/text.js';
 
-export function hasExpired({ until }: Quarantine, now: number): boolean {
-  return until < isoDate(now);
+export interface RulesRequest {
+  project: Project;
+  cwd: string;
+  now: number;
+  /** Whether a rule's own `reruns` and `delay` count. A flag or a variable beats them, as it does any key. */
+  follows: { reruns: boolean; delay: boolean };
+  warn: (text: string) => void;
 }
 
-/** The rules that a run follows. A flag or a variable beats them as it does any key, and an old quarantine only warns. */
-export function rulesInForce({ settings: { sources }, cwd, startedAt, warn }: Setup, project: Project): RulesOf {
-  const isOpen = (name: OptionName): boolean => (sources[name] ?? 'file') === 'file';
+/** The configuration's rules for single tests, as a run follows them. A quarantine that has expired only warns. */
+export function applyRules({ project, cwd, now, follows, warn }: RulesRequest): RulesOf {
   const rules = project.rules.tests.map(({ reruns, delay, quarantine, ...rule }): TestRule => {
-    const isExpired = quarantine !== undefined && hasExpired(quarantine, startedAt);
+    const isExpired = quarantine !== undefined && hasExpired(quarantine, now);
     if (isExpired) {
       const { until, owner } = quarantine;
       warn(`${rule.origin}: the quarantine of ${ruleName(rule)} ended on ${until}; ${owner} can renew or remove it`);
     }
     return {
       ...rule,
-      ...(reruns !== undefined && isOpen('rerun-failed') && { reruns }),
-      ...(delay !== undefined && isOpen('rerun-delay') && { delay }),
+      ...(reruns !== undefined && follows.reruns && { reruns }),
+      ...(delay !== undefined && follows.delay && { delay }),
       ...(quarantine && !isExpired && { quarantine }),
     };
   });
@@ -35,6 +36,10 @@ export function rulesInForce({ settings: { sources }, cwd, startedAt, warn }: Se
   const { top } = project;
   return (importPath, dir) =>
     matching(importPath, dir ? pathInside(top, dir) : dirOfPackage(top, relativePath(top, cwd), importPath));
+}
+
+export function hasExpired({ until }: Quarantine, now: number): boolean {
+  return until < isoDate(now);
 }
 
 /** Gives those of the rules that name a package. Its directory is from the project's top. */
@@ -48,14 +53,18 @@ export function rulesMatcher(
 }
 
 /** The quarantines in force that the base lacks, or has only for a shorter time or another failure. */
-export async function addedQuarantines(project: Project, change: Change, now: number): Promise<string[]> {
+export async function findAddedQuarantines(
+  project: Project,
+  change: Change,
+  now: number,
+  parseRules: (text: string, file: string) => Promise<TestRule[]>,
+): Promise<string[]> {
   const own = project.rules.tests.filter(({ quarantine }) => quarantine && !hasExpired(quarantine, now));
   const { configFile } = project;
   const base = own.length > 0 && configFile !== null ? await change.base().catch(() => null) : null;
   if (!base || configFile === null) return [];
-  const { parseConfig } = await import('../../cli/config/config-file.js');
   const earlier = await contentAt(await change.repository, base.sha, configFile)
-    .then((text) => parseConfig(text ?? '', configFile).rules.tests)
+    .then((text) => parseRules(text ?? '', configFile))
     .catch(() => []);
   const isWithin = ({ package: name, test, quarantine }: TestRule, old: TestRule): boolean =>
     old.package === name &&

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { testFilesIn, testFunctionsOfFile } from '../../go/test-functions.js';
-import { codeOwners } from '../../history/codeowners.js';
 import { exists, pathInside, readText } from '../../shared/system/files.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { joinPath } from '../../shared/util/posix-path.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
+import { codeOwners } from '../codeowners.js';
 
 /** Takes a package's directory in the repository. A null test stands for the package. */
 export type OwnersOf = (dir: string, test: string | null) => string[];

@@ -2,14 +2,14 @@ import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { importPathOf } from '../../go/module.js';
 import { testFunctionsOfPackage } from '../../go/test-functions.js';
-import type { RunCounts } from '../../history/run-counts.js';
+import type { Project } from '../../select/project.js';
 import { PASSES_TO_RECOVER, type QuarantineStatus, type TroubledTest } from '../../shared/model/history.js';
 import type { TestRule } from '../../shared/model/verdict.js';
-import type { Project } from '../../select/project.js';
-import { namesTest } from '../../triage/test-rules.js';
 import { lazy, unique } from '../../shared/util/collections.js';
 import { dirOf } from '../../shared/util/posix-path.js';
 import { isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
+import { namesTest } from '../../triage/test-rules.js';
+import type { RunCounts } from '../run-counts.js';
 import { hasExpired, rulesMatcher } from './rules.js';
 
 /** A package of the checkout, and the quarantines that name it. */
@@ -20,7 +20,7 @@ interface RuledPackage {
 }
 
 /** Marks the tests that a quarantine names. One in force comes before one that has expired. */
-export function withQuarantines(tests: TroubledTest[], project: Project, now: number): TroubledTest[] {
+export function markQuarantines(tests: TroubledTest[], project: Project, now: number): TroubledTest[] {
   const matching = rulesMatcher(project.rules.tests, project);
   return tests.map((row) => {
     const own = matching(row.package, row.dir ?? null).flatMap((rule) =>
@@ -42,7 +42,7 @@ export function quarantineStatuses(
 ): QuarantineStatus[] {
   const rules = project.rules.tests.filter(({ quarantine }) => quarantine);
   const matching = rulesMatcher(rules, project);
-  const packages = rules.length > 0 ? packagesIn(project.top, matching) : [];
+  const packages = rules.length > 0 ? listRuledPackages(project.top, matching) : [];
   const statusOf = (rule: TestRule): QuarantineStatus['status'] => {
     const { test } = rule;
     const failed = tests.filter(
@@ -73,7 +73,7 @@ export function quarantineStatuses(
   });
 }
 
-function packagesIn(top: string, matching: ReturnType<typeof rulesMatcher>): RuledPackage[] {
+function listRuledPackages(top: string, matching: ReturnType<typeof rulesMatcher>): RuledPackage[] {
   const ignore = ['**/node_modules/**', '**/testdata/**', '**/vendor/**'];
   const dirs = unique(globSync('**/*_test.go', { cwd: top, ignore, followSymbolicLinks: false }).map(dirOf));
   return dirs.map((dir) => {
