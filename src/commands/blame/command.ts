@@ -12,7 +12,7 @@ import { blame } from './blame.js';
 import { blameRequest } from './findings.js';
 import { failuresOfAll } from './first-failures.js';
 import { blameText, isAllTraced } from './printer.js';
-import type { BlameReport } from './types.js';
+import type { BlameReport } from './culprit.js';
 
 export async function blameCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const started = await setUpRepeating(invocation, tools);

@@ -48,7 +48,7 @@ export class CommitRunner {
     const runs = await executor.take(step, tested, { signal: this.repository.signal, seconds });
     // After the signal, a build may still be winding down.
     await executor.settle();
-    for (const run of runs) run.result = await this.withLines(sha, run.result, tested, locations.get(tested)?.dir);
+    for (const run of runs) run.result = await this.addLines(sha, run.result, tested, locations.get(tested)?.dir);
     return runs;
   }
 
@@ -60,7 +60,7 @@ export class CommitRunner {
   }
 
   /** Maps the lines that a result names to those of the start. The worktree has to hold that commit still. */
-  async withLines(
+  async addLines(
     sha: string,
     result: PackageResult,
     tested: TestedPackage,

@@ -1,13 +1,56 @@
 import type { CommitSummary, LoggedCommit } from '../../git/log.js';
-import type { Culprit } from './types.js';
-import { describe, outputOf, type RunFailure } from '../../triage/run-failures.js';
+import type { Location } from '../../shared/model/results.js';
 import { count, firstLine, shortSha } from '../../shared/util/text.js';
+import { describe, outputOf, type RunFailure } from '../../triage/run-failures.js';
+import type { CommitResult } from './commit-result.js';
 import { type Range, rangeLeft } from './next-move.js';
-import type { Sighting } from './sightings.js';
 import type { Line, Trace } from './trace.js';
 
+/** What `gotriage blame` found for one failure. */
+export interface Culprit {
+  package: string;
+  /** Null for a failure of the package itself, such as a compile error. */
+  test: string | null;
+  spec?: string;
+  /** The first commit that fails in this way; null unless the evidence leaves exactly one. */
+  commit: string | null;
+  /** The commits that it may be, newest first. */
+  candidates: string[];
+  /** The processes that ran the test. */
+  runs: number;
+  /** The evidence, or why there is no commit and what to do. */
+  reason: string;
+  /** The first of the candidates, in full. */
+  commits: CommitSummary[];
+  /** The merge that brought the commit in. */
+  mergedBy?: CommitSummary;
+  /** The files that the commit changes and that can reach the package. */
+  files: string[];
+  /** The package's directory in the repository. */
+  dir: string;
+  excerpt: string;
+  location?: Location;
+  /** How the commit's parent failed instead. */
+  earlierExcerpt?: string;
+  /** Then also the first commit where the test fails in any way, if that was found. */
+  failingSince?: CommitSummary;
+}
+
+export interface BlameReport {
+  schemaVersion: 1;
+  /** The commit whose failures these are. */
+  head: { sha: string };
+  /** How many tests ran there. */
+  tests: number;
+  culprits: Culprit[];
+  /** Seconds. */
+  elapsed: number;
+  /** The signal that stopped it. */
+  interrupted: string | null;
+}
+
 /** What a search has come to. */
-export type Conclusion = Pick<Culprit, 'reason' | 'mergedBy' | 'failingSince'> & {
+export type Answer = Pick<Culprit, 'reason' | 'mergedBy' | 'failingSince'> & {
   candidates: LoggedCommit[];
   isCertain?: boolean;
   files?: string[];
@@ -23,8 +66,8 @@ const LONGEST_UNNOTICED_MS = 30 * 24 * 3600 * 1000;
 const OUTSIDE =
   'the cause is likely outside the repository, such as the date, a service, a missing tool or the version of Go';
 
-export function culpritOf(trace: Trace, dir: string, conclusion: Conclusion, roots: readonly string[]): Culprit {
-  const { candidates, isCertain, reason, files = [], earlier, mergedBy, failingSince } = conclusion;
+export function describeCulprit(trace: Trace, dir: string, answer: Answer, roots: readonly string[]): Culprit {
+  const { candidates, isCertain, reason, files = [], earlier, mergedBy, failingSince } = answer;
   const { run, test, spec } = trace.failure;
   const excerptOf = (failure: RunFailure): string =>
     describe(failure, roots).excerpt ??
@@ -54,16 +97,16 @@ export function culpritOf(trace: Trace, dir: string, conclusion: Conclusion, roo
 }
 
 /** For an answer that is not the end of its line. */
-export function foundIn(trace: Trace, line: Line, range: Range): Conclusion {
+export function answerInside(trace: Trace, line: Line, range: Range): Answer {
   const candidates = candidatesIn(line, range);
   const [own, parent] = [range.newest, range.oldest + 1].map((at) => trace.at(line.commits[at]?.sha)) as [
-    Sighting,
-    Sighting,
+    CommitResult,
+    CommitResult,
   ];
   if (range.oldest > range.newest) {
     return { candidates, reason: `one of ${count(candidates.length, 'commit')}; ${untestable(trace, candidates)}` };
   }
-  const inPackage = trace.company === 'package' && trace.failure.test !== null ? ' of its whole package' : '';
+  const inPackage = trace.runsWith === 'package' && trace.failure.test !== null ? ' of its whole package' : '';
   const reason = `failed ${own.failed} of ${count(own.runs, 'run')}${inPackage} there; ${atParent(parent)}`;
   const earlier = parent.passed === 0 ? parent.other : undefined;
   return { candidates, isCertain: true, reason, files: line.reaching[range.newest] ?? [], earlier };
@@ -71,21 +114,21 @@ export function foundIn(trace: Trace, line: Line, range: Range): Conclusion {
 
 /** An old test that has failed from its first day most likely passed then. So did one that the history saw pass. */
 export function unlessOutside(
-  found: Conclusion,
+  found: Answer,
   trace: Trace,
   line: Line,
   known: { now: number; passedAt: string | null },
-): Conclusion {
+): Answer {
   const at = line.commits.findIndex(({ sha }) => sha === found.candidates[0]?.sha);
   const commit = line.commits[at];
   if (!commit || !found.isCertain || trace.at(line.commits[at + 1]?.sha).state !== 'absent') return found;
   const passedSince = line.commits.slice(0, at + 1).some(({ sha }) => sha === known.passedAt);
   if (known.now - commit.committedAt < LONGEST_UNNOTICED_MS && !passedSince) return found;
-  return withNoCulprit(trace, `back to ${shortSha(commit.sha)}, which added the test on ${commit.date.slice(0, 10)}`);
+  return answerNoCulprit(trace, `back to ${shortSha(commit.sha)}, which added the test on ${commit.date.slice(0, 10)}`);
 }
 
 /** For an answer that reaches the end of its line. */
-export function atEndOf(trace: Trace, line: Line, range: Range, end: LineEnd): Conclusion {
+export function answerAtEnd(trace: Trace, line: Line, range: Range, end: LineEnd): Answer {
   const oldest = shortSha(line.commits[range.newest]?.sha ?? '');
   if (end === 'shallow') {
     return {
@@ -98,7 +141,7 @@ export function atEndOf(trace: Trace, line: Line, range: Range, end: LineEnd): C
     const reason = `it fails back to ${oldest}, and no older commit can be tested: ${untestable(trace, candidates)}`;
     return { candidates, reason: `${reason}. If none of these is at fault, ${OUTSIDE}` };
   }
-  if (end === 'root') return withNoCulprit(trace, `back to the first, ${oldest}`);
+  if (end === 'root') return answerNoCulprit(trace, `back to the first, ${oldest}`);
   return {
     candidates: [],
     reason: `it fails in this way at ${oldest} too, which --good says is good; leave --good out. If it once passed there, ${OUTSIDE}`,
@@ -106,8 +149,8 @@ export function atEndOf(trace: Trace, line: Line, range: Range, end: LineEnd): C
 }
 
 /** For a search that was stopped. `why` reads like "--blame-budget ended". */
-export function leftIn(trace: Trace, line: Line, why: string): Conclusion {
-  if (trace.company === null && trace.runs > 1) {
+export function answerSoFar(trace: Trace, line: Line, why: string): Answer {
+  if (trace.runsWith === null && trace.runs > 1) {
     const reason = `it failed once, and not in that way in ${count(trace.runs - 1, 'more run')}`;
     return { candidates: [], reason: `${reason} before ${why}; gotriage stress measures so rare a failure` };
   }
@@ -119,14 +162,14 @@ export function leftIn(trace: Trace, line: Line, why: string): Conclusion {
     : `${shortSha(newest ?? '')} and all before it`;
   const advice = before ? `; go on with --good=${shortSha(before)}` : '';
   const isFlaky = line.commits.some(({ sha }) => trace.at(sha).failed > 0 && trace.at(sha).failed < trace.at(sha).runs);
-  const doubt = isFlaky ? 'it fails only at times, and the odds were not clear when ' : '';
+  const whyUnclear = isFlaky ? 'it fails only at times, and the odds were not clear when ' : '';
   return {
     candidates,
-    reason: `${doubt}${why}; left: ${left}, with ${count(candidates.length, 'candidate')}${advice}`,
+    reason: `${whyUnclear}${why}; left: ${left}, with ${count(candidates.length, 'candidate')}${advice}`,
   };
 }
 
-function withNoCulprit(trace: Trace, extent: string): Conclusion {
+function answerNoCulprit(trace: Trace, extent: string): Answer {
   if (!trace.hasEverPassed) {
     return { candidates: [], reason: `no culprit: it fails in this way at every commit tried, ${extent}; ${OUTSIDE}` };
   }
@@ -145,7 +188,7 @@ function untestable(trace: Trace, candidates: LoggedCommit[]): string {
   return sha ? `${shortSha(sha)} ${firstLine(trace.at(sha).notRun ?? '')}` : 'the older ones cannot be tested';
 }
 
-function atParent({ state, failed, passed, runs, other }: Sighting): string {
+function atParent({ state, failed, passed, runs, other }: CommitResult): string {
   if (state === 'absent') {
     return 'its parent does not have the test. If the test passed when it was added, the cause is outside the repository';
   }

@@ -26,7 +26,8 @@ export async function failuresOfAll(
   start: string,
   { scratch, lifetime, listener }: RunnerContext & { listener: Listener },
 ): Promise<{ failing: FailingPackage[]; tests: number }> {
-  const [worktree, inTurn] = [runner.worktree.at(start), pLimit(PACKAGES_SET_UP_AT_ONCE)];
+  const worktree = runner.worktree.at(start);
+  const inTurn = pLimit(PACKAGES_SET_UP_AT_ONCE);
   const all = await lifetime.all(
     packages.map((tested) => inTurn(async () => ({ tested, ...(await worktree.makeReady(tested)) }))),
   );
@@ -49,7 +50,7 @@ export async function failuresOfAll(
   for (const { run, binary } of pass.packages.filter((ended) => !hasPassed(ended.run.result))) {
     const own = ready.find(({ tested }) => tested.importPath === run.result.package);
     if (!own) throw new UserError(`${run.result.package} fails at HEAD, and the checkout has no package of that name`);
-    const result = await runner.withLines(start, run.result, own.tested, own.location.dir);
+    const result = await runner.addLines(start, run.result, own.tested, own.location.dir);
     const tested = asAtFirst(own.tested, run);
     if (binary) await runner.keep(tested, binary);
     failing.push({
@@ -71,7 +72,8 @@ export async function failuresOfSome(
   runner: CommitRunner,
   start: string,
 ): Promise<FailingPackage> {
-  const [tested, failures] = [withoutVet(given), [] as RunFailure[]];
+  const tested = withoutVet(given);
+  const failures = [] as RunFailure[];
   for (const tests of [unique(names.map(topLevelOf)), null]) {
     const wanted = names.filter((name) => !failures.some(({ test }) => test === name));
     const step: Step = { purpose: 'sample', side: 'base', tests, skip: [], plain: false };

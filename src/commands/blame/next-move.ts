@@ -1,6 +1,5 @@
 import { sum } from '../../shared/util/collections.js';
-import { type Odds, oddsOf, type Suspect } from './odds.js';
-import { chancesToRun } from './untestable.js';
+import { type Odds, type Suspect, weighCommits } from './odds.js';
 
 /** Positions in a line, both ends included. */
 export interface Range {
@@ -12,11 +11,13 @@ export interface Range {
 export type Move = { at: number; runs: number } | { answer: Range };
 
 /** The odds at which a commit is named, and at which the failure is taken to be as old as the line. */
-const [SURE, SURE_OF_NONE] = [0.9995, 0.99];
+const SURE = 0.9995;
+const SURE_OF_NONE = 0.99;
 /** Failures at the culprit and runs at its parent, however good the odds. */
 const CONFIRMING_RUNS = 3;
 /** What a run is worth, beside one that tells as much, if it takes a build; and if that commit misses the package. */
-const [WORTH_IF_UNBUILT, WORTH_IF_UNREACHING] = [0.8, 0.7];
+const WORTH_IF_UNBUILT = 0.8;
+const WORTH_IF_UNREACHING = 0.7;
 const LEFT_OUT_OF_RANGE = 0.005;
 
 /** What to do next to find the first commit with a failure. The line starts at the newest, where the test has failed. */
@@ -28,9 +29,11 @@ export function nextMove(line: readonly Suspect[]): Move {
 }
 
 function moveByOdds(line: readonly Suspect[]): Move {
-  const [odds, mayRun] = [oddsOf(line), chancesToRun(line)];
+  const odds = weighCommits(line);
+  const mayRun = chancesToRun(line);
   const { chance, ...range } = likeliestRange(odds, mayRun);
-  const [own, parent] = [line[range.newest], line[range.oldest + 1]];
+  const own = line[range.newest];
+  const parent = line[range.oldest + 1];
   // Enough to expect a failure where there is one, and more where many have not settled it.
   const rate = sum(odds.map((one) => one.chance * one.after));
   const visit = (at: number): Move => ({ at, runs: Math.round(Math.max(1 / rate, (line[at]?.runs ?? 0) / 3)) });
@@ -46,8 +49,9 @@ export function rangeLeft(line: readonly Suspect[]): Range {
     const good = line.findIndex(({ runs, state }, at) => at > newest && (runs > 0 || state === 'absent'));
     return { newest, oldest: (good < 0 ? line.length : good) - 1 };
   }
-  const odds = oddsOf(line);
-  let [newer, older] = [0, 0];
+  const odds = weighCommits(line);
+  let newer = 0;
+  let older = 0;
   return {
     newest: odds.findIndex(({ chance }) => (newer += chance) > LEFT_OUT_OF_RANGE),
     oldest: odds.findLastIndex(({ chance }) => (older += chance) > LEFT_OUT_OF_RANGE),
@@ -56,10 +60,8 @@ export function rangeLeft(line: readonly Suspect[]): Range {
 
 /** No run can tell a commit from the untestable ones just before it, so they count as one. */
 function likeliestRange(odds: Odds[], mayRun: number[]): Range & { chance: number } {
-  let [best, range] = [
-    { newest: 0, oldest: 0, chance: 0 },
-    { newest: 0, oldest: 0, chance: 0 },
-  ];
+  let best = { newest: 0, oldest: 0, chance: 0 };
+  let range = { newest: 0, oldest: 0, chance: 0 };
   for (const [at, { chance }] of odds.entries()) {
     range =
       mayRun[at] === 0 ? { ...range, oldest: at, chance: range.chance + chance } : { newest: at, oldest: at, chance };
@@ -88,4 +90,41 @@ function mostTelling(line: readonly Suspect[], odds: Odds[], mayRun: number[]): 
 
 function entropy(rate: number): number {
   return rate <= 0 || rate >= 1 ? 0 : -rate * Math.log(rate) - (1 - rate) * Math.log(1 - rate);
+}
+
+/** After so many untestable commits with no testable one among them, those between them are given up. */
+const MOST_IN_A_ROW = 8;
+
+/**
+ * For each commit, a guess at the chance that the test can be run there; 0 where it is not to be tried. Commits that
+ * do not build come in rows, so the search steps well away from one, and not on to its neighbour.
+ */
+function chancesToRun(line: readonly Suspect[]): number[] {
+  const chances = line.map(() => 1);
+  let last = 0;
+  let row: number[] = [];
+  const slope = (to: number, chanceThere: number): void => {
+    const from = row.length > 0 ? 0 : 1;
+    for (let at = last + 1; at < to; at++) chances[at] = from + ((chanceThere - from) * (at - last)) / (to - last);
+  };
+  for (const [at, { state, runs }] of line.entries()) {
+    if (state === 'untestable') {
+      if (row.length === 0) slope(at, 0);
+      // Each one more makes it likelier that all between them are so, as before a repository had a go.mod.
+      for (let other = last + 1; row.length > 0 && other < at; other++) {
+        chances[other] = Math.min(other - last, at - other) / (at - last) / (row.length + 1);
+      }
+      row.push(at);
+      chances.fill(0, row.length >= MOST_IN_A_ROW ? row[0] : at, at + 1);
+      // Commits that change nothing of the package build no better than the one before them.
+      for (let newer = at - 1; newer > last && !line[newer]?.reaches; newer--) chances[newer] = 0;
+      last = at;
+    } else if (runs > 0 || state === 'absent') {
+      slope(at, 1);
+      last = at;
+      row = [];
+    }
+  }
+  slope(line.length, 1 / Math.max(row.length, 1));
+  return chances;
 }

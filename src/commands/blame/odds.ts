@@ -22,7 +22,8 @@ export interface Odds {
 const FLAKY_RATES = [0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02];
 const EARLIER_RATES = [0.5, 0.25, 0.1, 0.02];
 /** Before any run: that the failure is steady, and that it also came at times before the culprit. */
-const [STEADY, FLAKY_BEFORE] = [0.3, 0.06];
+const STEADY = 0.3;
+const FLAKY_BEFORE = 0.06;
 
 /** Each way in which the test may behave: its failure rate from the culprit on, and its clearly lower one before. */
 const BEHAVIOURS = [1, ...FLAKY_RATES].flatMap((after) => {
@@ -40,7 +41,7 @@ const SHARE_OF_UNREACHING = 0.01;
 const SHARE_OF_UNLIKELY = 0.02;
 
 /** Weighs every commit as the culprit, by Bayes' rule. The line starts at the newest, where the test has failed. */
-export function oddsOf(line: readonly Suspect[]): Odds[] {
+export function weighCommits(line: readonly Suspect[]): Odds[] {
   const all = { failed: sum(line.map(({ failed }) => failed)), runs: sum(line.map(({ runs }) => runs)) };
   const since = { failed: 0, runs: 0 };
   let fit = { logChance: 0, after: 1, before: 0 };
@@ -53,7 +54,8 @@ export function oddsOf(line: readonly Suspect[]): Odds[] {
     }
     return fit;
   });
-  const [prior, best] = [priorOf(line), fits.reduce((most, { logChance }) => Math.max(most, logChance), -Infinity)];
+  const prior = priorOf(line);
+  const best = fits.reduce((most, { logChance }) => Math.max(most, logChance), -Infinity);
   const weights = fits.map(({ logChance }, at) => (prior[at] ?? 0) * Math.exp(logChance - best));
   const total = sum(weights);
   return fits.map(({ after, before }, at) => ({ chance: (weights[at] ?? 0) / total, after, before }));
@@ -62,7 +64,9 @@ export function oddsOf(line: readonly Suspect[]): Odds[] {
 function fitOf(since: Tally, earlier: Tally): { logChance: number; after: number; before: number } {
   const logs = BEHAVIOURS.map(({ after, before }) => logChanceOf(since, after) + logChanceOf(earlier, before));
   const best = Math.max(...logs);
-  let [total, after, before] = [0, 0, 0];
+  let total = 0;
+  let after = 0;
+  let before = 0;
   BEHAVIOURS.forEach((behaviour, at) => {
     const weight = behaviour.weight * Math.exp((logs[at] ?? 0) - best);
     total += weight;

@@ -1,10 +1,10 @@
 import type { CommitSummary } from '../../git/log.js';
-import type { BlameReport, Culprit } from './types.js';
+import { inert } from '../../report/formats/escape.js';
+import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
 import { groupBy, sum, unique } from '../../shared/util/collections.js';
 import { nameOf } from '../../shared/util/posix-path.js';
 import { count, duration, listOf, oneLine, shellCommand, shorten, shortSha } from '../../shared/util/text.js';
-import { inert } from '../../report/formats/escape.js';
-import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
+import type { BlameReport, Culprit } from './culprit.js';
 
 type Page = Pick<Screen, 'paint' | 'columns'>;
 

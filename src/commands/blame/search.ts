@@ -1,11 +1,11 @@
-import { atEndOf, type Conclusion, foundIn, leftIn, unlessOutside } from './culprit.js';
+import { fetchFrom, shallowBoundary } from '../../git/commits.js';
+import { logFirstParents, type LoggedCommit } from '../../git/log.js';
+import { orUnavailable, type Repository } from '../../git/repository.js';
+import type { TestedPackage } from '../../go/packages.js';
+import type { Known } from '../../shared/model/history.js';
+import { type Answer, answerAtEnd, answerInside, answerSoFar, type LineEnd, unlessOutside } from './culprit.js';
 import type { Range } from './next-move.js';
 import type { Line, Trace, Visit } from './trace.js';
-import type { Repository } from '../../git/repository.js';
-import type { TestedPackage } from '../../go/packages.js';
-import type { LoggedCommit } from '../../git/log.js';
-import type { Known } from '../../shared/model/history.js';
-import { logDownTo, type MainLine } from './main-line.js';
 
 export interface SearchContext {
   repository: Repository;
@@ -22,12 +22,12 @@ const MOST_TRIES_AT_START = 200;
 
 /** Takes one failure down the first parents of the start, and then into the merge at which it began, if it is one. */
 export class Search {
-  conclusion: Conclusion | null = null;
+  answer: Answer | null = null;
   line: Line | null = null;
   /** The answer so far, while the search is inside it; and the branches of it that are left. */
-  private merge: { found: Conclusion; commit: LoggedCommit; branches: string[] } | null = null;
+  private merge: { found: Answer; commit: LoggedCommit; branches: string[] } | null = null;
   /** The answer, while the search goes on to where the test began to fail in any way. */
-  private changed: Conclusion | null = null;
+  private changed: Answer | null = null;
 
   constructor(
     readonly trace: Trace,
@@ -37,32 +37,32 @@ export class Search {
     private readonly context: SearchContext,
   ) {
     const { untrusted } = trace.failure.run;
-    if (untrusted) this.conclusion = { candidates: [], reason: `it cannot be traced, since ${untrusted}` };
+    if (untrusted) this.answer = { candidates: [], reason: `it cannot be traced, since ${untrusted}` };
   }
 
-  /** Null once it has its conclusion. */
+  /** Null once it has its answer. */
   async next(): Promise<Visit | null> {
     const { trace } = this;
-    if (trace.runs > (trace.company ? MOST_RUNS : MOST_TRIES_AT_START)) this.stop('the limit on runs was reached');
-    while (!this.conclusion) {
-      const line = (this.line ??= this.lineOf(this.context.mainLine.commits));
+    if (trace.runs > (trace.runsWith ? MOST_RUNS : MOST_TRIES_AT_START)) this.stop('the limit on runs was reached');
+    while (!this.answer) {
+      const line = (this.line ??= this.makeLine(this.context.mainLine.commits));
       const next = trace.next(line);
       if ('sha' in next) return next;
-      await (this.merge ? this.answerInMerge(line, next) : this.answer(line, next));
+      await (this.merge ? this.followRangeInMerge(line, next) : this.followRange(line, next));
     }
     return null;
   }
 
   /** `why` reads like "--blame-budget ended". */
-  stop(why: string): Conclusion {
+  stop(why: string): Answer {
     const { merge, trace, context } = this;
-    this.conclusion ??= this.changed;
-    return (this.conclusion ??= merge
+    this.answer ??= this.changed;
+    return (this.answer ??= merge
       ? { ...merge.found, reason: `${merge.found.reason}; it is a merge, and ${why} during the search inside it` }
-      : leftIn(trace, this.line ?? this.lineOf(context.mainLine.commits), why));
+      : answerSoFar(trace, this.line ?? this.makeLine(context.mainLine.commits), why));
   }
 
-  private async answer(line: Line, range: Range): Promise<void> {
+  private async followRange(line: Line, range: Range): Promise<void> {
     const { trace, context } = this;
     const { mainLine } = context;
     const isInside = range.oldest < line.commits.length - 1;
@@ -70,25 +70,25 @@ export class Search {
       const isAfterPass =
         isInside && range.newest === range.oldest && trace.at(line.commits[range.oldest + 1]?.sha).passed > 0;
       const failingSince = isAfterPass && line.commits[range.newest];
-      return void (this.conclusion = { ...this.changed, ...(failingSince && { failingSince }) });
+      return void (this.answer = { ...this.changed, ...(failingSince && { failingSince }) });
     }
     if (isInside) {
       const known = { now: Date.now(), passedAt: this.known?.lastPassed ?? null };
-      return this.enter(unlessOutside(foundIn(trace, line, range), trace, line, known));
+      return this.enter(unlessOutside(answerInside(trace, line, range), trace, line, known));
     }
     if (mainLine.commits.length > line.commits.length || (await mainLine.extend())) this.line = null;
-    else this.conclusion = atEndOf(trace, line, range, mainLine.end);
+    else this.answer = answerAtEnd(trace, line, range, mainLine.end);
   }
 
   /** The line is the merge, then one of its branches, then the commit from which that forked. */
-  private answerInMerge(line: Line, range: Range): Promise<void> {
+  private followRangeInMerge(line: Line, range: Range): Promise<void> {
     const { found: outer, commit } = this.merge ?? {};
     const isInside = range.newest > 0 && range.newest === range.oldest && range.oldest < line.commits.length - 1;
     if (!isInside || !commit) return this.enterNextBranch();
-    return this.enter({ ...foundIn(this.trace, line, range), mergedBy: outer?.mergedBy ?? commit });
+    return this.enter({ ...answerInside(this.trace, line, range), mergedBy: outer?.mergedBy ?? commit });
   }
 
-  private async enter(found: Conclusion): Promise<void> {
+  private async enter(found: Answer): Promise<void> {
     const [commit] = found.isCertain ? found.candidates : [];
     if (commit) this.context.culprits.add(commit.sha);
     if (!commit || commit.parents.length < 2) return this.conclude(found);
@@ -106,34 +106,93 @@ export class Search {
         reason: `${found.reason}; it is a merge, and no one commit that it brings in is the first to fail`,
       });
     } else {
-      this.line = this.lineOf([commit, ...(await logDownTo(this.context.repository, branch, commit.parents[0] ?? ''))]);
+      this.line = this.makeLine([
+        commit,
+        ...(await logDownTo(this.context.repository, branch, commit.parents[0] ?? '')),
+      ]);
     }
   }
 
   /** A commit that only changes the words of a failure may be innocent, so whoever broke the test is sought too. */
-  private conclude(found: Conclusion): void {
-    if (!found.earlier) return void (this.conclusion = found);
-    [this.changed, this.merge, this.line] = [found, null, null];
+  private conclude(found: Answer): void {
+    if (!found.earlier) return void (this.answer = found);
+    this.changed = found;
+    this.merge = null;
+    this.line = null;
     this.trace.countsAnyFailure = true;
   }
 
-  private lineOf(commits: LoggedCommit[]): Line {
+  private makeLine(commits: LoggedCommit[]): Line {
     const { context, dir } = this;
     return {
       commits,
       reaching: commits.map(({ files }) => context.reaching(files, dir)),
-      likely: this.likelyIn(commits),
+      likely: this.findLikely(commits),
     };
   }
 
   /** One commit often breaks many tests. Otherwise it lies after the last pass that anyone knows of. */
-  private likelyIn(commits: LoggedCommit[]): Set<string> {
+  private findLikely(commits: LoggedCommit[]): Set<string> {
     const { known, context, merge } = this;
     const shas = commits.map(({ sha }) => sha);
     const blamed = shas.filter((sha) => context.culprits.has(sha) && sha !== merge?.commit.sha);
-    const [failed, passed] = [shas.indexOf(known?.firstFailed ?? ''), shas.indexOf(known?.lastPassed ?? '')];
+    const failed = shas.indexOf(known?.firstFailed ?? '');
+    const passed = shas.indexOf(known?.lastPassed ?? '');
     const isBounded = merge !== null || context.mainLine.end === 'good';
     const sincePass = passed > 0 ? shas.slice(Math.max(failed, 0), passed) : isBounded ? shas.slice(0, -1) : [];
     return new Set(blamed.length > 0 && !this.changed ? blamed : sincePass);
   }
+}
+
+const FIRST_PAGE = 500;
+const FIRST_DEEPENING = 50;
+const GROWTH = 4;
+
+/** The first parents of the start, read as far back as the search has come to need. */
+export class MainLine {
+  commits: LoggedCommit[] = [];
+  private most: number = FIRST_PAGE;
+
+  /** `good` is a commit that is said not to fail. `mayFetch` lets it deepen a shallow clone. */
+  constructor(
+    private readonly repository: Repository,
+    private readonly start: string,
+    private readonly good: string | null,
+    private readonly mayFetch: boolean,
+  ) {}
+
+  get end(): LineEnd {
+    if (shallowBoundary(this.repository).includes(this.commits.at(-1)?.sha ?? '')) return 'shallow';
+    return this.good === null ? 'root' : 'good';
+  }
+
+  async load(): Promise<void> {
+    const { repository, start, good, most } = this;
+    this.commits = await (good === null
+      ? logFirstParents(repository, start, null, most)
+      : logDownTo(repository, start, good));
+  }
+
+  /** False if there is no more to be had. */
+  async extend(): Promise<boolean> {
+    const { repository, start, commits } = this;
+    if (this.end === 'shallow') {
+      if (!this.mayFetch) return false;
+      // With their trees, since the files of each commit are listed.
+      const limits = [`--deepen=${Math.max(commits.length * GROWTH, FIRST_DEEPENING)}`, '--no-filter'];
+      await fetchFrom(repository, [start], limits).catch(orUnavailable);
+    } else if (this.good !== null || commits.length < this.most) {
+      return false;
+    }
+    this.most = Math.max(this.most, commits.length * GROWTH);
+    await this.load();
+    return this.commits.length > commits.length;
+  }
+}
+
+/** The first parents of `tip` that `stop` does not have, and then the first that it has. */
+async function logDownTo(repository: Repository, tip: string, stop: string): Promise<LoggedCommit[]> {
+  const commits = await logFirstParents(repository, tip, stop, -1);
+  const [fork] = commits.at(-1)?.parents ?? [tip];
+  return fork ? [...commits, ...(await logFirstParents(repository, fork, null, 1))] : commits;
 }

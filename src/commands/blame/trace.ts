@@ -1,26 +1,27 @@
 import type { LoggedCommit } from '../../git/log.js';
 import type { Run } from '../../shared/model/evidence.js';
 import type { RunFailure } from '../../triage/run-failures.js';
-import type { Suspect } from './odds.js';
-import { type Attempts, likenessOf } from './same-failure.js';
-import { nextMove, type Range } from './next-move.js';
 import {
+  addOutcomes,
+  type Attempts,
+  type CommitResult,
+  compareFailures,
   failuresAmong,
   needsSecondFailure,
-  noSighting,
-  type Seen,
-  seenIn,
-  type Sighting,
-  withSeen,
-} from './sightings.js';
+  noResult,
+  readOutcome,
+  type TestOutcome,
+} from './commit-result.js';
+import { nextMove, type Range } from './next-move.js';
+import type { Suspect } from './odds.js';
 
 /** What runs with the test: other failing tests, nothing, or its whole package. */
-export type Company = 'shared' | 'alone' | 'package';
+export type RunsWith = 'shared' | 'alone' | 'package';
 
 export interface Visit {
   sha: string;
   runs: number;
-  company: Company;
+  runsWith: RunsWith;
 }
 
 /** A line of first parents, newest first. */
@@ -40,12 +41,12 @@ export class Trace {
   /** The processes that have run the test. */
   runs: number = 1;
   /** Null until the failure has come again at the start, which shows how it has to be run. */
-  company: Company | null = null;
+  runsWith: RunsWith | null = null;
   /** From when it is set, the search is for the first commit where the test fails in any way. */
   countsAnyFailure: boolean = false;
   private sought: Attempts;
   private isCutOff: boolean;
-  private readonly sightings = new Map<string, Sighting>();
+  private readonly results = new Map<string, CommitResult>();
   private readonly tries = { narrow: 0, package: 0 };
 
   constructor(
@@ -56,32 +57,32 @@ export class Trace {
     this.sought = { judged: failure, others: [failure] };
     // It would end the process for the tests that it shares one with.
     this.isCutOff = failure.hard !== undefined;
-    this.sightings.set(start, { ...noSighting(), failed: 1, runs: 1, failures: [failure] });
+    this.results.set(start, { ...noResult(), failed: 1, runs: 1, failures: [failure] });
   }
 
-  at(sha: string | undefined): Sighting {
-    return this.sightings.get(sha ?? '') ?? noSighting();
+  at(sha: string | undefined): CommitResult {
+    return this.results.get(sha ?? '') ?? noResult();
   }
 
   get hasEverPassed(): boolean {
-    return [...this.sightings.values()].some(({ passed }) => passed > 0);
+    return [...this.results.values()].some(({ passed }) => passed > 0);
   }
 
-  /** The company in which its next run is wanted. */
-  get wants(): Company {
+  /** What its next run is to run with. */
+  get wants(): RunsWith {
     const { narrow, package: whole } = this.tries;
-    const needsPackage = this.company
-      ? this.company === 'package'
+    const needsPackage = this.runsWith
+      ? this.runsWith === 'package'
       : this.failure.test === null || (narrow >= TRIES_WITHOUT_PACKAGE && whole * 2 < narrow);
     return needsPackage ? 'package' : this.isCutOff ? 'alone' : 'shared';
   }
 
   next(line: Line): Visit | Range {
-    if (this.company === null) return { sha: this.start, runs: 1, company: this.wants };
+    if (this.runsWith === null) return { sha: this.start, runs: 1, runsWith: this.wants };
     const move = nextMove(this.suspectsIn(line));
     return 'answer' in move
       ? move.answer
-      : { sha: line.commits[move.at]?.sha ?? '', runs: move.runs, company: this.wants };
+      : { sha: line.commits[move.at]?.sha ?? '', runs: move.runs, runsWith: this.wants };
   }
 
   suspectsIn({ commits, reaching, likely }: Line): Suspect[] {
@@ -94,33 +95,33 @@ export class Trace {
 
   /** Whether these runs cannot be judged without more at the same commit. */
   needsMore({ sha }: Visit, runs: Run[]): boolean {
-    if (this.company === null || this.countsAnyFailure) return false;
-    return needsSecondFailure(this.at(sha), this.seenIn(runs), this.sought, this.roots);
+    if (this.runsWith === null || this.countsAnyFailure) return false;
+    return needsSecondFailure(this.at(sha), this.readOutcomes(runs), this.sought, this.roots);
   }
 
-  record({ sha, company }: Visit, runs: Run[]): void {
+  record({ sha, runsWith }: Visit, runs: Run[]): void {
     this.runs += runs.length;
-    let seen = this.seenIn(runs);
-    if (company === 'shared' && seen.includes('cut off')) {
+    let outcomes = this.readOutcomes(runs);
+    if (runsWith === 'shared' && outcomes.includes('cut off')) {
       this.isCutOff = true;
-      seen = seen.filter((one) => one !== 'cut off');
+      outcomes = outcomes.filter((one) => one !== 'cut off');
     }
-    if (this.company === null) this.reproduce(company, seen);
-    else this.sightings.set(sha, withSeen(this.at(sha), seen, this.sought, this.roots));
+    if (this.runsWith === null) this.reproduce(runsWith, outcomes);
+    else this.results.set(sha, addOutcomes(this.at(sha), outcomes, this.sought, this.roots));
   }
 
-  private reproduce(company: Company, seen: Seen[]): void {
+  private reproduce(runsWith: RunsWith, outcomes: TestOutcome[]): void {
     const { failure, roots, start } = this;
-    const tries = (this.tries[company === 'package' ? company : 'narrow'] += seen.length);
-    const again = failuresAmong(seen).find(
-      (judged) => likenessOf(this.sought, { judged, others: [] }, roots) !== 'different',
+    const tries = (this.tries[runsWith === 'package' ? runsWith : 'narrow'] += outcomes.length);
+    const again = failuresAmong(outcomes).find(
+      (judged) => compareFailures(this.sought, { judged, others: [] }, roots) !== 'different',
     );
     if (!again) return;
     // Older commits run as this one just did, so it is the fairer one to compare them with.
     this.sought = { judged: again, others: [failure, again] };
-    this.company = company;
-    this.sightings.set(start, {
-      ...noSighting(),
+    this.runsWith = runsWith;
+    this.results.set(start, {
+      ...noResult(),
       failed: 2,
       runs: tries + 1,
       passed: tries - 1,
@@ -128,7 +129,7 @@ export class Trace {
     });
   }
 
-  private seenIn(runs: Run[]): Seen[] {
-    return runs.map((run) => seenIn(run, this.failure, this.roots));
+  private readOutcomes(runs: Run[]): TestOutcome[] {
+    return runs.map((run) => readOutcome(run, this.failure, this.roots));
   }
 }

@@ -1,7 +1,12 @@
+import type { TestedPackage } from '../../go/packages.js';
+import { commandFor } from '../../run/finding-context.js';
 import type { Run } from '../../shared/model/evidence.js';
 import type { Location } from '../../shared/model/results.js';
+import { runsToSee } from '../../shared/util/statistics.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
-import { describe, failuresIn, type RunFailure } from '../../triage/run-failures.js';
+import { seedIn } from '../../triage/failure/read.js';
+import { describe, failuresIn, outputOf, type RunFailure } from '../../triage/run-failures.js';
+import { asStressCommand } from '../../triage/wording.js';
 
 export interface Cause {
   first: RunFailure;
@@ -44,4 +49,46 @@ export class Causes {
   all(): Cause[] {
     return [...this.causes.values()].sort((a, b) => b.count - a.count);
   }
+}
+
+/** `runs` is how many there were in all. */
+export function describeCause(cause: Cause, runs: number, packages: TestedPackage[]): StressCause {
+  const { first, location, tests, count, seeds } = cause;
+  const { package: name, shuffleSeed } = first.run.result;
+  const tested = packages.find(({ importPath }) => importPath === name);
+  const output = outputOf(first);
+  // An order is that of all the tests, and a race or a timeout may need the others too.
+  const isAlone = shuffleSeed === null && (!first.hard || first.hard.isTestPanic);
+  const functions = isAlone && first.test !== null ? [topLevelOf(first.test)] : null;
+  const shuffled = tested && { ...tested, testFlags: { ...tested.testFlags, seed: shuffleSeed } };
+  const command = shuffled ? commandFor(shuffled, functions, seedIn(output) ?? undefined) : '';
+  // A flake that needs a fresh process does not come back under -count.
+  const isChance = shuffleSeed === null && count < runs;
+  return {
+    package: name,
+    test: first.test,
+    tests: [...tests],
+    count,
+    output,
+    ...(location && { location }),
+    seeds,
+    reproduce: (isChance && asStressCommand(command, runsToSee(count / runs))) || command,
+  };
+}
+
+/** Failures of `gotriage stress` that have one cause. */
+export interface StressCause {
+  /** Where it was first seen. The test is null for a failure of the package itself. */
+  package: string;
+  test: string | null;
+  /** All that failed with it, as "package test". */
+  tests: string[];
+  /** The processes in which it was seen. */
+  count: number;
+  /** That of its first failure, whole. */
+  output: string;
+  location?: Location;
+  /** The -shuffle seed of each of those processes. */
+  seeds: string[];
+  reproduce: string;
 }

@@ -1,8 +1,9 @@
-import type { StressCause, StressReport } from './types.js';
-import { rateInterval, rateRuledOutBy, runsToSee } from '../../shared/util/statistics.js';
-import { count, duration, listOf, printable, shortSha } from '../../shared/util/text.js';
 import { inert } from '../../report/formats/escape.js';
 import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
+import { rateInterval, rateRuledOutBy, runsToSee } from '../../shared/util/statistics.js';
+import { count, duration, listOf, printable, shortSha } from '../../shared/util/text.js';
+import type { StressCause } from './causes.js';
+import type { StressReport } from './stress.js';
 
 const SIGNIFICANCE = 0.05;
 const MOST_SHOWN = 10;
@@ -57,7 +58,8 @@ function comparison({ base, runs, failures }: StressReport): string[] {
   if (!base || runs === 0) return [];
   const name = `base ${shortSha(base.sha)}`;
   if (base.runs === 0) return [`No test ran at ${name}, so there is nothing to compare with.`];
-  const [here, there] = [failures / runs, base.failures / base.runs];
+  const here = failures / runs;
+  const there = base.failures / base.runs;
   const chance = base.chanceIfAlike < 0.001 ? 'p < 0.001' : `p = ${base.chanceIfAlike.toPrecision(2)}`;
   const verdict = (): string => {
     if (base.chanceIfAlike < SIGNIFICANCE) {

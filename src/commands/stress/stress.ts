@@ -7,10 +7,27 @@ import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
 import type { WorktreeContext } from '../../run/worktree/worktree.js';
 import { UserError } from '../../shared/util/errors.js';
 import { chanceIfAlike, rateInterval } from '../../shared/util/statistics.js';
-import { Pool, type PoolOptions } from './pool.js';
-import { reportedCause } from './reported-cause.js';
-import { Sampler, type SamplerContext } from './sampler.js';
-import type { StressReport } from './types.js';
+import { describeCause, type StressCause } from './causes.js';
+import { Pool, type PoolOptions, Sampler, type SamplerContext } from './pool.js';
+
+/** A run tests each package once, and fails if any of them does. */
+export interface StressReport {
+  schemaVersion: 1;
+  runs: number;
+  failures: number;
+  /** The 95% interval of the failure rate; null with no run. */
+  interval: [low: number, high: number] | null;
+  /** The commonest first. */
+  causes: StressCause[];
+  /** `chanceIfAlike` is that of so great a difference, if the two sides fail at one rate. */
+  base: { sha: string; runs: number; failures: number; chanceIfAlike: number } | null;
+  /** The most processes that ran at once. */
+  processes: number;
+  /** Seconds. */
+  elapsed: number;
+  /** The signal that stopped it. */
+  interrupted: string | null;
+}
 
 export interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Omit<PoolOptions, 'processes' | 'roots'> {
   command: GoCommand;
@@ -22,7 +39,8 @@ export interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Om
 export async function stress(request: StressRequest): Promise<StressReport> {
   const { command, change, lifetime, comparesBase, listener } = request;
   const roots = [request.root ?? command.cwd, ...request.linkedRoots];
-  const [sources, onCheckedOut] = [new Sources(request, roots), (root: string): void => void roots.push(root)];
+  const sources = new Sources(request, roots);
+  const onCheckedOut = (root: string): void => void roots.push(root);
   const context = { ...request, signal: lifetime.signal, sources, onCheckedOut };
   const { packages, processes } = await packagesWithTests(command, lifetime.signal);
   const checkout = new Checkout(context);
@@ -34,13 +52,14 @@ export async function stress(request: StressRequest): Promise<StressReport> {
   await pLimit(processes).map(samplers, (sampler) => sampler.build());
   const pool = new Pool(samplers, { ...request, processes, roots });
   await pool.run();
-  const [head, base] = [pool.counts.head.tally, pool.counts.base.tally];
+  const head = pool.counts.head.tally;
+  const base = pool.counts.base.tally;
   return {
     schemaVersion: 1,
     runs: head.runs,
     failures: head.failed,
     interval: head.runs > 0 ? rateInterval(head) : null,
-    causes: pool.causes.all().map((cause) => reportedCause(cause, head.runs, packages)),
+    causes: pool.causes.all().map((cause) => describeCause(cause, head.runs, packages)),
     base: comparesBase
       ? {
           sha: (await change.base()).sha,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { RunCounts } from '../../../src/commands/stress/counts.js';
+import { RunCounts } from '../../../src/commands/stress/pool.js';
 import { test, until } from '../../support/fixtures.js';
 import { goTests } from '../../support/go-source.mjs';
 import { HANGS, hangingPids, survivors } from '../../support/hanging.js';

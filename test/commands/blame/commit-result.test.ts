@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { seenIn } from '../../../src/commands/blame/sightings.js';
+import { readOutcome } from '../../../src/commands/blame/commit-result.js';
 import { emptyResult } from '../../../src/shared/model/results.js';
 
 const hard = { verdict: 'crash', test: null, reason: 'it failed outside any test', output: '' };
@@ -16,5 +16,5 @@ test.each([
   ['passing tests do not', ['pass'], ['pass'], 'pass'],
   ['nothing hides a crash before the tests', [], ['fail'], 'pass'],
 ])('%s', (_, atStart, older, wanted) => {
-  expect(seenIn(runOf(older), { run: runOf(atStart, [hard]), test: null, hard }, [])).toEqual(wanted);
+  expect(readOutcome(runOf(older), { run: runOf(atStart, [hard]), test: null, hard }, [])).toEqual(wanted);
 });
