@@ -3,9 +3,9 @@ import { defineConfig } from 'vitest/config';
 
 /** They send signals, or need named pipes, devices or a pseudo-terminal. */
 const NEED_POSIX = [
-  'test/shared/system/{signals,process-group}*',
-  'test/report/outputs*',
-  'test/cli/{limits,stopping}*',
+  'test/shared/system/{signals,process-tree}*',
+  'test/report/report-files*',
+  'test/commands/{test/limits,stopping}*',
 ];
 
 const unsupported = process.platform === 'win32' ? NEED_POSIX : [];

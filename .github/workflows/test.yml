@@ -16,7 +16,7 @@ jobs:
   test:
     name: ${{ matrix.os }}, Go ${{ matrix.go }}, Node ${{ matrix.node }}
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:

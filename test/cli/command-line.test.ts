@@ -1,7 +1,8 @@
-import { expect } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { parseCommandLine } from '../../src/cli/command-line.js';
 import { test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
+import { Sandbox } from '../support/sandbox.mjs';
 
 const BROKEN = goTests('a', { TestA: 't.Error("broken")' });
 
@@ -16,6 +17,11 @@ test.each([
   const parsed = await parseCommandLine(line.split(' '));
   expect([parsed.options.map(({ name, text }) => `${name}=${text}`), parsed.words.join(' ')]).toEqual([options, words]);
 });
+
+// A refusal changes nothing, so all are tried in one repository.
+let shared;
+beforeAll(() => void (shared = new Sandbox().withChange({})));
+afterAll(() => shared.dispose());
 
 test.for([
   ['--rerun-failed 3 ./...', 'write --rerun-failed=3'],
@@ -41,8 +47,8 @@ test.for([
   ['./a -v ./b', 'Go would hand ./b to the test binary'],
   ['-C nowhere', 'no such folder'],
   ['merge', "name the legs' reports"],
-])('%s is refused in one line', async ([line, message], { repo }) => {
-  const { exitCode, all } = await repo.withChange({}).run(line.split(' '));
+])('%s is refused in one line', async ([line, message]) => {
+  const { exitCode, all } = await shared.run(line.split(' '));
   expect([exitCode, all.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(message)]]);
 });
 

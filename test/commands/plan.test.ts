@@ -3,6 +3,7 @@ import { test } from '../support/fixtures.js';
 import { goFile, goTests, range } from '../support/go-source.mjs';
 import { makeReport } from '../support/reports.js';
 import { withinModule } from '../support/sandbox.mjs';
+import { runInProcess } from '../support/in-process.js';
 
 const empty = (...dirs) => Object.fromEntries(dirs.map((dir) => [`${dir}/code.go`, goFile(dir, '')]));
 const legsOf = ({ stdout }) =>
@@ -13,7 +14,11 @@ test('named legs take their packages, empty ones are dropped, and earlier times 
     { '.gotriage.yml': 'legs:\n  db: [./db]\n  idle: [./idle]\n', ...empty('idle') },
     empty('a', 'b', 'c', 'd', 'db'),
   );
-  expect(legsOf(await repo.run(['plan', '--legs=2']))).toEqual({ db: 'db', 'rest-1': 'a c', 'rest-2': 'b d' });
+  expect(legsOf(await runInProcess(repo, ['plan', '--legs=2']))).toEqual({
+    db: 'db',
+    'rest-1': 'a c',
+    'rest-2': 'b d',
+  });
   const [entry] = makeReport().packages;
   const packages = Object.entries({ a: 1, b: 1, c: 1, d: 9 }).map(([name, elapsed]) => ({
     ...entry,
@@ -23,9 +28,9 @@ test('named legs take their packages, empty ones are dropped, and earlier times 
   repo.write({ 'old/1.json': JSON.stringify(makeReport([], { packages })), 'old/2.json': '{' });
   repo.write({ [`${repo.out}/run.json`]: JSON.stringify(makeReport([], { packages, startedAt: Date.now() })) });
   await repo.run(['history', 'add', `${repo.out}/run.json`]);
-  const remembered = await repo.run(['plan', '--legs=2', './a', './b', './c', './d']);
+  const remembered = await runInProcess(repo, ['plan', '--legs=2', './a', './b', './c', './d']);
   expect(legsOf(remembered)).toEqual({ 'rest-1': 'd', 'rest-2': 'a b c' });
-  const balanced = await repo.run(['plan', '--legs=2', '--no-history', '--timings=old/*.json']);
+  const balanced = await runInProcess(repo, ['plan', '--legs=2', '--no-history', '--timings=old/*.json']);
   expect([legsOf(balanced), balanced.stderr]).toEqual([
     { db: 'db', 'rest-1': 'd', 'rest-2': 'a b c' },
     expect.stringContaining('old/2.json'),
@@ -98,7 +103,7 @@ test.for([
     { '.gotriage.yml': config, ...empty('a', 'b'), ...tagged('a'), ...tagged('e2e') },
     { 'b/new.go': 'package b\n' },
   );
-  repo.write({ 'plan.json': (await repo.run(['plan', ...flags])).stdout });
+  repo.write({ 'plan.json': (await runInProcess(repo, ['plan', ...flags])).stdout });
   expect((await repo.triage(['--plan=plan.json', `--leg=${leg}`])).report.counts.tests).toBe(2);
 });
 
@@ -111,7 +116,7 @@ test("one shard's report is no change for the next, and a pattern that matches n
   repo.withChange(empty('idle'), empty('a', 'b'));
   for (const at of [1, 2]) await repo.run(['--touched', `--shard=${at}/2`, `--report=${at}.json`]);
   expect([
-    (await repo.run(['merge', '*.json'])).exitCode,
-    (await repo.run(['merge', '*.json', 'lost/*.json'])).exitCode,
+    (await runInProcess(repo, ['merge', '*.json'])).exitCode,
+    (await runInProcess(repo, ['merge', '*.json', 'lost/*.json'])).exitCode,
   ]).toEqual([0, 1]);
 });

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { actionsEnv, pullRequestPayload, shallowClone, testMerge } from '../support/actions.js';
 import { test } from '../support/fixtures.js';
@@ -34,6 +35,16 @@ beforeAll(() => {
   commits = history(origin);
 });
 afterAll(() => origin.dispose());
+
+const clones = {};
+
+/** Copying a clone costs less than fetching it again. */
+function cloneAt(name) {
+  clones[name] ??= shallowClone(origin, commits[name]);
+  const copy = fs.mkdtempSync(`${clones[name]}-`);
+  fs.cpSync(clones[name], copy, { recursive: true });
+  return copy;
+}
 
 async function baseIn(repo, cwd, env) {
   const { exitCode, stdout, stderr } = await runInProcess(repo, ['plan'], { cwd, env });
@@ -98,7 +109,7 @@ test.for([
 ])('on GitHub, at depth 1, %s', async ([, checkout, wanted, eventOf]) => {
   const { isProtected = false, ...event } = eventOf(commits);
   const env = { ...actionsEnv(origin, { sha: commits.merge, ...event }), GITHUB_REF_PROTECTED: `${isProtected}` };
-  expect(await baseIn(origin, shallowClone(origin, commits[checkout]), env)).toBe(commits[wanted]);
+  expect(await baseIn(origin, cloneAt(checkout), env)).toBe(commits[wanted]);
 });
 
 test.for([
@@ -188,7 +199,7 @@ test.for([
   ],
   ['a Jenkins timer', 'tip', 'none', () => ({ ...JENKINS, BUILD_CAUSE: 'TIMERTRIGGER' })],
 ])('at depth 1, %s', async ([, checkout, wanted, envOf]) => {
-  expect(await baseIn(origin, shallowClone(origin, commits[checkout]), envOf(commits))).toBe(commits[wanted]);
+  expect(await baseIn(origin, cloneAt(checkout), envOf(commits))).toBe(commits[wanted]);
 });
 
 test('a full clone never becomes shallow or partial', async ({ repo }) => {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { expect } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { actionsEnv, pullRequestPayload, shallowClone, testMerge } from '../support/actions.js';
 import { test } from '../support/fixtures.js';
 import { goTests, range } from '../support/go-source.mjs';
 import { hurry } from '../support/hurry.js';
-import { withinModule } from '../support/sandbox.mjs';
+import { Sandbox, withinModule } from '../support/sandbox.mjs';
 import { runInProcess } from '../support/in-process.js';
 
 const closedAt = (time) => ({ id: 3, number: 3, head: 'acme:change', base: { ref: 'release' }, closed_at: time });
@@ -32,15 +32,23 @@ function mergeMain(repo, files = edit('x'), ...options) {
   return repo.git('rev-parse', 'HEAD');
 }
 
-function checkOut(repo, github, { target = 'main', event = 'pull_request', payload = {}, head, env = {} } = {}) {
-  const tested = testMerge(repo, target);
+function checkOut(repo, github, options = {}) {
+  const tested = testMerge(repo, options.target);
+  return stepIn({ repo, tested, cwd: shallowClone(repo, tested.merge) }, github, options);
+}
+
+function stepIn(
+  { repo, tested, cwd },
+  github,
+  { target = 'main', event = 'pull_request', payload = {}, head, env = {} } = {},
+) {
   const context = {
     event,
     sha: tested.merge,
     github,
     payload: pullRequestPayload(head ?? tested.head, { base: target, ...payload }),
   };
-  return { cwd: shallowClone(repo, tested.merge), env: { ...actionsEnv(repo, context), ...env } };
+  return { cwd, env: { ...actionsEnv(repo, context), ...env } };
 }
 
 /** `step.isBuilt` runs the built command, which costs twice as much. */
@@ -65,6 +73,17 @@ async function expectWholeDiff(repo, step, reason, packages = WHOLE) {
     [expect.stringContaining(reason)],
   ]);
 }
+
+/** A pull request that has merged main once, checked out, for the cases that differ only in what GitHub says. */
+let merged;
+beforeAll(() => {
+  const repo = new Sandbox();
+  const earlierHead = open(repo, null, { conclusion: null });
+  mergeMain(repo);
+  const tested = testMerge(repo);
+  merged = { repo, earlierHead, tested, cwd: shallowClone(repo, tested.merge) };
+});
+afterAll(() => merged.repo.dispose());
 
 test('after a clean merge only its delta is selected, and the log and the summary say so', async ({ repo, github }) => {
   const green = open(repo, github);
@@ -126,14 +145,13 @@ test.for([
   expect((await plan(repo, checkOut(repo, github))).packages).toEqual(packages);
 });
 
-test('a re-run clears a red', async ({ repo, github }) => {
+test('a re-run clears a red', async ({ github }) => {
   const jobs = [
     { name: 'gotriage', conclusion: 'failure' },
     { name: 'gotriage', conclusion: 'success', run_attempt: 2 },
   ];
-  github.addRun(open(repo, github, { conclusion: null }), 'success', { jobs });
-  mergeMain(repo);
-  expect((await plan(repo, checkOut(repo, github))).packages).toEqual(['x']);
+  github.addRun(merged.earlierHead, 'success', { jobs });
+  expect((await plan(merged.repo, stepIn(merged, github))).packages).toEqual(['x']);
 });
 
 test('a stacked pull request follows its own base branch', async ({ repo, github }) => {
@@ -186,10 +204,9 @@ test.for([
     (github, sha) =>
       github.addRun(sha, 'success', { jobs: Array(2).fill({ name: 'gotriage', conclusion: 'success' }) }),
   ],
-])('the whole diff is used after %s', async ([, reason, addRuns], { repo, github }) => {
-  addRuns(github, open(repo, github, { conclusion: null }));
-  mergeMain(repo);
-  await expectWholeDiff(repo, checkOut(repo, github), reason);
+])('the whole diff is used after %s', async ([, reason, addRuns], { github }) => {
+  addRuns(github, merged.earlierHead);
+  await expectWholeDiff(merged.repo, stepIn(merged, github), reason);
 });
 
 test.for([
@@ -221,10 +238,10 @@ test.for([
     'to its end',
     (github) => (github.intercept = failing(/yml\/runs/, { body: { total_count: 2, workflow_runs: github.runs } })),
   ],
-])('a green run does not count beside %s', async ([, reason, spoil], { repo, github }) => {
-  spoil(github, open(repo, github));
-  mergeMain(repo);
-  await expectWholeDiff(repo, checkOut(repo, github), reason);
+])('a green run does not count beside %s', async ([, reason, spoil], { github }) => {
+  github.addRun(merged.earlierHead, 'success');
+  spoil(github, merged.earlierHead);
+  await expectWholeDiff(merged.repo, stepIn(merged, github), reason);
 });
 
 test.for([
@@ -232,26 +249,20 @@ test.for([
   ['a fork', 'from a fork', { payload: { origin: 'other/shop' } }],
   ['no token', 'GITHUB_TOKEN is not set', { env: { GITHUB_TOKEN: '' } }],
   ["a head that is not the tested merge's parent", 'not the merge', { head: 'c'.repeat(40) }],
-])('with %s the API is not asked', async ([, reason, options], { repo, github }) => {
-  open(repo, github);
-  mergeMain(repo);
-  await expectWholeDiff(repo, checkOut(repo, github, options), reason);
+])('with %s the API is not asked', async ([, reason, options], { github }) => {
+  github.addRun(merged.earlierHead, 'success');
+  await expectWholeDiff(merged.repo, stepIn(merged, github, options), reason);
   expect(github.requests).toEqual([]);
 });
 
 test.for([
   ['a request', 30, 'did not answer in time'],
   ['the whole search', 120, 'not decided within 120 seconds'],
-])(
-  'when GitHub hangs, the whole diff is used after the deadline of %s',
-  async ([, seconds, reason], { repo, github }) => {
-    open(repo, github);
-    mergeMain(repo);
-    github.intercept = () => null;
-    const step = checkOut(repo, github, { env: hurry(repo, seconds) });
-    await expectWholeDiff(repo, { ...step, isBuilt: true }, reason);
-  },
-);
+])('when GitHub hangs, the whole diff is used after the deadline of %s', async ([, seconds, reason], { github }) => {
+  github.intercept = () => null;
+  const step = stepIn(merged, github, { env: hurry(merged.repo, seconds) });
+  await expectWholeDiff(merged.repo, { ...step, isBuilt: true }, reason);
+});
 
 test('a plain new commit costs no API call', async ({ repo, github }) => {
   open(repo, github);

@@ -6,7 +6,7 @@ import { REPOSITORY, TOKEN } from './fake-github.js';
 export function shallowClone(repo, sha) {
   const dir = fs.mkdtempSync(path.join(repo.root, 'clone-'));
   repo.git('config', 'uploadpack.allowAnySHA1InWant', 'true');
-  repo.git('init', '-q', dir);
+  repo.git('init', '-q', '--template=', dir);
   repo.git('-C', dir, 'remote', 'add', 'origin', `file://${repo.repo}`);
   repo.git('-C', dir, 'fetch', '-q', '--no-tags', '--depth=1', 'origin', sha);
   repo.git('-C', dir, 'checkout', '-q', '--detach', sha);

@@ -33,7 +33,9 @@ export class Sandbox {
       // A test that wants one of these services starts its own fake.
       ...{ GITHUB_API_URL: 'unset', FLAKINESS_ENDPOINT: 'unset' },
     };
-    this.git('init', '-q', '-b', 'main');
+    // The template's sample hooks would be most of the files in a sandbox.
+    this.git('init', '-q', '--template=', '-b', 'main');
+    for (const folder of ['hooks', 'info']) fs.mkdirSync(path.join(repo, '.git', folder));
   }
 
   /** `base` is committed on main, and `head` on a branch from it. */

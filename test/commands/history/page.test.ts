@@ -1,15 +1,13 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
-import { findTool, test } from '../../support/fixtures.js';
+import { CHROMIUM, launchBrowser, newPage } from '../../support/browser.js';
+import { test } from '../../support/fixtures.js';
 import { range } from '../../support/go-source.mjs';
 import { HOUR, runOf, store } from '../../support/history.js';
 import { HOSTILE } from '../../support/reports.js';
 
-const executablePath = findTool('chromium', 'chromium-browser', 'google-chrome');
-
-test.skipIf(!executablePath)(
+test.skipIf(!CHROMIUM)(
   'the history page charts, sorts and filters, also on a phone',
   async ({ repo, onTestFinished }) => {
     const dir = path.join(repo.out, 'history');
@@ -25,16 +23,10 @@ test.skipIf(!executablePath)(
     store(dir, [runOf({ [`TestOdd/${HOSTILE.replaceAll(' ', '_')}`]: 'X' }, Date.now() - HOUR, { label: HOSTILE })]);
     repo.write({ CODEOWNERS: '/b/ @shop/loading' });
     await repo.run(['history', `--history=${dir}`, '--htmlfile=page.html']);
-    const browser = await chromium.launch({
-      executablePath,
-      args: ['--disable-background-networking', '--disable-component-update'],
-    });
+    const browser = await launchBrowser();
     onTestFinished(() => browser.close());
-    const page = await browser.newPage({ offline: true });
     const troubles = [];
-    for (const event of ['console', 'pageerror', 'dialog']) {
-      page.on(event, (detail) => troubles.push(`${event} ${detail}`));
-    }
+    const page = await newPage(browser, troubles);
     await page.goto(pathToFileURL(path.join(repo.repo, 'page.html')).href);
     const names = async () =>
       (await page.locator('tbody tr:visible b').allTextContents()).map((text) => /Test[A-Z][a-z]+/.exec(text)[0]);

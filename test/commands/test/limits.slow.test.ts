@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import { Readable } from 'node:stream';
 import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
-import { failsOnce, goTests } from '../../support/go-source.mjs';
+import { failsOnce, goTests, range } from '../../support/go-source.mjs';
 import { streamOf } from '../../support/reports.js';
 import { BIN } from '../../support/sandbox.mjs';
 
 const GOTRIAGE = `'${process.execPath}' '${BIN}'`;
+const TOUCH = { 'a/new.go': 'package a\n' };
 /** Node dies if more than this stays alive. */
 const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=64' };
 
@@ -57,6 +58,15 @@ test('a test that hangs only at the base is stopped, and excuses nothing', async
   const { report } = await repo.triage(['--rerun-failed=0', './a']);
   expect([report.findings, repo.leftovers()]).toMatchObject([
     [{ verdict: 'unverified', reason: expect.stringContaining('times out at base') }],
+    [],
+  ]);
+});
+
+test('four runs at once in one repository do not collide', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestOld: 'time.Sleep(300 * time.Millisecond); t.Error("old")' }), TOUCH);
+  const results = await Promise.all(range(4).map(() => repo.triage(['--rerun-failed=0', './a'])));
+  expect([results.flatMap(({ findings }) => findings), repo.leftovers()]).toEqual([
+    Array(4).fill('a TestOld inherited'),
     [],
   ]);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
-import { goTests, range } from '../../support/go-source.mjs';
+import { goTests } from '../../support/go-source.mjs';
 import { streamOf } from '../../support/reports.js';
 import { BIN } from '../../support/sandbox.mjs';
 
@@ -21,15 +21,6 @@ test.for([
   expect([exitCode, stderr]).toEqual([
     exit,
     'gotriage: standard output was closed; the exit code still gives the verdict\n',
-  ]);
-});
-
-test('four runs at once in one repository do not collide', async ({ repo }) => {
-  repo.withChange(goTests('a', { TestOld: 'time.Sleep(300 * time.Millisecond); t.Error("old")' }), TOUCH);
-  const results = await Promise.all(range(4).map(() => repo.triage(['--rerun-failed=0', './a'])));
-  expect([results.flatMap(({ findings }) => findings), repo.leftovers()]).toEqual([
-    Array(4).fill('a TestOld inherited'),
-    [],
   ]);
 });
 

@@ -6,6 +6,7 @@ import { parseEvent } from '../../../src/go/testjson/go-event.js';
 import { StreamParser } from '../../../src/go/testjson/stream-parser.js';
 import { streamOf } from '../../support/reports.js';
 import { withinModule } from '../../support/sandbox.mjs';
+import { range } from '../../support/go-source.mjs';
 
 const VERSIONS = fs.readdirSync('testdata/streams').filter((name) => name.startsWith('go'));
 const recorded = (version, stream = 'stdout') => fs.readFileSync(`testdata/streams/${version}/${stream}`, 'utf8');
@@ -85,10 +86,9 @@ describe.each(VERSIONS)('%s', (version) => {
   test('a truncated stream is never green', () => {
     const passing = linesAbout(version, 'passing').join('').trimEnd();
     expect(looksGreen(parse([passing]))).toBe(true);
-    for (let length = 0; length < passing.length; length++) {
-      for (const exit of [null, 0, 'SIGKILL']) {
-        expect(looksGreen(parse([passing.slice(0, length)], { exit })), `${length} ${exit}`).toBe(false);
-      }
+    for (const exit of [null, 0, 'SIGKILL']) {
+      const green = range(passing.length).filter((length) => looksGreen(parse([passing.slice(0, length)], { exit })));
+      expect(green, `exit ${exit}`).toEqual([]);
     }
   });
 
@@ -101,10 +101,10 @@ describe.each(VERSIONS)('%s', (version) => {
     );
     fc.assert(
       fc.property(
-        fc.constantFrom('ordinary', 'panics', 'hangs', 'exits', 'leaks'),
+        fc.constantFrom(...['ordinary', 'panics', 'hangs', 'exits', 'leaks'].map((name) => linesAbout(version, name))),
         fc.array(mutation, { maxLength: 3 }),
-        (name, mutations) => {
-          const lines = linesAbout(version, name);
+        (whole, mutations) => {
+          const lines = [...whole];
           for (const [index, kind, at, noise] of mutations) {
             const line = lines[index % lines.length];
             lines[index % lines.length] = {

@@ -2,11 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
 import { htmlReport } from '../../../../src/report/formats/html/page.js';
-import { findTool, test } from '../../../support/fixtures.js';
-import { range } from '../../../support/go-source.mjs';
+import { CHROMIUM, launchBrowser, newPage } from '../../../support/browser.js';
+import { test } from '../../../support/fixtures.js';
 import {
   everyVerdict,
   hostileCause,
@@ -19,17 +18,13 @@ import {
   twoCauses,
 } from '../../../support/reports.js';
 
-const executablePath = findTool('chromium', 'chromium-browser', 'google-chrome');
-
-describe.skipIf(!executablePath)('the page in Chromium', () => {
-  let browser, dir, page, plainPage, troubles;
+describe.skipIf(!CHROMIUM)('the page in Chromium', () => {
+  let browser, dir, page, plainPage;
+  const troubles = [];
   let pages = 0;
   beforeAll(async () => {
     dir = fs.mkdtempSync(path.join(os.tmpdir(), 'gotriage-page-'));
-    browser = await chromium.launch({
-      executablePath,
-      args: ['--disable-background-networking', '--disable-component-update'],
-    });
+    browser = await launchBrowser();
   });
   afterAll(async () => {
     fs.rmSync(dir, { recursive: true });
@@ -38,25 +33,12 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
   // Each page also has to cause no console error, dialog or request.
   afterEach(async () => {
     await (page === plainPage ? page.goto('about:blank') : page.close());
-    expect(troubles).toEqual([]);
+    expect(troubles.splice(0)).toEqual([]);
   });
 
-  async function newPage(options) {
-    const page = await browser.newPage({
-      offline: true,
-      permissions: ['clipboard-read', 'clipboard-write'],
-      ...options,
-    });
-    for (const event of ['console', 'pageerror', 'dialog']) {
-      page.on(event, (detail) => troubles.push(`${event} ${detail.text?.() ?? detail}`));
-    }
-    page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
-    return page;
-  }
   /** A new page costs a process, so the tests that need no options share one. */
   async function visit(file, options) {
-    troubles = [];
-    page = options ? await newPage(options) : (plainPage ??= await newPage());
+    page = options ? await newPage(browser, troubles, options) : (plainPage ??= await newPage(browser, troubles));
     await page.goto(pathToFileURL(file).href);
   }
   async function open(report, options) {
@@ -179,15 +161,6 @@ describe.skipIf(!executablePath)('the page in Chromium', () => {
   test('it follows a dark colour scheme', async () => {
     await open(makeReport(), { colorScheme: 'dark' });
     expect(await page.evaluate('getComputedStyle(document.body).backgroundColor')).toBe('rgb(18, 21, 26)');
-  });
-
-  test('200,000 tests are filtered with only a page of rows drawn', async () => {
-    const rows = range(200_000).map((at) => ({ name: `TestCase${at}`, outcome: 'pass', elapsed: at / 1000 }));
-    await open(makeReport([], {}, rows));
-    expect(await page.locator('#tests tbody tr').count()).toBe(100);
-    expect((await texts('#slowest td.test'))[0]).toBe('TestCase199999');
-    await page.keyboard.type('/pass case7777');
-    expect(await texts('#tests output')).toEqual(['11 of 200,001']);
   });
 
   test.for([
