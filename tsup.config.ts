@@ -7,7 +7,7 @@ export default defineConfig({
   // Node loads CommonJS faster than modules, and start-up is most of what a cached run costs.
   format: 'cjs',
   target: 'node20',
-  // Each dynamic import becomes a chunk, so a green run never loads git, YAML or Octokit.
+  // Each dynamic import becomes a chunk, so a green run never loads commander, execa, simple-git, yaml or Octokit.
   splitting: true,
   // Without this tsup converts the chunks with a tool that rewrites ?. and ?? into slow helpers.
   treeshake: true,
@@ -16,6 +16,8 @@ export default defineConfig({
   metafile: true,
   minifyWhitespace: true,
   minifySyntax: true,
+  // With DEBUG=* simple-git would print git's whole environment, tokens and all.
+  define: { 'process.env.DEBUG': 'globalThis.simpleGitDebug' },
   loader: { '.css': 'text', '.client.js': 'text' },
   onSuccess: () => Promise.resolve(writeLicences()),
 });

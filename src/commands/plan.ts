@@ -1,6 +1,6 @@
 import type { Invocation } from '../cli/command-line.js';
 import type { Tools } from '../cli/setup.js';
-import { GitUnavailable } from '../git/repository.js';
+import { GitUnavailable } from '../git/command.js';
 import { inertJson } from '../report/formats/escape.js';
 import { planSummary } from '../report/formats/markdown.js';
 import { writeStepOutputs, writeStepSummary } from '../report/github/step-files.js';

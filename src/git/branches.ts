@@ -3,8 +3,10 @@ import type { ActionsContext } from '../shared/model/ci.js';
 import type { Environment } from '../shared/model/settings.js';
 import { readIfPresent, statOf } from '../shared/system/files.js';
 import { messageOf } from '../shared/util/errors.js';
-import { commitOf, fetchFrom, isAncestor, remoteDefaultBranch, remoteOf, remotesOf } from './commits.js';
-import { DEFAULT_REFS, git, GitUnavailable, type Repository } from './repository.js';
+import { commitOf, isAncestor } from './commits.js';
+import { fetchFrom, remoteDefaultBranch, remoteOf, remotesOf } from './remotes.js';
+import { DEFAULT_REFS, type Repository } from './repository.js';
+import { git, GitUnavailable } from './command.js';
 
 /** A branch to take the merge base with. */
 export interface Branch {

@@ -8,7 +8,8 @@ import { UserError } from '../shared/util/errors.js';
 import { nameOf } from '../shared/util/posix-path.js';
 import { changesBetween, contentAt } from './changes.js';
 import { readMergeHeads } from './git-dir.js';
-import { defaultTips, GitUnavailable, openRepository, type Repository } from './repository.js';
+import { defaultTips, openRepository, type Repository } from './repository.js';
+import { GitUnavailable } from './command.js';
 import { Snapshot } from './snapshot.js';
 
 export interface ChangeOptions {

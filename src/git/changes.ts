@@ -1,5 +1,5 @@
-import { capture } from '../shared/system/process.js';
-import { git, type Repository, splitOnNul, tryGit } from './repository.js';
+import { type Clone, git, orUnavailable, pipeGit, splitOnNul, tryGit } from './command.js';
+import type { Repository } from './repository.js';
 
 /** Paths from the repository root. A rename counts as both its ends. */
 export interface Changes {
@@ -30,7 +30,7 @@ export async function changesSince(repository: Repository, sha: string): Promise
 }
 
 export async function changesBetween(repository: Repository, from: string, to: string): Promise<string[]> {
-  return splitOnNul(await git(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
+  return splitOnNul(await pipeGit(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
 }
 
 export interface Inventory {
@@ -40,7 +40,7 @@ export interface Inventory {
 }
 
 /** The tracked files and those that git does not ignore. */
-export async function listFiles(repository: Pick<Repository, 'root' | 'signal'>): Promise<Inventory> {
+export async function listFiles(repository: Clone): Promise<Inventory> {
   const rows = splitOnNul(await git(repository, 'ls-files', '--stage', '--others', '--exclude-standard', '-z'));
   const pathOf = (row: string): string => row.replace(/^\d{6} \w+ \d\t/, '');
   const withMode = (mode: string): string[] => rows.filter((row) => row.startsWith(`${mode} `)).map(pathOf);
@@ -81,14 +81,16 @@ export async function listInLfs(repository: Repository): Promise<string[]> {
 /** The Go files that git sees as moved since a commit. */
 export async function renamesSince(repository: Repository, sha: string): Promise<{ from: string; to: string }[]> {
   const options = ['--name-status', '--diff-filter=R', ...DIFF_OPTIONS, '--find-renames'];
-  const rows = (await git(repository, 'diff', ...options, sha, '--', '*.go')).matchAll(/R\d+\0([^\0]*)\0([^\0]*)\0/g);
+  const rows = (await pipeGit(repository, 'diff', ...options, sha, '--', '*.go')).matchAll(
+    /R\d+\0([^\0]*)\0([^\0]*)\0/g,
+  );
   return [...rows].map(([, from = '', to = '']) => ({ from, to }));
 }
 
 /** Null when the commit has no such file. It throws when git cannot read one that is there, as in a partial clone. */
 export async function contentAt(repository: Repository, sha: string, file: string): Promise<string | null> {
   try {
-    return await git(repository, 'cat-file', 'blob', `${sha}:${file}`);
+    return await pipeGit(repository, 'cat-file', 'blob', `${sha}:${file}`);
   } catch (error) {
     if (/^\d+ blob /.test(await git(repository, 'ls-tree', sha, '--', `./${file}`))) throw error;
     return null;
@@ -99,7 +101,7 @@ export async function isIgnored(repository: Repository, file: string): Promise<b
   return (await tryGit(repository, 'check-ignore', '--', file)) !== null;
 }
 
-const OPTIONS = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--inter-hunk-context=0', '-U0'];
+const LINE_DIFF_OPTIONS = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--inter-hunk-context=0', '-U0'];
 
 /** `git diff` of any two files, without context and blind to indentation. Null if git cannot make it. */
 export async function diffFiles(
@@ -108,7 +110,11 @@ export async function diffFiles(
   cwd: string,
   signal: AbortSignal,
 ): Promise<string | null> {
-  const args = ['diff', '--no-index', ...OPTIONS, '--patience', '--ignore-all-space', '--', before, after];
-  const { exit, stdout, stderr } = await capture({ file: 'git', args, cwd, env: process.env, signal });
-  return exit === 0 || (exit === 1 && (stdout !== '' || stderr === '')) ? stdout : null;
+  const args = ['diff', '--no-index', ...LINE_DIFF_OPTIONS, '--patience', '--ignore-all-space', '--', before, after];
+  const answer = await pipeGit({ root: cwd, signal }, ...args).catch(orUnavailable);
+  if (typeof answer === 'string') return answer;
+  // Git exits with 1 when the files differ, if only in their indentation, and also when it cannot read one.
+  return answer.exit === 1 && (answer.printed.stdout !== '' || answer.printed.stderr === '')
+    ? answer.printed.stdout
+    : null;
 }

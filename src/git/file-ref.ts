@@ -1,9 +1,8 @@
-import { withDeadline } from '../shared/system/lifetime.js';
-import { git, type Repository, splitOnNul } from './repository.js';
+import type { SimpleGit } from 'simple-git';
+import { type Clone, git, pipeGit, splitOnNul } from './command.js';
+import { askRemote, FETCH_OPTIONS } from './remotes.js';
 
 // A ref that holds files and is no branch. Nothing here uses the index or the checkout.
-
-type Clone = Pick<Repository, 'root' | 'signal'>;
 
 export interface StoredFile {
   path: string;
@@ -23,15 +22,16 @@ const BATCH_BYTES = 16 * 2 ** 20;
 
 /** Null if the remote has no such ref. */
 export async function remoteTip(clone: Clone, remote: string, ref: string): Promise<string | null> {
-  const rows = (await transfer(clone, 'ls-remote', '--', remote, ref)).split('\n').map((row) => row.split('\t'));
+  const listing = await transfer(clone, 'ls-remote', (client) => client.listRemote(['--', remote, ref]));
+  const rows = listing.split('\n').map((row) => row.split('\t'));
   return rows.find(([, name]) => name === ref)?.[0] ?? null;
 }
 
 /** Brings a remote's ref here, whole even in a shallow or partial clone, and returns its commit. */
 export async function fetchRef(clone: Clone, remote: string, ref: string): Promise<string | null> {
   if ((await remoteTip(clone, remote, ref)) === null) return null;
-  const options = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-filter', '--refmap='];
-  await transfer(clone, 'fetch', ...options, '--', remote, `+${ref}:${ref}`);
+  const options = [...FETCH_OPTIONS, '--no-filter', '--refmap='];
+  await transfer(clone, 'fetch', (client) => client.fetch([...options, '--', remote, `+${ref}:${ref}`]));
   return (await git(clone, 'rev-parse', '--verify', `${ref}^{commit}`)).trim();
 }
 
@@ -43,7 +43,7 @@ export async function pushRef(
 ): Promise<void> {
   const options = ['--no-verify', '--no-follow-tags', '--no-signed', '--no-recurse-submodules'];
   const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
-  await transfer(clone, 'push', ...options, lease, '--', remote, `${commit}:${ref}`);
+  await transfer(clone, 'push', (client) => client.push([...options, lease, '--', remote, `${commit}:${ref}`]));
 }
 
 /** Ordinary files only: no links and no submodules. */
@@ -59,7 +59,7 @@ export async function* readFiles(clone: Clone, files: readonly StoredFile[]): As
     for (let room = BATCH_BYTES; end < files.length && room > 0; end++) room -= files[end]?.bytes ?? 0;
     const batch = files.slice(start, end);
     const input = batch.map(({ blob }) => Buffer.from(`${blob}\n`));
-    const output = Buffer.from(await git({ ...clone, input, encoding: 'latin1' }, 'cat-file', '--batch'), 'latin1');
+    const output = Buffer.from(await pipeGit({ ...clone, input, encoding: 'latin1' }, 'cat-file', '--batch'), 'latin1');
     let at = 0;
     for (const file of batch) {
       at = output.indexOf('\n', at) + 1;
@@ -84,9 +84,9 @@ export async function commitFiles(clone: Clone, ref: string, { parent, message, 
     yield Buffer.from('\nget-mark :1\ndone\n');
   }
   const options = ['--quiet', '--force', '--done', '--date-format=now'];
-  return (await git({ ...clone, input: script() }, 'fast-import', ...options)).trim();
+  return (await pipeGit({ ...clone, input: script() }, 'fast-import', ...options)).trim();
 }
 
-function transfer(clone: Clone, ...args: string[]): Promise<string> {
-  return withDeadline(clone.signal, TRANSFER_DEADLINE_MS, (signal) => git({ ...clone, signal }, ...args));
+function transfer<Result>(clone: Clone, name: string, task: (client: SimpleGit) => Promise<Result>): Promise<Result> {
+  return askRemote(clone, name, task, TRANSFER_DEADLINE_MS);
 }

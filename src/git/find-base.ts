@@ -11,8 +11,9 @@ import {
   namedBranch,
   shortName,
 } from './branches.js';
-import { commitOf, fetchFrom, isShallow, mergeBaseOf, parentsOf, remoteOf } from './commits.js';
-import { GitUnavailable, tryGit } from './repository.js';
+import { commitOf, isShallow, mergeBaseOf, parentsOf } from './commits.js';
+import { fetchFrom, remoteOf } from './remotes.js';
+import { GitUnavailable, tryGit } from './command.js';
 
 export interface BaseSearch extends BranchSearch {
   hasLocalChanges(): Promise<boolean>;

@@ -1,4 +1,5 @@
-import { git, type Repository } from './repository.js';
+import { driveGit } from './command.js';
+import type { Repository } from './repository.js';
 
 export interface CommitSummary {
   sha: string;
@@ -29,7 +30,10 @@ export async function logFirstParents(
   most: number,
 ): Promise<LoggedCommit[]> {
   const options = [...OPTIONS.split(' '), '--encoding=UTF-8', `--format=${FIELDS.join('%x00')}`, `--max-count=${most}`];
-  const words = (await git(repository, 'log', ...options, tip, ...(stop ? [`^${stop}`] : []), '--')).split('\0');
+  const range = stop ? [tip, `^${stop}`] : [tip];
+  // simple-git's own parser splits at characters that a subject or a file's name can hold.
+  const log = await driveGit(repository, 'log', (client) => client.raw('log', ...options, ...range, '--'));
+  const words = log.split('\0');
   const commits: LoggedCommit[] = [];
   for (let at = 0; at + FIELDS.length <= words.length;) {
     const [, sha = '', parents = '', author = '', date = '', seconds, subject = ''] = words.slice(
@@ -50,4 +54,16 @@ export async function logFirstParents(
     });
   }
   return commits;
+}
+
+/** A commit and its first parents, nearest first. */
+export async function firstParentLine(
+  repository: Repository,
+  tip: string,
+  most: number,
+): Promise<{ sha: string; parents: string[] }[]> {
+  const format = { sha: '%H', parents: '%P' };
+  const options = { '--first-parent': null, '--no-show-signature': null, [tip]: null, '--': null };
+  const { all } = await driveGit(repository, 'log', (client) => client.log({ format, maxCount: most, ...options }));
+  return all.map(({ sha, parents }) => ({ sha, parents: parents.split(' ').filter(Boolean) }));
 }

@@ -6,7 +6,8 @@ import { makeFolders, statOf } from '../shared/system/files.js';
 import { removeTree } from '../shared/system/private-folders.js';
 import { unique } from '../shared/util/collections.js';
 import { changesSince } from './changes.js';
-import { git, type Repository } from './repository.js';
+import { type Repository } from './repository.js';
+import { git } from './command.js';
 
 /** A file whose content is no longer that of the snapshot. */
 export interface Edit {

@@ -5,7 +5,8 @@ import { exists, listFolder } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { claimFolder } from '../shared/system/private-folders.js';
 import { unregisterWorktrees } from './git-dir.js';
-import { git, type Repository, splitOnNul } from './repository.js';
+import { type Repository } from './repository.js';
+import { git, splitOnNul } from './command.js';
 
 export interface AddedWorktree {
   root: string;

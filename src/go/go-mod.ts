@@ -1,92 +1,33 @@
-import { addTo } from '../shared/util/collections.js';
+// The one reader of go.mod's lines. `go mod edit -json` would cost a green run a process for each module.
 
-/** The texts that set a module's dependencies at one commit; null where there is no such file. */
-export interface ModuleFiles {
-  goMod: string | null;
-  goSum: string | null;
-  modulesTxt: string | null;
+export interface GoMod {
+  /** The words of each directive, with a block's verb before each of its lines. */
+  directives: string[][];
+  /** False if Go might read some line differently, or refuse it. Such a line is left out. */
+  isSure: boolean;
 }
 
-/** What those texts say, apart from their layout and comments. */
-export interface Requirements {
-  /** Every directive but `require` and `replace`, by its verb. */
-  settings: Map<string, string[]>;
-  /** By module path. */
-  versions: Map<string, string[]>;
-  /** The module paths that are required or replaced. */
-  paths: string[];
-  /** All that decides which code a module path stands for: its version, replacements, checksums and vendored form. */
-  identityOf(path: string): string;
-  /** Go can have built no other version. Before go 1.17 go.mod leaves modules out, but go.sum has each that is built. */
-  pins(path: string, version: string): boolean;
-}
-
-/** Unknown for a go.mod that is absent, or that this reader might take differently from Go. */
-export function readRequirements({ goMod, goSum, modulesTxt }: ModuleFiles): Requirements | 'unknown' {
-  const directives = goMod === null ? 'unknown' : directivesIn(goMod);
-  if (directives === 'unknown') return directives;
-  const [settings, versions] = [new Map<string, string[]>(), new Map<string, string[]>()];
-  const replacements = new Map<string, string[][]>();
-  for (const [verb = '', ...words] of directives) {
-    const [path = '', version = ''] = words;
-    if (verb === 'require' && words.length === 2) addTo(versions, path, version);
-    else if (verb === 'replace' && words.includes('=>')) addTo(replacements, path, words);
-    else addTo(settings, verb, words.join(' '));
-  }
-  const [checksums, vendored] = [checksumsIn(goSum ?? ''), vendoredIn(modulesTxt ?? '')];
-  const versionsOf = (path: string): string[] =>
-    versions.get(path) ?? (replacements.has(path) ? [] : [...(checksums.get(path)?.keys() ?? [])]);
-  const identityOf = (path: string): string => {
-    const replaced = replacements.get(path) ?? [];
-    const sources = [
-      ...versionsOf(path).map((version) => [path, version]),
-      ...replaced.map((words) => words.slice(-2)),
-    ];
-    const sums = sources.map(([name = '', version = '']) => checksums.get(name)?.get(version));
-    return JSON.stringify([versionsOf(path), replaced, sums, vendored.get(path)]);
-  };
-  const paths = [...versions.keys(), ...replacements.keys()];
-  return { settings, versions, paths, identityOf, pins: (path, version) => versionsOf(path).join() === version };
-}
-
-/** The words of each directive, with a block's verb before each of its lines. */
-function directivesIn(text: string): string[][] | 'unknown' {
+/** It also reads go.work, which has the same syntax. */
+export function parseGoMod(text: string): GoMod {
   const directives: string[][] = [];
+  let isSure = true;
   let block: string[] | null = null;
   for (const line of text.split('\n')) {
     const tokens = (line.match(/\/\/.*|"[^"\\]*"|[()]|(?:(?!\/\/)[^\s()])+/g) ?? []).filter(
       (one) => !one.startsWith('//'),
     );
     const words = tokens.map((token) => token.replace(/^"([^\\]*)"$/, '$1'));
-    if (words.some((word) => /["`]|\/\*/.test(word))) return 'unknown';
-    if (words.length === 0 || (!block && tokens.slice(1).join('') === '()')) continue;
-    if (block && tokens.join('') === ')') block = null;
+    if (words.some((word) => /["`]|\/\*/.test(word))) isSure = false;
+    else if (words.length === 0 || (!block && tokens.slice(1).join('') === '()')) continue;
+    else if (block && tokens.join('') === ')') block = null;
     else if (!block && tokens.length === 2 && tokens[1] === '(') block = words.slice(0, 1);
-    else if (tokens.some((token) => token === '(' || token === ')')) return 'unknown';
+    else if (tokens.some((token) => token === '(' || token === ')')) isSure = false;
     else directives.push([...(block ?? []), ...words]);
   }
-  return block ? 'unknown' : directives;
+  return { directives, isSure: isSure && !block };
 }
 
-/** By path and version. The sums of go.mod files alone come and go with the module graph, and hold no code. */
-function checksumsIn(goSum: string): Map<string, Map<string, string[]>> {
-  const checksums = new Map<string, Map<string, string[]>>();
-  for (const [path = '', version = '', checksum] of goSum.split('\n').map((line) => line.trim().split(/\s+/))) {
-    if (!checksum || version.endsWith('/go.mod')) continue;
-    const own = checksums.get(path) ?? new Map<string, string[]>();
-    addTo(own, version, checksum);
-    checksums.set(path, own);
-  }
-  return checksums;
-}
-
-/** Each module's lines, which hold its language version and its packages. */
-function vendoredIn(modulesTxt: string): Map<string, string[]> {
-  const sections = new Map<string, string[]>();
-  let path = '';
-  for (const line of modulesTxt.split('\n').map((text) => text.trim())) {
-    path = /^# (\S+)/.exec(line)?.[1] ?? path;
-    if (line !== '') addTo(sections, path, line);
-  }
-  return sections;
+/** What follows `module` or `go`, which a file has once. */
+export function findDirective(text: string, verb: 'module' | 'go'): string | null {
+  return parseGoMod(text).directives.find(([first]) => first === verb)?.[1] ?? null;
 }

@@ -1,12 +1,11 @@
 import path from 'node:path';
 import { exists, foldersUpFrom, readIfPresent } from '../shared/system/files.js';
 import { below, enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js';
-
-const MODULE_PATH = /^\ufeff?\s*module\s+"?([^\s"]+)/m;
+import { findDirective } from './go-mod.js';
 
 /** The path that the go.mod in this very folder declares. */
 export function modulePathIn(dir: string): string | null {
-  return MODULE_PATH.exec(readIfPresent(path.join(dir, 'go.mod')) ?? '')?.[1] ?? null;
+  return findDirective(readIfPresent(path.join(dir, 'go.mod')) ?? '', 'module');
 }
 
 /** The folder of the nearest go.mod at or above a folder. */
@@ -35,7 +34,7 @@ export function dirOfPackage(root: string, near: string, importPath: string): st
 
 function moduleAround(root: string, start: string): { dir: string; path: string } | null {
   for (const dir of [start, ...enclosingDirs(start)]) {
-    const name = /^\s*module\s+"?([^\s"]+)/m.exec(readIfPresent(path.join(root, dir, 'go.mod')) ?? '')?.[1];
+    const name = modulePathIn(path.join(root, dir));
     if (name) return { dir, path: name };
   }
   return null;

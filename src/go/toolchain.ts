@@ -1,12 +1,12 @@
-import { UserError } from '../shared/util/errors.js';
 import type { Exit } from '../shared/model/results.js';
 import type { Environment } from '../shared/model/settings.js';
-import { firstLine } from '../shared/util/text.js';
 import { capture, type Command, type Readers, runCommand } from '../shared/system/process.js';
+import { UserError } from '../shared/util/errors.js';
+import { firstLine } from '../shared/util/text.js';
+import { type GoFlag, LOADING_FLAGS, parseGoFlagsVariable, spell } from './flags.js';
 import { LineSplitter } from './testjson/event-reader.js';
 import type { RecorderOptions } from './testjson/package-recorder.js';
 import { StreamParser, type StreamResult } from './testjson/stream-parser.js';
-import { type GoFlag, LOADING_FLAGS, parseGoFlagsVariable, spell } from './flags.js';
 import { refuseOldGo } from './version.js';
 
 /** Where and how to run the go command. */
@@ -68,8 +68,8 @@ export async function readEvents(
 }
 
 /** Go's standard output; a failure is the user's to fix. */
-async function askGo(args: string[], site: GoContext): Promise<string> {
-  const { exit, stdout, stderr } = await capture({ file: 'go', args, ...site });
+async function askGo(args: string[], site: GoContext, run: typeof capture = capture): Promise<string> {
+  const { exit, stdout, stderr } = await run({ file: 'go', args, ...site });
   const complaint = stderr
     .split('\n')
     .filter((line) => !line.startsWith('go: downloading'))
@@ -132,7 +132,8 @@ export async function goList<Entry>(
   site: GoContext,
 ): Promise<Entry[]> {
   const loading = flags.filter(({ name }) => LOADING_FLAGS.has(name)).map(spell);
-  const text = await askGo(['list', '-e', `-json=${fields.join(',')}`, ...loading, ...words], site);
+  const { runToEnd } = await import('../shared/system/run-to-end.js');
+  const text = await askGo(['list', '-e', `-json=${fields.join(',')}`, ...loading, ...words], site, runToEnd);
   // Go prints one object after another, and only their outer braces start a line.
   return JSON.parse(`[${text.replaceAll('\n}\n{', '\n},{')}]`) as Entry[];
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { GitUnavailable, orUnavailable } from '../git/repository.js';
+import { GitUnavailable, orUnavailable } from '../git/command.js';
 import type { Edit, Snapshot } from '../git/snapshot.js';
 import { isGoInput, isSource } from '../go/file-kinds.js';
 import { targetOf, type TestedPackage } from '../go/packages.js';

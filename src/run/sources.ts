@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { contentAt, diffFiles, listFiles } from '../git/changes.js';
-import { orUnavailable } from '../git/repository.js';
+import { orUnavailable } from '../git/command.js';
 import { type LineFacts, type LineReader, readLines } from '../go/source/calls.js';
 import type { Location, PackageResult, SourceLine, SourceLines } from '../shared/model/results.js';
 import { listFolder, pathInside, readIfPresent, realPath, statOf } from '../shared/system/files.js';

@@ -1,4 +1,4 @@
-import { orUnavailable } from '../git/repository.js';
+import { orUnavailable } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { valueOf } from '../go/flags.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Change } from '../git/change.js';
-import { GitUnavailable } from '../git/repository.js';
+import { GitUnavailable } from '../git/command.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { moduleSetBy } from '../go/file-kinds.js';
 import type { Base } from '../shared/model/evidence.js';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { contentAt } from '../git/changes.js';
-import { orUnavailable, type Repository } from '../git/repository.js';
+import { type Repository } from '../git/repository.js';
+import { orUnavailable } from '../git/command.js';
 import { allFlags } from '../go/command-line.js';
 import { type GoFlag, spell } from '../go/flags.js';
 import type { GoCommand } from '../go/arguments.js';
@@ -15,7 +16,7 @@ import {
 } from './rules/dependency-changes.js';
 import { isHiddenFromGo, moduleSetBy } from '../go/file-kinds.js';
 import type { AffectedDir } from './rules/patterns.js';
-import type { ModuleFiles } from '../go/go-mod.js';
+import type { ModuleFiles } from '../go/requirements.js';
 import { pathInside, readIfPresent } from '../shared/system/files.js';
 import { lazy } from '../shared/util/collections.js';
 import { isWithin, joinPath } from '../shared/util/posix-path.js';

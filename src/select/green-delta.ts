@@ -1,5 +1,7 @@
 import { changesBetween, contentAt } from '../git/changes.js';
-import { deepenHistory, firstParentLine, isShallow, mergeBaseOf, parentsOf, shallowBoundary } from '../git/commits.js';
+import { isShallow, mergeBaseOf, parentsOf, shallowBoundary } from '../git/commits.js';
+import { firstParentLine } from '../git/log.js';
+import { deepenHistory } from '../git/remotes.js';
 import type { Repository } from '../git/repository.js';
 import { unique } from '../shared/util/collections.js';
 import { messageOf } from '../shared/util/errors.js';

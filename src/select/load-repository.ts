@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { listFiles } from '../git/changes.js';
-import { GitUnavailable } from '../git/repository.js';
+import { GitUnavailable } from '../git/command.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { isHiddenFromGo, isSource } from '../go/file-kinds.js';
 import { type GoFlag, LOADING_FLAGS } from '../go/flags.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { splitOnNul, tryGit } from '../git/repository.js';
+import { splitOnNul, tryGit } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { modulePathIn } from '../go/module.js';
 import { isHiddenFromGo } from '../go/file-kinds.js';

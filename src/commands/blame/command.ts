@@ -1,7 +1,8 @@
 import type { Invocation } from '../../cli/command-line.js';
 import type { Tools } from '../../cli/setup.js';
 import { commitOf, isAncestor, isShallow } from '../../git/commits.js';
-import { GitUnavailable, type Repository } from '../../git/repository.js';
+import { type Repository } from '../../git/repository.js';
+import { GitUnavailable } from '../../git/command.js';
 import { packagesWithTests } from '../../go/packages.js';
 import { EarlierRuns } from '../../history/store/earlier-runs.js';
 import type { Settings } from '../../shared/model/settings.js';

@@ -1,6 +1,8 @@
-import { fetchFrom, shallowBoundary } from '../../git/commits.js';
+import { shallowBoundary } from '../../git/commits.js';
+import { fetchFrom } from '../../git/remotes.js';
 import { logFirstParents, type LoggedCommit } from '../../git/log.js';
-import { orUnavailable, type Repository } from '../../git/repository.js';
+import { orUnavailable } from '../../git/command.js';
+import type { Repository } from '../../git/repository.js';
 import type { TestedPackage } from '../../go/packages.js';
 import type { Known } from '../../shared/model/history.js';
 import { type Answer, answerAtEnd, answerInside, answerSoFar, type LineEnd, unlessOutside } from './culprit.js';

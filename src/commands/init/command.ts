@@ -4,7 +4,7 @@ import type { Invocation } from '../../cli/command-line.js';
 import { CONFIG_NAMES } from '../../cli/config/settings.js';
 import { setUp, type Tools } from '../../cli/setup.js';
 import { listFiles } from '../../git/changes.js';
-import { tryGit } from '../../git/repository.js';
+import { tryGit } from '../../git/command.js';
 import { isHiddenFromGo } from '../../go/file-kinds.js';
 import { isTooOld } from '../../go/version.js';
 import {
@@ -17,7 +17,7 @@ import {
   relativePath,
   statOf,
 } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/input.js';
+import { expandGlob } from '../../shared/system/glob.js';
 import { UserError } from '../../shared/util/errors.js';
 import { nameOf } from '../../shared/util/posix-path.js';
 import { shellCommand } from '../../shared/util/text.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { tryGit } from '../../git/repository.js';
+import { tryGit } from '../../git/command.js';
 import { exists, readIfPresent } from '../../shared/system/files.js';
 
 /** Where this copy of gotriage came from, as npm takes it. */

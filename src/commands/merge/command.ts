@@ -11,7 +11,7 @@ import { SCHEMA_VERSION } from '../../shared/model/report.js';
 import type { Plan } from '../../shared/model/selection.js';
 import type { Options } from '../../shared/model/settings.js';
 import { displayPath, exists, realPath } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/input.js';
+import { expandGlob } from '../../shared/system/glob.js';
 import { UserError } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
 import { concludeReport, hasRedFinding } from '../../triage/conclude.js';

@@ -1,8 +1,8 @@
-import { joinProfiles } from '../../go/cover-profile.js';
+import { joinProfiles } from '../../go/join-profiles.js';
 import type { Destination } from '../../report/destination.js';
 import type { Options } from '../../shared/model/settings.js';
 import { displayPath, exists, realPath } from '../../shared/system/files.js';
-import { expandGlob } from '../../shared/system/input.js';
+import { expandGlob } from '../../shared/system/glob.js';
 import { writeOutput } from '../../shared/system/output.js';
 import { unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { listFiles } from '../../git/changes.js';
-import { git, GitUnavailable, splitOnNul } from '../../git/repository.js';
+import { git, GitUnavailable, splitOnNul } from '../../git/command.js';
 import type { Project } from '../../select/project.js';
 import { exists } from '../../shared/system/files.js';
 import { dirOf, enclosingDirs, joinPath, nameOf } from '../../shared/util/posix-path.js';

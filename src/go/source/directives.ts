@@ -16,13 +16,9 @@ export function headerOf(source: string): FileHeader | 'unknown' {
   const imports = statementsOf(read.tokens, 0)
     .filter(([first]) => first?.text === 'import')
     .flatMap((statement) => statement.filter(({ kind }) => kind === 'literal').map(({ text }) => text.slice(1, -1)));
-  const embeds = comments.flatMap((text) => {
-    const patterns = (/^\/\/go:embed\s(.*)/.exec(text)?.[1] ?? '').matchAll(/"([^"]*)"|`([^`]*)`|(\S+)/g);
-    return [...patterns].map(([word, quoted, raw]) => quoted ?? raw ?? word);
-  });
   return {
     imports,
-    embeds,
+    embeds: comments.flatMap(parseEmbedLine),
     isConstrained: comments.some((text) => /^\/\/(go:build| \+build)\s/.test(text)),
     isGenerated: comments.some((text) => /^\/\/ Code generated .* DO NOT EDIT\.$/.test(text)),
   };
@@ -32,8 +28,13 @@ export function headerOf(source: string): FileHeader | 'unknown' {
 export function embedPatternsIn(source: string): string[] {
   const spans = spansIn(source);
   return (spans === 'unknown' ? [] : spans)
-    .flatMap(({ start, end }) => /^\/\/go:embed\s(.*)/.exec(source.slice(start, end))?.[1] ?? [])
-    .flatMap((line) => [...line.matchAll(/"([^"]*)"|`([^`]*)`|(\S+)/g)])
-    .map(([, quoted, raw, bare]) => (quoted ?? raw ?? bare ?? '').replace(/^all:/, ''))
+    .flatMap(({ start, end }) => parseEmbedLine(source.slice(start, end)))
+    .map((pattern) => pattern.replace(/^all:/, ''))
     .filter((pattern) => pattern.split('/').every((part) => !['', '.', '..'].includes(part)));
+}
+
+/** Empty for any other comment. */
+function parseEmbedLine(comment: string): string[] {
+  const words = (/^\/\/go:embed\s(.*)/.exec(comment)?.[1] ?? '').matchAll(/"([^"]*)"|`([^`]*)`|(\S+)/g);
+  return [...words].map(([word, quoted, raw]) => quoted ?? raw ?? word);
 }

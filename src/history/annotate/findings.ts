@@ -1,4 +1,4 @@
-import { tryGit } from '../../git/repository.js';
+import { tryGit } from '../../git/command.js';
 import { dirOfPackage } from '../../go/module.js';
 import { isFullSha } from '../../shared/model/ci.js';
 import type { History } from '../../shared/model/history.js';

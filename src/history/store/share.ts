@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitFiles, fetchRef, filesAt, pushRef, readFiles, remoteTip, type StoredFile } from '../../git/file-ref.js';
-import { GitUnavailable } from '../../git/repository.js';
+import { GitUnavailable } from '../../git/command.js';
 import { DAY_MS, type RunRecord } from '../../shared/model/history.js';
 import { statOf } from '../../shared/system/files.js';
 import { UserError } from '../../shared/util/errors.js';

@@ -1,4 +1,4 @@
-import { GitUnavailable } from '../../git/repository.js';
+import { GitUnavailable } from '../../git/command.js';
 import type { Listener } from '../../shared/model/results.js';
 import type { Environment } from '../../shared/model/settings.js';
 import { runCommand } from '../../shared/system/process.js';

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Change } from '../../git/change.js';
 import { listIgnored, listUntrackedFolders } from '../../git/changes.js';
-import { type Repository, splitOnNul, tryGit } from '../../git/repository.js';
+import { type Repository } from '../../git/repository.js';
+import { splitOnNul, tryGit } from '../../git/command.js';
 import { inTestdata, isHiddenFromGo, isSource, isWorkspaceFile, moduleSetBy } from '../../go/file-kinds.js';
 import { namedPathsIn } from '../../go/named-paths.js';
 import { inBatches } from '../../go/run-pattern.js';

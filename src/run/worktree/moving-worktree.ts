@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { changesBetween, renamesSince } from '../../git/changes.js';
-import { git, type Repository } from '../../git/repository.js';
+import { type Repository } from '../../git/repository.js';
+import { git } from '../../git/command.js';
 import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
 import { testFilesIn } from '../../go/test-functions.js';
 import { exists } from '../../shared/system/files.js';

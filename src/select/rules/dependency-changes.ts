@@ -4,7 +4,7 @@ import { groupBy, unique } from '../../shared/util/collections.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
 import type { AffectedDir } from './patterns.js';
-import { type ModuleFiles, readRequirements, type Requirements } from '../../go/go-mod.js';
+import { type ModuleFiles, readRequirements, type Requirements } from '../../go/requirements.js';
 
 /** A module's files where the change starts, and as they are now. */
 export interface ModuleSides {

@@ -1,8 +1,5 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import picomatch from 'picomatch';
-import { globSync } from 'tinyglobby';
-import { exists, readText } from './files.js';
+import { readText } from './files.js';
 import { descriptorAt } from './output-path.js';
 import { withDefaultSignals } from './signals.js';
 
@@ -31,14 +28,4 @@ function readStream(file: string, mostBytes: number): Buffer {
     if (inherited === null) fs.closeSync(descriptor);
   }
   return Buffer.concat(chunks);
-}
-
-/** The files that a pattern names. A plain path is returned as it is, so that its absence can be reported. */
-export function expandGlob(pattern: string): string[] {
-  const { base, glob, isGlob } = picomatch.scan(pattern.replaceAll(path.sep, '/'));
-  if (!isGlob || exists(pattern)) return [pattern];
-  // Starting at the fixed part keeps the results absolute if the pattern is.
-  return globSync(glob, { cwd: base || '.', dot: true, expandDirectories: false })
-    .sort()
-    .map((file) => path.join(base, file));
 }

@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { type ChildProcess, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { Exit } from '../model/results.js';
 import { groupBy } from '../util/collections.js';
 import { listFolder } from './files.js';
 
@@ -10,9 +11,35 @@ import { listFolder } from './files.js';
 
 /** Clear of the low numbers that shells and tests hand to their children. */
 export const MARKER_DESCRIPTOR = 41;
+const GRACE_MS = 2000;
 
 const live = new Set<ProcessTree>();
 let markers = 0;
+
+/**
+ * Every command runs in here, whatever starts it: execa and simple-git would stop only the process that they started.
+ * If the signal comes before `work` ends, the tree is interrupted, and killed after a grace period.
+ */
+export async function superviseTree<Result>(
+  signal: AbortSignal,
+  work: (tree: ProcessTree) => Promise<Result>,
+): Promise<Result> {
+  const tree = new ProcessTree(signal);
+  let killTimer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    tree.interrupt();
+    killTimer = setTimeout(() => tree.kill(), GRACE_MS);
+  };
+  signal.addEventListener('abort', stop);
+  try {
+    return await work(tree);
+  } finally {
+    if (signal.aborted) tree.kill();
+    signal.removeEventListener('abort', stop);
+    clearTimeout(killTimer);
+    tree.release();
+  }
+}
 
 /** The processes that one command has started. */
 export class ProcessTree {
@@ -21,7 +48,7 @@ export class ProcessTree {
   private readonly markerName: string = `gotriage-${process.pid}-${++markers}-${Math.random().toString(36).slice(2)}`;
   private pids: number[] = [];
 
-  constructor() {
+  constructor(private readonly signal?: AbortSignal) {
     if (process.platform !== 'linux') return;
     const file = path.join(os.tmpdir(), this.markerName);
     try {
@@ -30,6 +57,25 @@ export class ProcessTree {
     } catch {
       // Without a temporary folder, processes are found by their parents alone.
     }
+  }
+
+  /** What follows the three standard streams in the command's `stdio`. */
+  get extraDescriptors(): ('ignore' | number)[] {
+    return this.marker === null ? [] : [...Array<'ignore'>(MARKER_DESCRIPTOR - 3).fill('ignore'), this.marker];
+  }
+
+  /** Takes in a process that has just been spawned, and gives its exit. One that could not start has none. */
+  adopt(child: Pick<ChildProcess, 'pid' | 'once'>): Promise<Exit> {
+    if (child.pid !== undefined) this.add(child.pid);
+    // The signal may have come while a library was getting ready to spawn.
+    if (this.signal?.aborted) this.kill();
+    return new Promise((resolve) =>
+      child.once('exit', (code, stoppedBy) => {
+        this.remove(child.pid ?? 0);
+        if (this.signal?.aborted) this.kill();
+        resolve(code ?? stoppedBy ?? 1);
+      }),
+    );
   }
 
   add(pid: number): void {
@@ -59,7 +105,7 @@ export class ProcessTree {
   }
 
   private send(signal: NodeJS.Signals): void {
-    this.pids = withDescendants([...this.pids, ...this.markerHolders()]).filter((pid) => {
+    this.pids = addDescendants([...this.pids, ...this.findMarkerHolders()]).filter((pid) => {
       try {
         return process.kill(pid, signal);
       } catch {
@@ -68,7 +114,7 @@ export class ProcessTree {
     });
   }
 
-  private markerHolders(): number[] {
+  private findMarkerHolders(): number[] {
     const holdsMarker = (pid: number): boolean => {
       const link = `/proc/${pid}/fd/${MARKER_DESCRIPTOR}`;
       try {
@@ -87,7 +133,7 @@ export function killEveryTree(): void {
 }
 
 /** Synchronous, since it also runs as the process exits. */
-function withDescendants(roots: number[]): number[] {
+function addDescendants(roots: number[]): number[] {
   if (roots.length === 0) return [];
   const listing = spawnSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' });
   const rows = (listing.status === 0 ? listing.stdout.split('\n') : []).map((row) =>

@@ -1,18 +1,18 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { pipeline, type Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import type { Exit } from '../model/results.js';
 import type { Environment } from '../model/settings.js';
 import { errorCode, UserError } from '../util/errors.js';
 import { commandFor, shellOf } from '../util/shell.js';
 import { isProgram } from './files.js';
-import { MARKER_DESCRIPTOR, ProcessTree } from './process-tree.js';
+import { superviseTree } from './process-tree.js';
 
 export type { ChildProcess };
 
-// Every command starts here. It is Node's own spawn, since loading execa adds most of a Node start to each run, and
-// simple-git waits 50 ms after a command that prints nothing.
+// Node's own spawn starts the tests, the user's shell commands and whatever a green run needs: loading execa adds most
+// of a Node start to a run, and it reads a stream at half the speed. Other commands go through run-to-end.ts.
 
 export interface Command {
   file: string;
@@ -24,10 +24,12 @@ export interface Command {
   shell?: boolean;
   /** What it leaves running is killed when it ends. */
   killsLeftovers?: boolean;
-  /** Its standard input, which is otherwise empty. */
-  input?: Iterable<Buffer> | undefined;
-  /** Of its standard output; latin1 keeps every byte. */
-  encoding?: 'utf8' | 'latin1' | undefined;
+}
+
+export interface Captured {
+  exit: Exit;
+  stdout: string;
+  stderr: string;
 }
 
 /** Returning a promise holds the stream back until it settles. */
@@ -39,19 +41,11 @@ export interface Readers {
   onSpawn?: ((pid: number) => void) | undefined;
 }
 
-const GRACE_MS = 2000;
 const QUIET_PIPE_MS = 1000;
 const CHATTY_PIPE_MS = 3000;
 
-export function findProgram(name: string, searchPath: string = ''): string | undefined {
-  return searchPath
-    .split(path.delimiter)
-    .map((dir) => path.resolve(dir, name))
-    .find(isProgram);
-}
-
 /** For a command whose output is wanted whole. */
-export async function capture(command: Command): Promise<{ exit: Exit; stdout: string; stderr: string }> {
+export async function capture(command: Command): Promise<Captured> {
   let [stdout, stderr] = ['', ''];
   const exit = await runCommand(command, {
     stdout: (chunk) => void (stdout += chunk),
@@ -65,100 +59,73 @@ export function runCommand(command: Command, readers?: Readers): Promise<Exit> {
   return supervise(command, readers ? 'pipe' : 'inherit', async ({ pid, stdout, stderr }, exited) => {
     readers?.onSpawn?.(pid);
     if (!readers || !stdout || !stderr) return;
-    await Promise.all([drain(stdout, readers.stdout, exited, command.encoding), drain(stderr, readers.stderr, exited)]);
+    await Promise.all([drain(stdout, readers.stdout, exited), drain(stderr, readers.stderr, exited)]);
   });
 }
 
-/**
- * Starts a command with both its outputs on `output`, and waits for it and for `watch`. If the signal comes first,
- * its processes are interrupted, and killed after a grace period.
- */
+/** Starts a command with both its outputs on `output`, and waits for it and for `watch`. */
 export async function supervise(
   command: Command,
   output: 'pipe' | 'inherit' | number,
   watch: (child: ChildProcess & { pid: number }, exited: Promise<Exit>) => Promise<void>,
 ): Promise<Exit> {
-  const { signal } = command;
+  const { file, args, cwd, env, shell, signal } = command;
   if (signal.aborted) return 'SIGINT';
-  const tree = new ProcessTree();
-  let killTimer: NodeJS.Timeout | undefined;
-  const stop = (): void => {
-    tree.interrupt();
-    killTimer = setTimeout(() => tree.kill(), GRACE_MS);
-  };
-  signal.addEventListener('abort', stop);
-  try {
-    const child = await start(command, output, tree);
-    const exited = new Promise<Exit>((resolve) =>
-      child.once('exit', (code, stoppedBy) => {
-        tree.remove(child.pid);
-        if (signal.aborted) tree.kill();
-        resolve(code ?? stoppedBy ?? 1);
-      }),
-    );
-    await Promise.all([exited, watch(child, exited)]);
-    if (command.killsLeftovers || signal.aborted) tree.kill();
-    return await exited;
-  } finally {
-    signal.removeEventListener('abort', stop);
-    clearTimeout(killTimer);
-    tree.release();
-  }
-}
-
-async function start(
-  { file, args, cwd, env, shell, input }: Command,
-  output: 'pipe' | 'inherit' | number,
-  tree: ProcessTree,
-): Promise<ChildProcess & { pid: number }> {
-  const marker = tree.marker === null ? [] : [...Array<'ignore'>(MARKER_DESCRIPTOR - 3).fill('ignore'), tree.marker];
-  try {
-    const child = spawn(file, args, { cwd, env, shell, stdio: [input ? 'pipe' : 'ignore', output, output, ...marker] });
-    if (child.pid !== undefined) tree.add(child.pid);
-    await once(child, 'spawn');
-    // A command that stops reading says why by its exit code.
-    if (input && child.stdin) pipeline(input, child.stdin, () => {});
-    return child as ChildProcess & { pid: number };
-  } catch (error) {
-    throw notStarted(file, cwd, errorCode(error));
-  }
-}
-
-/** Reads to the end, but only for a while after the exit: a leftover child may hold it open for ever. */
-function drain(
-  stream: Readable,
-  read: ChunkReader,
-  exited: Promise<Exit>,
-  encoding: BufferEncoding = 'utf8',
-): Promise<void> {
-  return new Promise((resolve, reject) => {
-    let quietTimer: NodeJS.Timeout | undefined;
-    let patienceEnds = Infinity;
-    stream.setEncoding(encoding).on('data', (chunk: string) => {
-      const held = read(chunk);
-      if (Date.now() < patienceEnds) quietTimer?.refresh();
-      if (held) held.then(() => (quietTimer?.refresh(), stream.resume()), reject);
-      if (held) stream.pause();
-    });
-    stream.once('close', () => {
-      clearTimeout(quietTimer);
-      resolve();
-    });
-    void exited.then(() => {
-      if (stream.destroyed) return;
-      patienceEnds = Date.now() + CHATTY_PIPE_MS;
-      quietTimer = setTimeout(() => (stream.isPaused() ? quietTimer?.refresh() : stream.destroy()), QUIET_PIPE_MS);
-    });
+  return superviseTree(signal, async (tree) => {
+    let child: ChildProcess;
+    let exited: Promise<Exit>;
+    try {
+      child = spawn(file, args, { cwd, env, shell, stdio: ['ignore', output, output, ...tree.extraDescriptors] });
+      exited = tree.adopt(child);
+      await once(child, 'spawn');
+    } catch (error) {
+      throw notStarted(file, cwd, errorCode(error));
+    }
+    await Promise.all([exited, watch(child as ChildProcess & { pid: number }, exited)]);
+    if (command.killsLeftovers) tree.kill();
+    return exited;
   });
 }
 
-function notStarted(file: string, cwd: string, code: string | undefined): UserError {
+function drain(stream: Readable, read: ChunkReader, exited: Promise<Exit>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      const held = read(chunk);
+      if (!held) return;
+      stream.pause();
+      held.then(() => stream.resume(), reject);
+    });
+    stream.once('close', resolve);
+    closeWhenQuiet(stream, exited);
+  });
+}
+
+/** Lets a command's output be read for only a while after its exit: a leftover child may hold it open for ever. */
+export function closeWhenQuiet(stream: Readable, exited: Promise<Exit>): void {
+  void exited.then(() => {
+    if (stream.destroyed) return;
+    const patienceEnds = Date.now() + CHATTY_PIPE_MS;
+    const timer = setTimeout(() => (stream.isPaused() ? timer.refresh() : stream.destroy()), QUIET_PIPE_MS);
+    stream.on('data', () => Date.now() < patienceEnds && timer.refresh());
+    stream.on('resume', () => timer.refresh());
+    stream.once('close', () => clearTimeout(timer));
+  });
+}
+
+export function notStarted(file: string, cwd: string, code: string | undefined): UserError {
   if (code === 'ENOENT' && file === 'go') {
     return new UserError('go is not on the PATH. Install Go 1.21 or later: https://go.dev/dl');
   }
   if (code === 'ENOENT' && file === 'git') return new UserError('git is not on the PATH');
   if (code === 'E2BIG') return new UserError(`the command line for ${file} is too long for this system`);
   return new UserError(`${file} could not be started in ${cwd} (${code ?? 'unknown error'})`);
+}
+
+export function findProgram(name: string, searchPath: string = ''): string | undefined {
+  return searchPath
+    .split(path.delimiter)
+    .map((dir) => path.resolve(dir, name))
+    .find(isProgram);
 }
 
 /** A command as it is typed in the user's shell. */

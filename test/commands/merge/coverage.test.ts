@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect } from 'vitest';
-import { joinProfiles } from '../../../src/go/cover-profile.js';
+import { joinProfiles } from '../../../src/go/join-profiles.js';
 import { test } from '../../support/fixtures.js';
 import { goFile } from '../../support/go-source.mjs';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { expandGlob } from '../../../src/shared/system/input.js';
+import { expandGlob } from '../../../src/shared/system/glob.js';
 import { test } from '../../support/fixtures.js';
 
 test.for([
