@@ -37,6 +37,8 @@ export interface StepLimits {
   signal: AbortSignal;
   /** How long the tests may run once they are built. */
   seconds: number;
+  /** The packages that the step's `after` names. */
+  others?: TestedPackage[];
 }
 
 const TOO_MANY_NAMES = 'their names are too long for one command line; fix some of them first';
@@ -95,12 +97,14 @@ export class Executor {
     location: PackageLocation,
     limits: StepLimits,
   ): Promise<Run[]> {
-    const words = [...seedFlags(step.seed, location.dir, tested.dir), ...location.testFlags.args.binary];
+    const own = [...seedFlags(step.seed, location.dir, tested.dir), ...(step.suiteFlags ?? [])];
+    const words = [...own, ...location.testFlags.args.binary];
     const place = { location, seeded: withBinaryWords(location, words), launcher: new Launcher() };
     const runs: Run[] = [];
     try {
       while (runs.length < (step.times ?? 1) && !limits.signal.aborted) {
         const startedAt = Date.now();
+        await this.runTestsBefore(step, place.launcher, limits);
         const result = await this.runProcess(step, tested, place, limits);
         if (limits.signal.aborted) break;
         runs.push({ step, result, startedAt, elapsed: secondsSince(startedAt) });
@@ -110,6 +114,22 @@ export class Executor {
       await place.launcher.close();
     }
     return runs;
+  }
+
+  /** Nothing is undone between these and the step's own process, since what they leave is what is being tested. */
+  private async runTestsBefore(
+    { after = [], purpose, side, plain }: Step,
+    launcher: Launcher,
+    limits: StepLimits,
+  ): Promise<void> {
+    for (const { package: name, tests } of after) {
+      const tested = limits.others?.find(({ importPath }) => importPath === name);
+      const location = tested && (await this.options.revision.locate(tested));
+      if (tested && location && 'target' in location) {
+        const place = { location, seeded: location, launcher };
+        await this.runProcess({ purpose, side, plain, tests, skip: [] }, tested, place, limits);
+      } else if (side === 'head') throw new UserError(`the change's tests in ${name} could not be run before it`);
+    }
   }
 
   private async runProcess(

@@ -54,6 +54,19 @@ export interface Step {
   seed?: Seed;
   /** It runs a suite, whose text shows even on a pass whether each spec ran. */
   hasSpecs?: boolean;
+  /** Flags of the test binary that leave some of a suite's specs out. */
+  suiteFlags?: string[];
+  /**
+   * Tests of other packages to run before each process, as part of the same run: the process has to see whatever they
+   * leave behind, in the checkout or the temporary folder. Their own results do not count.
+   */
+  after?: PackageTests[];
+}
+
+/** Top-level functions of one package. */
+export interface PackageTests {
+  package: string;
+  tests: string[];
 }
 
 /** What came of a step. */
