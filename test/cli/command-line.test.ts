@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { parseCommandLine } from '../../src/cli/command-line.js';
 import { test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
+import { runInProcess } from '../support/in-process.js';
 import { Sandbox } from '../support/sandbox.mjs';
 
 const BROKEN = goTests('a', { TestA: 't.Error("broken")' });
@@ -48,8 +49,15 @@ test.for([
   ['-C nowhere', 'no such folder'],
   ['merge', "name the legs' reports"],
 ])('%s is refused in one line', async ([line, message]) => {
-  const { exitCode, all } = await shared.run(line.split(' '));
+  const { exitCode, all } = await runInProcess(shared, line.split(' '));
   expect([exitCode, all.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(message)]]);
+});
+
+test('the built command prints a refusal as one line, and exits with 2', async () => {
+  expect(await shared.run(['--rerun-faild=3'])).toMatchObject({
+    exitCode: 2,
+    all: expect.stringMatching(/^gotriage: .*did you mean --rerun-failed\?.*\n$/),
+  });
 });
 
 test.for([

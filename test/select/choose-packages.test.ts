@@ -226,17 +226,19 @@ test('modules that share a module path are each tested', async ({ repo }) => {
   expect(report.findings).toMatchObject([{ verdict: 'new-test', reproduce: expect.stringContaining('-C one') }]);
 });
 
-test.for(['other', 'low/inner'])(
-  'a module in %s that go.work leaves out is tested by itself',
-  async (dir, { repo }) => {
-    repo.withChange(
-      { ...pkg('low'), 'go.work': 'go 1.21\n\nuse .\n', [`${dir}/go.mod`]: 'module apart\n\ngo 1.21\n' },
-      goTests(`${dir}/x`, { TestA: '' }),
-    );
-    const { exitCode, report } = await repo.triage(['--touched']);
-    expect([exitCode, report.counts.tests, report.selection.standalone]).toEqual([0, 1, [dir]]);
-  },
-);
+test('a module that go.work leaves out is tested by itself, beside a package or inside one', async ({ repo }) => {
+  repo.withChange(
+    {
+      ...pkg('low'),
+      'go.work': 'go 1.21\n\nuse .\n',
+      'other/go.mod': 'module beside\n\ngo 1.21\n',
+      'low/inner/go.mod': 'module inside\n\ngo 1.21\n',
+    },
+    { ...goTests('other/x', { TestA: '' }), ...goTests('low/inner/x', { TestA: '' }) },
+  );
+  const { exitCode, report } = await repo.triage(['--touched']);
+  expect([exitCode, report.counts.tests, report.selection.standalone.sort()]).toEqual([0, 2, ['low/inner', 'other']]);
+});
 
 test('a workspace that Go refuses is not switched off', async ({ repo }) => {
   const { exitCode, report } = await repo.withChange(pkg('low'), { 'go.work': 'nonsense\n' }).triage(['--touched']);

@@ -5,6 +5,7 @@ import { obeyedCommands } from '../../support/actions.js';
 import { test } from '../../support/fixtures.js';
 import { goFile, goTests } from '../../support/go-source.mjs';
 import { HOUR, runOf, series, store } from '../../support/history.js';
+import { runInProcess } from '../../support/in-process.js';
 import { HOSTILE } from '../../support/reports.js';
 import { MODULE_FILES } from '../../support/sandbox.mjs';
 
@@ -12,7 +13,7 @@ const UNTIL = 'until: 2099-01-01, owner: "@shop/storage"';
 
 async function tableOf(repo, ...args) {
   const file = path.join(repo.out, 'table.json');
-  const result = await repo.run(['history', `--report=${file}`, ...args]);
+  const result = await runInProcess(repo, ['history', `--report=${file}`, ...args]);
   const table = JSON.parse(fs.readFileSync(file, 'utf8'));
   return {
     ...result,
@@ -96,7 +97,7 @@ test.for([
   [['pull', './nowhere'], 'cannot pull refs/gotriage/history from ./nowhere'],
   [['--no-history'], 'turns the history off'],
 ])('history %j is refused', async ([args, message], { repo }) => {
-  const { exitCode, stderr } = await repo.run(['history', ...args]);
+  const { exitCode, stderr } = await runInProcess(repo, ['history', ...args]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
 

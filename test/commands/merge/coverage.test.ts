@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { joinProfiles } from '../../../src/go/join-profiles.js';
 import { test } from '../../support/fixtures.js';
 import { goFile } from '../../support/go-source.mjs';
+import { runInProcess } from '../../support/in-process.js';
 
 const profile = (mode, ...counts) =>
   [`mode: ${mode}`, ...counts.map((count, at) => `m/a b.go:${at}.1,${at}.9 2 ${count}`), ''].join('\n');
@@ -38,7 +39,9 @@ test("the legs' profile is that of one go test, however often it is merged", asy
   const flags = ['-covermode=count', '-coverpkg=./lib', './a', './b'];
   for (const at of [1, 2]) await repo.triage([`--shard=${at}/2`, `-coverprofile=${repo.out}/${at}.cov`, ...flags]);
   const merge = (pattern) =>
-    repo.run(['merge', `--coverage=${pattern}`, '--coverage-output=all.cov', 'report-*.json'], { cwd: repo.out });
+    runInProcess(repo, ['merge', `--coverage=${pattern}`, '--coverage-output=all.cov', 'report-*.json'], {
+      cwd: repo.out,
+    });
   await merge('*.cov');
   expect((await merge('*.cov')).stderr).toBe('');
   expect(repo.read(`${repo.out}/all.cov`).match(/\S+$/gm)).toEqual(['count', '2', '1', '0']);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { findTool, test } from '../../support/fixtures.js';
 import { failsOnce, goTests } from '../../support/go-source.mjs';
+import { runInProcess } from '../../support/in-process.js';
 import { MODULE_FILES } from '../../support/sandbox.mjs';
 
 const BROKEN = goTests('a', { TestA: 't.Error("broken")' });
@@ -99,6 +100,9 @@ test('a word that is no command tests nothing', async ({ repo }) => {
     watch: '--watch?',
   };
   for (const [line, advice] of Object.entries(lines)) {
-    expect(await repo.run(line.split(' '))).toMatchObject({ exitCode: 2, all: expect.stringContaining(advice) });
+    expect(await runInProcess(repo, line.split(' '))).toMatchObject({
+      exitCode: 2,
+      all: expect.stringContaining(advice),
+    });
   }
 });
