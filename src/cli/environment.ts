@@ -120,7 +120,7 @@ export function sinceGreen({
       ...pullRequest,
       openHistory: async () =>
         (await import('../report/github/pull-request-history.js')).pullRequestHistory(access, pullRequest, gateJob),
-      policyPathsIn: async (text, label) =>
+      parsePolicyPaths: async (text, label) =>
         (await import('./config/config-file.js')).parseConfig(text, label).rules.policyPaths,
     }
   );

@@ -7,7 +7,7 @@ import {
   outputOptions,
   type Uploads,
 } from '../report/destination.js';
-import { type Project, projectAt } from '../select/project.js';
+import { locateProject, type Project } from '../select/project.js';
 import type { Settings } from '../shared/model/settings.js';
 import { realPath, statOf } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
@@ -60,7 +60,7 @@ export async function setUp(invocation: Invocation, tools: Tools, chdir: string 
     const owners = OPTIONS[name].commands.map((owner) => (owner === 'test' ? 'a test run' : `gotriage ${owner}`));
     warn(`--${name} has no effect here; it is for ${owners.join(' or ')}`);
   }
-  const project = projectAt(root, cwd, settings);
+  const project = locateProject(root, cwd, settings);
   return { ...tools, invocation, settings, outputs, cwd, root, project, startedAt, warnings, warn };
 }
 

@@ -192,7 +192,7 @@ const FLUSH_AT = 64 * 1024;
 const MOST_UNREAD = 1024 * 1024;
 
 /** Standard output or error, written in batches. When its reader goes away the run goes on without it. */
-export class BufferedStream {
+class BufferedStream {
   failure: unknown = null;
   private pending: string = '';
   private written: Promise<void> = Promise.resolve();

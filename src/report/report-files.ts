@@ -1,13 +1,13 @@
 import { modulePathAt } from '../go/module.js';
 import type { Report } from '../shared/model/report.js';
 import type { OptionName } from '../shared/model/settings.js';
-import { inertJson } from './formats/escape.js';
-import { isStream, writeOutput } from '../shared/system/output.js';
 import { piecesOf } from '../shared/system/output-file.js';
 import { descriptorAt } from '../shared/system/output-path.js';
+import { isStream, writeOutput } from '../shared/system/output.js';
 import { messageOf } from '../shared/util/errors.js';
 import { nameInModule, shortName } from '../shared/util/posix-path.js';
 import type { Destination } from './destination.js';
+import { inertJson } from './formats/escape.js';
 
 type Content = string | Iterable<string>;
 
@@ -18,7 +18,8 @@ const RENDERERS: Record<
   report: async () => (await import('./formats/json.js')).jsonReport,
   junitfile: async ({ settings, cwd }) => {
     const { junitReport } = await import('./formats/junit.js');
-    const [style, module] = [settings.options['junitfile-names'], modulePathAt(cwd)];
+    const style = settings.options['junitfile-names'];
+    const module = modulePathAt(cwd);
     const names = { full: undefined, relative: (name: string) => nameInModule(name, module), short: shortName };
     // Jenkins's xUnit plugin refuses a case with a file or a line.
     return (report) => junitReport(report, names[style], !process.env.JENKINS_URL);

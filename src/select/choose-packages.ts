@@ -12,9 +12,9 @@ import { count, listOf, shortSha } from '../shared/util/text.js';
 import type { findDependencyChanges } from './dependency-changes.js';
 import type { GreenDelta, PullRequestAccess } from './green-delta.js';
 import { type LoadedRepository, loadRepository } from './load-repository.js';
-import { namedBy, type Project } from './project.js';
+import { filterByPatterns, type Project } from './project.js';
 import { packageMatcher } from './rules/patterns.js';
-import { type Reached, reachOf, testablePackages, UNTESTED } from './rules/reach.js';
+import { findReached, type Reached, testablePackages, UNTESTED } from './rules/reach.js';
 
 interface Diff {
   since: Base;
@@ -43,20 +43,20 @@ export async function choosePackages(request: SelectionRequest): Promise<Selecti
     reach && findDiff(change),
   ]);
   const { graph } = loaded;
-  const candidates = namedBy(command.args.packages, testablePackages(graph), project.top, command.cwd);
+  const candidates = filterByPatterns(command.args.packages, testablePackages(graph), project.top, command.cwd);
   const idleRules = idlePatterns(loaded, legs);
   const common = {
     totalPackages: candidates.length,
     standalone: graph.modules.filter((module) => module.standsAlone).map(({ dir }) => dir),
   };
-  const everything = (doubt: string | null): Selection => ({
+  const everything = (cause: string | null): Selection => ({
     ...common,
     mode: 'all',
     since: null,
-    summary: `all ${count(candidates.length, 'package')}${doubt ? `, since ${doubt}` : ''}`,
+    summary: `all ${count(candidates.length, 'package')}${cause ? `, since ${cause}` : ''}`,
     notes: idleRules,
     changedFiles: 0,
-    packages: candidates.map((target) => ({ ...target, file: null, why: doubt ?? 'everything is tested', chain: [] })),
+    packages: candidates.map((target) => ({ ...target, file: null, why: cause ?? 'everything is tested', chain: [] })),
     idleFiles: [],
   });
   const broken = graph.modules.find(({ error }) => error);
@@ -66,8 +66,8 @@ export async function choosePackages(request: SelectionRequest): Promise<Selecti
 
   const wanted = new Set(candidates.map(({ dir }) => dir));
   const select: Select = async (from, changed) => {
-    const bumps = await dependencyChanges(request, legs, loaded, from, changed);
-    const reached = reachOf(changed, graph, reach, { ...loaded.facts, dependencyChanges: bumps.byModule });
+    const bumps = await loadDependencyChanges(request, legs, loaded, from, changed);
+    const reached = findReached(changed, graph, reach, { ...loaded.facts, dependencyChanges: bumps.byModule });
     const packages = reached.packages.filter(({ dir }) => wanted.has(dir));
     return { ...reached, packages, notes: [...bumps.notes, ...reached.notes] };
   };
@@ -79,17 +79,17 @@ export async function choosePackages(request: SelectionRequest): Promise<Selecti
   const { since, files, origin, packages, notes, idleFiles } =
     sinceGreen === null
       ? whole
-      : await narrowed(
+      : await narrowToDelta(
           whole,
           select,
-          await (await import('./green-delta.js')).deltaSinceGreen(sinceGreen, project, change, signal),
+          await (await import('./green-delta.js')).findDeltaSinceGreen(sinceGreen, project, change, signal),
         );
   return {
     ...common,
     mode: reach,
     since,
     summary: `${packages.length} of ${count(candidates.length, 'package')}; ${origin}`,
-    notes: [...notes, ...untested(idleFiles, project.top), ...idleRules],
+    notes: [...notes, ...noteUntested(idleFiles, project.top), ...idleRules],
     changedFiles: files.length,
     packages,
     idleFiles,
@@ -100,7 +100,7 @@ type Choice = Diff & Reached & { origin: string };
 
 type Select = (since: string, files: string[]) => Promise<Reached>;
 
-async function dependencyChanges(
+async function loadDependencyChanges(
   { change, command }: SelectionRequest,
   legs: LegRule[],
   { graph, files }: LoadedRepository,
@@ -113,14 +113,15 @@ async function dependencyChanges(
   return (await import('./dependency-changes.js')).findDependencyChanges(request, since, changed);
 }
 
-async function narrowed(whole: Choice, select: Select, delta: GreenDelta | string): Promise<Choice> {
+async function narrowToDelta(whole: Choice, select: Select, delta: GreenDelta | string): Promise<Choice> {
   const keepWhole = (reason: string): Choice => ({
     ...whole,
     notes: [`--since-green uses the whole diff: ${reason}`, ...whole.notes],
   });
   if (typeof delta === 'string') return keepWhole(delta);
   const reached = await select(delta.green, delta.files);
-  const [more, fewer] = [reached.packages.length, whole.packages.length];
+  const more = reached.packages.length;
+  const fewer = whole.packages.length;
   if (more > fewer) {
     return keepWhole(
       `the delta since green head ${shortSha(delta.green)} reaches ${count(more, 'package')}, and the diff only ${fewer}`,
@@ -145,7 +146,7 @@ async function findDiff(change: Change): Promise<Diff | string> {
   }
 }
 
-function untested(idleFiles: Reached['idleFiles'], root: string): string[] {
+function noteUntested(idleFiles: Reached['idleFiles'], root: string): string[] {
   const files = idleFiles
     .filter(({ file, why }) => why === UNTESTED && exists(path.join(root, file)))
     .map(({ file }) => file);

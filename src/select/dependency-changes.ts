@@ -1,26 +1,26 @@
 import path from 'node:path';
 import { contentAt } from '../git/changes.js';
-import { type Repository } from '../git/repository.js';
 import { orUnavailable } from '../git/command.js';
-import { allFlags } from '../go/command-line.js';
-import { type GoFlag, spell } from '../go/flags.js';
+import type { Repository } from '../git/repository.js';
 import type { GoCommand } from '../go/arguments.js';
+import { allFlags } from '../go/command-line.js';
+import { isHiddenFromGo, moduleSetBy } from '../go/file-kinds.js';
+import { type GoFlag, spell } from '../go/flags.js';
+import type { ModuleFiles } from '../go/requirements.js';
 import { goContext, readGoEnvironment } from '../go/toolchain.js';
 import type { Graph, Module } from '../shared/model/selection.js';
-import {
-  compareDependencies,
-  type DependencyChange,
-  type ModuleSides,
-  modulesBuilding,
-  runningGoIn,
-} from './rules/dependency-changes.js';
-import { isHiddenFromGo, moduleSetBy } from '../go/file-kinds.js';
-import type { AffectedDir } from './rules/patterns.js';
-import type { ModuleFiles } from '../go/requirements.js';
 import { pathInside, readIfPresent } from '../shared/system/files.js';
 import { lazy } from '../shared/util/collections.js';
 import { isWithin, joinPath } from '../shared/util/posix-path.js';
 import { listOf } from '../shared/util/text.js';
+import {
+  compareDependencies,
+  type DependencyChange,
+  findGoCommands,
+  modulesBuilding,
+  type ModuleSides,
+} from './rules/dependency-changes.js';
+import type { AffectedDir } from './rules/package-index.js';
 
 export interface DependencyRequest {
   repository: Repository;
@@ -32,7 +32,7 @@ export interface DependencyRequest {
   files: string[];
 }
 
-/** By the directory of each module whose dependency files changed. A module that is in doubt has only a note. */
+/** By the directory of each module whose dependency files changed. A module whose changes cannot be told has only a note. */
 export async function findDependencyChanges(
   request: DependencyRequest,
   since: string,
@@ -40,16 +40,17 @@ export async function findDependencyChanges(
 ): Promise<{ byModule: Map<string, DependencyChange>; notes: string[] }> {
   const { repository, graph } = request;
   const dirs = new Set(changedFiles.map(moduleSetBy));
-  const [byModule, notes] = [new Map<string, DependencyChange>(), new Set<string>()];
-  const doubt = await doubtFromGo(request);
-  const runningGo = lazy(() => packagesRunningGo(request));
-  const sidesOf = async (module: Module): Promise<ModuleSides> => ({
+  const byModule = new Map<string, DependencyChange>();
+  const notes = new Set<string>();
+  const override = await findVersionOverride(request);
+  const runningGo = lazy(() => findPackagesRunningGo(request));
+  const readSides = async (module: Module): Promise<ModuleSides> => ({
     module,
-    before: await filesOf(module, (file) => contentAt(repository, since, file)),
-    after: await filesOf(module, (file) => readIfPresent(path.join(repository.root, file))),
+    before: await readModuleFiles(module, (file) => contentAt(repository, since, file)),
+    after: await readModuleFiles(module, (file) => readIfPresent(path.join(repository.root, file))),
   });
   for (const module of graph.modules.filter(({ dir }) => dirs.has(dir))) {
-    const users = doubt ?? (await Promise.all(modulesBuilding(module, graph).map(sidesOf)).catch(orUnavailable));
+    const users = override ?? (await Promise.all(modulesBuilding(module, graph).map(readSides)).catch(orUnavailable));
     const found = Array.isArray(users) ? compareDependencies(users, graph.dependencies) : users;
     if (typeof found === 'string' || found instanceof Error) {
       notes.add(`all of ${module.path} is selected, since ${typeof found === 'string' ? found : found.message}`);
@@ -64,7 +65,7 @@ export async function findDependencyChanges(
   return { byModule, notes: [...notes] };
 }
 
-async function filesOf(
+async function readModuleFiles(
   { dir }: Module,
   read: (file: string) => Promise<string | null> | string | null,
 ): Promise<ModuleFiles> {
@@ -75,7 +76,7 @@ async function filesOf(
 }
 
 /** With these, the go.mod in the repository need not be what Go builds with. */
-async function doubtFromGo({ repository, command, legFlags }: DependencyRequest): Promise<string | null> {
+async function findVersionOverride({ repository, command, legFlags }: DependencyRequest): Promise<string | null> {
   const go = await readGoEnvironment(goContext(command.cwd, command.env, repository.signal));
   if (go.version === '') return 'go env failed';
   if (go.workFile !== '' && pathInside(repository.root, go.workFile) === null) {
@@ -87,8 +88,8 @@ async function doubtFromGo({ repository, command, legFlags }: DependencyRequest)
   return flag ? `with ${spell(flag)} Go may build other versions than go.mod names` : null;
 }
 
-function packagesRunningGo({ repository, files }: DependencyRequest): AffectedDir[] {
+function findPackagesRunningGo({ repository, files }: DependencyRequest): AffectedDir[] {
   return files
     .filter((file) => file.endsWith('.go') && !isHiddenFromGo(file))
-    .flatMap((file) => runningGoIn(file, readIfPresent(path.join(repository.root, file)) ?? ''));
+    .flatMap((file) => findGoCommands(file, readIfPresent(path.join(repository.root, file)) ?? ''));
 }

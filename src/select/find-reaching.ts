@@ -1,6 +1,6 @@
 import type { GoCommand } from '../go/arguments.js';
-import type { FindReaching } from '../run/revision.js';
 import { isSource } from '../go/file-kinds.js';
+import type { FindReaching } from '../run/revision.js';
 import { lazy } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { dirOf, isWithin, joinPath } from '../shared/util/posix-path.js';
@@ -13,9 +13,9 @@ export function reachingFiles(project: Project, command: GoCommand, signal: Abor
   );
   const answers = new Map<string, Promise<Map<string, string | null> | null>>();
   const reachedBy = async (files: string[]): Promise<Map<string, string | null> | null> => {
-    const [{ graph, facts }, { reachOf }] = await Promise.all([loaded(), import('./rules/reach.js')]);
+    const [{ graph, facts }, { findReached }] = await Promise.all([loaded(), import('./rules/reach.js')]);
     if (graph.modules.some(({ error }) => error)) return null;
-    const reached = reachOf(files, graph, 'affected', facts).packages.map(({ dir, file }) => [dir, file] as const);
+    const reached = findReached(files, graph, 'affected', facts).packages.map(({ dir, file }) => [dir, file] as const);
     const known = graph.packages.filter(({ testable }) => testable).map(({ dir }) => [dir, null] as const);
     return new Map([...known, ...reached]);
   };

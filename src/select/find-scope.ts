@@ -1,11 +1,10 @@
 import os from 'node:os';
-import type { GoCommand, Job } from '../go/arguments.js';
+import type { GoCommand } from '../go/arguments.js';
 import { goContext, withGoFlags } from '../go/toolchain.js';
 import type { Listener } from '../shared/model/results.js';
 import type { Plan } from '../shared/model/selection.js';
 import type { Options } from '../shared/model/settings.js';
-import type { Lifetime } from '../shared/system/lifetime.js';
-import { sum, unique } from '../shared/util/collections.js';
+import { unique } from '../shared/util/collections.js';
 import { count } from '../shared/util/text.js';
 import type { SelectionRequest } from './choose-packages.js';
 import type { Scope, Times } from './scope.js';
@@ -23,50 +22,34 @@ export const NO_SCOPE: Scope = { jobs: [], selection: null, leg: null, idleReaso
 /** What to test: the user's own patterns, a selection, a leg or a shard. Selection loads only where it is needed. */
 export async function findScope(request: ScopeRequest): Promise<Scope> {
   const { project, options, plan, listener } = request;
-  const command = await withShardsInMind(request);
+  const command = await addGoFlagsForShards(request);
   const { touched, shard } = options;
   if (!plan && !touched && !shard && !options['all-modules']) {
     return { ...NO_SCOPE, jobs: [{ ...command, targets: null }] };
   }
   const { scopeOfLeg, scopeOfSelection, scopeOfShard } = await import('./scope.js');
-  if (plan) return announced(scopeOfLeg(project.top, command, plan, options.leg ?? '', request.head), listener);
+  if (plan) return announceLeg(scopeOfLeg(project.top, command, plan, options.leg ?? '', request.head), listener);
   const { choosePackages, describeSelection } = await import('./choose-packages.js');
   listener({ type: 'phaseStarted', description: 'selecting packages' });
   const selection = await choosePackages({ ...request, reach: touched, inLegs: shard !== null });
   describeSelection(selection, listener);
   return shard
-    ? announced(scopeOfShard(project, command, selection, shard, request.times), listener)
+    ? announceLeg(scopeOfShard(project, command, selection, shard, request.times), listener)
     : scopeOfSelection(project.top, command, selection);
 }
 
 /** A shard's own -run and -skip override those in GOFLAGS, so it has to know them and carry them on. */
-async function withShardsInMind({ command, options, plan, project, signal }: ScopeRequest): Promise<GoCommand> {
+async function addGoFlagsForShards({ command, options, plan, project, signal }: ScopeRequest): Promise<GoCommand> {
   const isSharded = plan
     ? plan.legs.some(({ name, shard }) => name === options.leg && shard !== null)
     : options.shard !== null && project.rules.legs.some(({ shards }) => shards > 1);
   return isSharded ? { ...command, env: await withGoFlags(goContext(command.cwd, command.env, signal)) } : command;
 }
 
-function announced(scope: Scope, listener: Listener): Scope {
+function announceLeg(scope: Scope, listener: Listener): Scope {
   const packages = unique(scope.jobs.flatMap(({ args }) => args.packages)).length;
   const memory = Math.min(os.totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
   const machine = `${count(os.availableParallelism(), 'core')} and ${memory.toFixed(1)} GB of memory`;
   listener({ type: 'noted', text: `leg ${scope.leg?.name} has ${count(packages, 'package')}, on ${machine}` });
   return scope;
-}
-
-/** A run that is over by then needs no total, and pays nothing for one. */
-const PATIENCE_MS = 500;
-
-/** Tells the live line how many packages there are. Where Go expands the patterns, that takes a `go list`. */
-export function countPackages(jobs: Job[], listener: Listener, lifetime: Lifetime): void {
-  const tell = async (): Promise<void> => {
-    const { listJob } = await import('../go/packages.js');
-    const sizeOf = async (job: Job): Promise<number> =>
-      job.targets?.length ?? (await listJob(job, lifetime.signal)).dirs.size;
-    listener({ type: 'packagesCounted', total: sum(await Promise.all(jobs.map(sizeOf))) });
-  };
-  // The line does without a total, and the run itself reports whatever keeps Go from listing.
-  const timer = setTimeout(() => void tell().catch(() => {}), jobs.every(({ targets }) => targets) ? 0 : PATIENCE_MS);
-  lifetime.onCleanUp(() => clearTimeout(timer));
 }

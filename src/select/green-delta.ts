@@ -1,33 +1,33 @@
+import type { Change } from '../git/change.js';
 import { changesBetween, contentAt } from '../git/changes.js';
 import { isShallow, mergeBaseOf, parentsOf, shallowBoundary } from '../git/commits.js';
 import { firstParentLine } from '../git/log.js';
 import { deepenHistory } from '../git/remotes.js';
 import type { Repository } from '../git/repository.js';
+import type { PullRequest, PullRequestHistory } from '../shared/model/ci.js';
+import { withDeadline } from '../shared/system/lifetime.js';
 import { unique } from '../shared/util/collections.js';
 import { messageOf } from '../shared/util/errors.js';
 import { dirOf } from '../shared/util/posix-path.js';
 import { shortSha } from '../shared/util/text.js';
-import { type FileMatcher, fileMatcher } from './rules/globs.js';
+import type { Project } from './project.js';
+import { fileMatcher, type FileMatcher } from './rules/globs.js';
 import {
-  candidatesIn,
   type Commit,
   type CommitVerdict,
   findGreenHead,
+  judgeCommit,
   LINE_LENGTH,
+  listCandidates,
   requireNothingDropped,
   requireSamePolicy,
-  verdictOf,
   WholeDiff,
 } from './rules/since-green.js';
-import { withDeadline } from '../shared/system/lifetime.js';
-import type { Change } from '../git/change.js';
-import type { PullRequest, PullRequestHistory } from '../shared/model/ci.js';
-import type { Project } from './project.js';
 
 export interface PullRequestAccess extends PullRequest {
   openHistory(): Promise<PullRequestHistory>;
   /** The `policy-paths` in the text of a configuration file. */
-  policyPathsIn(text: string, label: string): Promise<string[]>;
+  parsePolicyPaths(text: string, label: string): Promise<string[]>;
 }
 
 export interface GreenDelta {
@@ -39,7 +39,7 @@ const DEADLINE_MS = 120_000;
 const DEEP_HISTORY = 3000;
 
 /** What differs from the pull request's last green head, or why its whole diff has to be used. It never throws. */
-export async function deltaSinceGreen(
+export async function findDeltaSinceGreen(
   pullRequest: PullRequestAccess | string,
   project: Project,
   change: Change,
@@ -70,7 +70,7 @@ async function findDelta(
   }
   if (parents[0] !== base) throw new WholeDiff('the base is not the commit that the pull request was merged into');
   const own = await changesBetween(repository, base, merge);
-  requireSamePolicy(own, await listedPolicy(project, pullRequest, repository, base));
+  requireSamePolicy(own, await readPolicyPaths(project, pullRequest, repository, base));
 
   await deepenHistory(repository, [pullRequest.headSha], `--depth=${LINE_LENGTH + 1}`);
   const line = await firstParentLine(repository, pullRequest.headSha, LINE_LENGTH);
@@ -101,19 +101,19 @@ async function askGitHub(
   signal: AbortSignal,
 ): Promise<{ green: string; merges: Commit[] }> {
   // It throws for a plain new commit, which must cost no API call.
-  candidatesIn(line);
+  listCandidates(line);
   const history = await pullRequest.openHistory();
   if (await history.wasRetargeted(signal)) throw new WholeDiff('the pull request has had another base branch');
   const verdicts = new Map<string, CommitVerdict>();
   for (;;) {
     const found = findGreenHead(line, verdicts);
     if ('green' in found) return found;
-    verdicts.set(found.unknown, verdictOf(found.unknown, await history.runsOn(found.unknown, signal), pullRequest));
+    verdicts.set(found.unknown, judgeCommit(found.unknown, await history.runsOn(found.unknown, signal), pullRequest));
   }
 }
 
 /** The base's list counts, so that a pull request cannot take itself off it, and so does one that is in no commit. */
-async function listedPolicy(
+async function readPolicyPaths(
   { configFile: own, rules }: Project,
   pullRequest: PullRequestAccess,
   repository: Repository,
@@ -122,7 +122,7 @@ async function listedPolicy(
   const matchers: FileMatcher[] = [(file) => file === own, fileMatcher(rules.policyPaths, dirOf(own ?? ''))];
   for (const file of unique(['.gotriage.yml', '.gotriage.yaml', ...(own ? [own] : [])])) {
     const text = await contentAt(repository, base, file);
-    if (text) matchers.push(fileMatcher(await pullRequest.policyPathsIn(text, `${file} at the base`), dirOf(file)));
+    if (text) matchers.push(fileMatcher(await pullRequest.parsePolicyPaths(text, `${file} at the base`), dirOf(file)));
   }
   return (file) => matchers.some((matches) => matches(file));
 }

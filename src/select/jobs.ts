@@ -16,12 +16,12 @@ type Wanted = Partial<Target> & Pick<Target, 'package'>;
 type Places = { packages: Target[] } & Pick<Selection, 'standalone'>;
 
 /** The processes that test a leg's packages, each module from its own directory. */
-export function jobsFor(leg: Leg, selection: Places | null, root: string, command: GoCommand): Job[] {
+export function makeJobs(leg: Leg, selection: Places | null, root: string, command: GoCommand): Job[] {
   const own = parseGoArguments(leg.flags);
   if (own.packages.length > 0) {
     throw new UserError(`the flags of leg ${leg.name} hold "${own.packages[0]}", which is no Go flag`);
   }
-  const flags = withAbsolutePaths([...command.args.flags, ...own.flags], command.cwd);
+  const flags = resolvePaths([...command.args.flags, ...own.flags], command.cwd);
   const binary = [...own.binary, ...command.args.binary];
   // Example folders often share a module path, so one name can stand for several packages.
   const known = groupBy<Target, string>(selection?.packages ?? [], (target) => target.package);
@@ -58,7 +58,8 @@ export function jobsFor(leg: Leg, selection: Places | null, root: string, comman
 /** The first shard runs all that the others do not, so a test that the scan of the source missed still runs. */
 function sharded(job: Job, tests: string[], shard: Shard): Job[] {
   const given = allFlags({ inherited: parseGoFlagsVariable(job.env.GOFLAGS ?? ''), args: job.args });
-  const [run, skip] = [valueOf(given, 'run') ?? '', valueOf(given, 'skip') ?? ''];
+  const run = valueOf(given, 'run') ?? '';
+  const skip = valueOf(given, 'skip') ?? '';
   const withFlags = (...extra: GoFlag[]): Job => ({
     ...job,
     args: { ...job.args, flags: [...job.args.flags, ...extra] },
@@ -78,7 +79,7 @@ function sharded(job: Job, tests: string[], shard: Shard): Job[] {
 }
 
 /** For a go command that runs in another directory than the user's. */
-export function withAbsolutePaths(flags: readonly GoFlag[], cwd: string): GoFlag[] {
+export function resolvePaths(flags: readonly GoFlag[], cwd: string): GoFlag[] {
   // Go puts profiles with a relative name into -outputdir.
   const outputDir = path.resolve(cwd, valueOf(flags, 'outputdir') ?? '');
   return flags.map(({ name, value }) => {

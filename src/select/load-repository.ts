@@ -21,7 +21,7 @@ import {
 import { unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { dirOf, joinPath, nameOf } from '../shared/util/posix-path.js';
-import { withAbsolutePaths } from './jobs.js';
+import { resolvePaths } from './jobs.js';
 import type { Project } from './project.js';
 import type { RepositoryFacts } from './rules/file-rules.js';
 import { legOwner } from './rules/legs.js';
@@ -44,12 +44,12 @@ export async function loadRepository(
   readsSources: boolean,
 ): Promise<LoadedRepository> {
   const { top: root, rules, rulesDir, configFile } = project;
-  const { files, links } = await inventory(project, signal);
-  const modules = moduleDirs(files, root, command.cwd);
+  const { files, links } = await listProjectFiles(project, signal);
+  const modules = findModuleDirs(files, root, command.cwd);
   const site = goContext(root, command.env, signal);
   const load = (own: GoFlag[]): Promise<Graph> =>
-    loadGraph(modules, withAbsolutePaths([...command.args.flags, ...own], command.cwd), site);
-  const listing = legs.length > 0 ? graphForLegs(legs, rulesDir, load) : load([]);
+    loadGraph(modules, resolvePaths([...command.args.flags, ...own], command.cwd), site);
+  const listing = legs.length > 0 ? loadGraphForLegs(legs, rulesDir, load) : load([]);
   // Once go has started, its time covers the reading of the sources.
   const reading = new Promise(setImmediate).then(() => readNamedPaths(readsSources ? files : [], root));
   const [graph, namedPaths] = await Promise.all([listing, reading]);
@@ -68,7 +68,7 @@ export async function loadRepository(
   };
 }
 
-async function inventory(
+async function listProjectFiles(
   { top, isRepository }: Project,
   signal: AbortSignal,
 ): Promise<{ files: string[]; links: string[] }> {
@@ -77,10 +77,10 @@ async function inventory(
   } catch (error) {
     if (!(error instanceof GitUnavailable)) throw error;
   }
-  return { files: modFilesBelow(top, '.'), links: [] };
+  return { files: findModFiles(top, '.'), links: [] };
 }
 
-function moduleDirs(files: string[], root: string, cwd: string): string[] {
+function findModuleDirs(files: string[], root: string, cwd: string): string[] {
   const own = foldersUpFrom(cwd).flatMap((dir) => pathInside(root, path.join(dir, 'go.mod')) ?? []);
   const present = (file: string): boolean => exists(path.join(root, file));
   // A workspace may use a module from a folder that `./...` would pass over.
@@ -103,12 +103,12 @@ function moduleDirs(files: string[], root: string, cwd: string): string[] {
   return unique(found.map(dirOf)).sort();
 }
 
-function modFilesBelow(root: string, dir: string): string[] {
+function findModFiles(root: string, dir: string): string[] {
   return listFolder(path.join(root, dir)).flatMap((name) => {
     const file = path.posix.join(dir, name);
     if (name === 'go.mod') return [file];
     return name !== 'node_modules' && !isHiddenFromGo(`${name}/`) && statOf(path.join(root, file))?.isDirectory()
-      ? modFilesBelow(root, file)
+      ? findModFiles(root, file)
       : [];
   });
 }
@@ -124,7 +124,7 @@ function readNamedPaths(files: string[], root: string): NamedPath[] {
  * The graph as the legs will build it. A leg's own tags can add packages and imports, so Go lists the repository
  * once for each set of them. A package is testable if it is so in its own leg.
  */
-export async function graphForLegs(
+export async function loadGraphForLegs(
   rules: LegRule[],
   rulesDir: string,
   load: (flags: GoFlag[]) => Promise<Graph>,

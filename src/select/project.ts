@@ -19,7 +19,7 @@ export interface Project {
   rules: Rules;
 }
 
-export function projectAt(root: string | null, cwd: string, { configFile: file, rules }: Settings): Project {
+export function locateProject(root: string | null, cwd: string, { configFile: file, rules }: Settings): Project {
   const top = root ?? moduleDirAt(cwd) ?? cwd;
   const configFile = file && pathInside(top, realPath(file));
   return { top, isRepository: root !== null, configFile, rulesDir: dirOf(configFile ?? ''), rules };
@@ -32,7 +32,7 @@ export function matcherFor(pattern: string, top: string, cwd: string): (target: 
 }
 
 /** Those that the user's patterns name; with no pattern, all. */
-export function namedBy(patterns: string[], targets: Target[], top: string, cwd: string): Target[] {
+export function filterByPatterns(patterns: string[], targets: Target[], top: string, cwd: string): Target[] {
   const matchers = patterns.map((pattern) => {
     const matches = matcherFor(pattern, top, cwd);
     // Nothing is known of the packages in a module that Go cannot list, so its error has to show.

@@ -7,7 +7,7 @@ import type { Leg, Plan, Selection, Shard } from '../shared/model/selection.js';
 import { digest } from '../shared/system/digest.js';
 import { suggest, UserError } from '../shared/util/errors.js';
 import { listOf, shortSha } from '../shared/util/text.js';
-import { jobsFor } from './jobs.js';
+import { makeJobs } from './jobs.js';
 import type { Project } from './project.js';
 import { dealLegs, type LegRequest, planLegs } from './rules/legs.js';
 
@@ -45,7 +45,7 @@ export function makePlan(
 export function scopeOfSelection(top: string, command: GoCommand, selection: Selection): Scope {
   const leg = { name: '', packages: selection.packages.map((target) => target.package), flags: [], shard: null };
   const idleReason = `nothing ran: ${selection.changedFiles === 0 ? 'nothing has changed' : 'the change reaches no package'}`;
-  return { jobs: jobsFor(leg, selection, top, command), selection, leg: null, idleReason };
+  return { jobs: makeJobs(leg, selection, top, command), selection, leg: null, idleReason };
 }
 
 export function scopeOfLeg(top: string, command: GoCommand, plan: Plan, name: string, head: string | null): Scope {
@@ -98,7 +98,7 @@ function scopeOfLegs(
 ): Scope {
   const own = new Set(legs.flatMap((leg) => leg.packages));
   return {
-    jobs: legs.flatMap((leg) => jobsFor(leg, selection, top, command)),
+    jobs: legs.flatMap((leg) => makeJobs(leg, selection, top, command)),
     selection: selection && { ...selection, packages: selection.packages.filter((target) => own.has(target.package)) },
     leg: identity,
     idleReason: 'nothing ran: no package is selected for this part',

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { parseGoArguments } from '../../src/go/arguments.js';
 import { widened } from '../../src/go/command-line.js';
 import { alternativesFor, exactPattern, fitsInArgument, runPattern, skipPattern } from '../../src/go/run-pattern.js';
-import { jobsFor } from '../../src/select/jobs.js';
+import { makeJobs } from '../../src/select/jobs.js';
 import { test } from '../support/fixtures.js';
 import { goFile, goTests, range } from '../support/go-source.mjs';
 
@@ -56,7 +56,7 @@ test('the shards of a huge package run every test, also one that the source does
   const selection = { packages: [{ package: 'm/a', dir: 'a', module: '.' }], standalone: [] };
   const command = { cwd: repo.repo, env: {}, args: parseGoArguments([]) };
   const flags = [1, 2].flatMap((index) =>
-    jobsFor(
+    makeJobs(
       { name: 'leg', packages: ['m/a'], flags: [], shard: { index, total: 2 } },
       selection,
       repo.repo,

@@ -40,7 +40,7 @@ export async function historyCommand(invocation: Invocation, tools: Tools): Prom
 async function show(pattern: string | null, dir: string, setup: Setup): Promise<number> {
   const { terminal, settings, project, cwd, startedAt, warn } = setup;
   const { since } = settings.options;
-  const regex = pattern === null ? null : regexOf(pattern);
+  const regex = pattern === null ? null : compilePattern(pattern);
   const whole = readHistory(dir, warn, startedAt);
   const records = whole.records.filter((record) => since === null || record.startedAt >= startedAt - since * 1000);
   const sources = { project, cwd, now: startedAt, gotriageVersion: VERSION, warn };
@@ -53,7 +53,7 @@ async function show(pattern: string | null, dir: string, setup: Setup): Promise<
   return 0;
 }
 
-function regexOf(pattern: string): RegExp {
+function compilePattern(pattern: string): RegExp {
   try {
     return goRegex(pattern);
   } catch (error) {

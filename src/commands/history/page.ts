@@ -63,7 +63,9 @@ function* sections(
 ): Generator<string> {
   const stale = table.quarantines.flatMap((quarantine) => {
     const advice = words.quarantineAdvice(quarantine);
-    const [name, owner, origin] = [ruleName(quarantine), quarantine.owner, quarantine.origin].map(escapeMarkup);
+    const name = escapeMarkup(ruleName(quarantine));
+    const owner = escapeMarkup(quarantine.owner);
+    const origin = escapeMarkup(quarantine.origin);
     return advice ? `<li><b>${name}</b> (${owner}) ${advice} <code class="quiet">${origin}</code></li>` : [];
   });
   if (stale.length > 0) yield `<section><h2>Quarantines to look at</h2><ul>${stale.join('')}</ul></section>\n`;

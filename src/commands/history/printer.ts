@@ -21,7 +21,8 @@ export function historyText(table: HistoryTable, view: words.View, page: Page): 
   const others = table.tests.length - MOST_ROWS;
   const leftOut = `and ${count(others, 'cheaper test')}; a pattern narrows the list, and --htmlfile or --report has more`;
   const stale = table.quarantines.flatMap((quarantine) => {
-    const [advice, { origin, owner }] = [words.quarantineAdvice(quarantine), quarantine];
+    const advice = words.quarantineAdvice(quarantine);
+    const { origin, owner } = quarantine;
     return advice ? wrapped(`${origin}: the quarantine of ${ruleName(quarantine)} (${owner}) ${advice}`) : [];
   });
   const rows = table.tests.length > 0 ? rowsOf(table.tests.slice(0, MOST_ROWS), view, page) : [];

@@ -21,10 +21,8 @@ import { expandGlob } from '../../shared/system/glob.js';
 import { UserError } from '../../shared/util/errors.js';
 import { nameOf } from '../../shared/util/posix-path.js';
 import { shellCommand } from '../../shared/util/text.js';
-import { legsWorkflow } from './legs-workflow.js';
 import { findSource, packageSource, type PackageSource, UNKNOWN_SOURCE } from './package-source.js';
-import { shortWorkflow } from './short-workflow.js';
-import type { WorkflowFacts } from './workflow-parts.js';
+import { legsWorkflow, shortWorkflow, type WorkflowFacts } from './workflows.js';
 
 const CONFIG = `# Any option --a-b of gotriage can stand here as a-b; see gotriage --help.
 

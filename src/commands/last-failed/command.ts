@@ -15,8 +15,8 @@ import { problemFinding } from '../../triage/decide.js';
 import { fixingMode } from '../test/mode.js';
 import { testPackages } from '../test/run.js';
 import type { RunRequest, TestedRun } from '../test/testing.js';
-import { afterRun, hiddenByFlags } from './failure-list.js';
-import { hasNewFlags, namesOf, narrowed, retryJobs, stillPresent } from './retry.js';
+import { hiddenByFlags, updateFailures } from './failure-list.js';
+import { dropMissing, hasNewFlags, namesOf, narrowed, retryJobs } from './retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailed, saveLastFailed } from './store.js';
 
 const MOST_NAMED = 3;
@@ -37,7 +37,7 @@ export function loadFailures(context: ListContext, args: GoArguments): FailedPac
   const { project, cwd, terminal } = context;
   const file = lastFailedFile(project);
   const stored = readLastFailed(file);
-  const present = stillPresent(stored, project.top);
+  const present = dropMissing(stored, project.top);
   if (remarkOnGone(context, stored, present)) saveLastFailed(file, present, (text) => terminal.warn(text));
   const matchers = args.packages.map((pattern) => matcherFor(pattern, project.top, cwd));
   const isNamed = (entry: FailedPackage): boolean =>
@@ -81,7 +81,7 @@ function findUnrun(context: ListContext, list: FailedPackage[], run: TestedRun):
   const unseen = list.flatMap((entry) =>
     entry.tests === null ? [] : narrowed(entry, (test) => rows.get(entry.package ?? '')?.has(test) === false),
   );
-  const left = afterRun(unseen, run, top);
+  const left = updateFailures(unseen, run, top);
   if (!failuresOnly) remarkOnGone(context, unseen, left);
   const gone = new Set(missingFrom(cwd, unseen, left));
   return namesOf([...unseen, ...hiddenByFlags(list, run, top)], modulePathAt(cwd)).filter((name) => !gone.has(name));

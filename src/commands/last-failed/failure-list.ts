@@ -1,15 +1,19 @@
-import { type Job, parseGoArguments } from '../../go/arguments.js';
-import { type GoFlag, isOn, valueOf } from '../../go/flags.js';
+import { type GoArguments, type Job, parseGoArguments, withoutOutputs } from '../../go/arguments.js';
+import { allFlags, binaryWords } from '../../go/command-line.js';
+import { type GoFlag, isOn, OUTPUT_FLAGS, parseGoFlagsVariable, spell, valueOf } from '../../go/flags.js';
+import { moduleDirAt } from '../../go/module.js';
+import { FROM_FILES } from '../../go/packages.js';
 import { selectedBy } from '../../go/run-pattern.js';
+import { resolvePaths } from '../../select/jobs.js';
 import type { Project } from '../../select/project.js';
 import type { Finding, PackageReport, Report } from '../../shared/model/report.js';
 import type { Outcome } from '../../shared/model/results.js';
 import { isHardVerdict } from '../../shared/model/verdict.js';
+import { pathInside, relativePath } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { isWithin } from '../../shared/util/posix-path.js';
 import { isBenchmark, topLevelOf } from '../../shared/util/test-name.js';
 import { type FailedPackage, lastFailedFile, readLastFailedOrNone, saveLastFailed, type TestSite } from './store.js';
-import { flagsOf, siteOfJob, sitesIn } from './test-sites.js';
 
 export interface RunResults {
   report: Pick<Report, 'packages' | 'findings' | 'interrupted'>;
@@ -34,12 +38,12 @@ interface Seen {
 /** Brings the checkout's list up to date with any run. */
 export function rememberFailures(project: Project, run: RunResults, warn: (text: string) => void): void {
   const file = lastFailedFile(project);
-  saveLastFailed(file, afterRun(readLastFailedOrNone(file), run, project.top), warn);
+  saveLastFailed(file, updateFailures(readLastFailedOrNone(file), run, project.top), warn);
 }
 
 /** The list after a run: without what has passed, skipped itself or ceased to exist, and with what failed. */
-export function afterRun(list: readonly FailedPackage[], run: RunResults, top: string): FailedPackage[] {
-  const seen = seenIn(run, top);
+export function updateFailures(list: readonly FailedPackage[], run: RunResults, top: string): FailedPackage[] {
+  const seen = collectResults(run, top);
   const byPackage = groupBy(seen, ({ site }) => site.package);
   const kept = list.flatMap((entry) => {
     // Go's refusal of a whole command, as for a broken go.mod, is over once it tests a package there.
@@ -55,7 +59,7 @@ export function afterRun(list: readonly FailedPackage[], run: RunResults, top: s
 
 /** The failures that this run could not have shown: it lacked their -tags or -race, or its -short skipped them. */
 export function hiddenByFlags(list: readonly FailedPackage[], run: RunResults, top: string): FailedPackage[] {
-  const byPackage = groupBy(seenIn(run, top), ({ site }) => site.package);
+  const byPackage = groupBy(collectResults(run, top), ({ site }) => site.package);
   return list.flatMap((entry) => {
     const own = (byPackage.get(entry.package) ?? []).filter(({ site }) => isSamePlace(entry, site));
     if (own.length === 0) return [];
@@ -77,11 +81,12 @@ function isSkippedByShort(name: string, { flags, outcomes }: Seen, entry: Failed
   return isSkipped && isOn(flags, 'short') && !isOn(parseGoArguments(entry.flags).flags, 'short');
 }
 
-function seenIn({ report, ended }: RunResults, top: string): Seen[] {
+function collectResults({ report, ended }: RunResults, top: string): Seen[] {
   const entries = new Map(report.packages.map((entry) => [entry.package, entry]));
   const findings = groupBy(report.findings, (finding) => finding.package);
   return [...ended].flatMap(([job, names]) => {
-    const [siteOf, flags] = [sitesIn(job, top), flagsOf(job, job.args)];
+    const siteOf = makeSiteFinder(job, top);
+    const flags = flagsOf(job, job.args);
     return [...names].flatMap((name) => {
       const entry = entries.get(name);
       // Go also reports a mistyped pattern as a package that fails.
@@ -137,7 +142,8 @@ function whatIsLeft(entry: FailedPackage, seen: Seen): FailedPackage[] {
   );
   const failing = new Set(seen.failing);
   const isSettled = (name: string): boolean => {
-    const [own, top] = [outcomes.get(name), outcomes.get(topLevelOf(name))];
+    const own = outcomes.get(name);
+    const top = outcomes.get(topLevelOf(name));
     // One that fails again is listed anew, with this run's flags.
     if (own === 'pass' || failing.has(name)) return true;
     if (own === 'skip' || top === 'skip') return !isSkippedByShort(name, seen, entry);
@@ -164,4 +170,44 @@ function joined(list: FailedPackage[]): FailedPackage[] {
       tests: first.tests && next.tests && unique([...first.tests, ...next.tests]),
     })),
   );
+}
+
+/** They choose what is printed, and nothing about what runs. */
+export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);
+
+/** The job as a whole, from the folder in which the user's words hold. */
+export function siteOfJob(job: Job, top: string): TestSite {
+  const args = job.narrowedFrom ?? job.args;
+  return {
+    package: null,
+    words: args.packages,
+    dir: null,
+    cwd: relativePath(top, job.cwd),
+    standsAlone: job.env.GOWORK === 'off',
+    flags: lastingFlags(args, job),
+  };
+}
+
+/** Returns what gives each of the job's packages its site, which holds from any folder. */
+export function makeSiteFinder(job: Job, top: string): (entry: PackageReport) => TestSite {
+  const whole = siteOfJob(job, top);
+  const cwd = pathInside(top, moduleDirAt(job.cwd) ?? job.cwd) ?? whole.cwd;
+  const dirs = new Map(job.targets?.map((target) => [target.package, target.dir]));
+  return ({ package: name, dir }) => {
+    const site = { ...whole, package: name, dir: dirs.get(name) ?? dir ?? null };
+    return name === FROM_FILES || name.startsWith('_/') ? site : { ...site, words: [name], cwd };
+  };
+}
+
+export function flagsOf({ env }: Job, args: GoArguments): GoFlag[] {
+  return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
+}
+
+function lastingFlags(args: GoArguments, job: Job): string[] {
+  const flags = resolvePaths(flagsOf(job, args), job.cwd).filter(
+    ({ name }) => !PRINTING_FLAGS.has(name) && !OUTPUT_FLAGS.has(name),
+  );
+  // GOFLAGS is added again each time that they are used.
+  const words = flags.map(spell).filter((word, at, all) => all.lastIndexOf(word) === at);
+  return [...words, ...binaryWords(withoutOutputs(args.binary))];
 }

@@ -3,13 +3,13 @@ import { type GoArguments, type GoCommand, type Job, parseGoArguments } from '..
 import { OUTPUT_FLAGS, valueOf } from '../../go/flags.js';
 import { inBatches, runPattern, selectedBy } from '../../go/run-pattern.js';
 import { testFilesIn } from '../../go/test-functions.js';
-import { withAbsolutePaths } from '../../select/jobs.js';
+import { resolvePaths } from '../../select/jobs.js';
 import { exists, listFolder, readIfPresent } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { isWithin, labelOf } from '../../shared/util/posix-path.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
+import { PRINTING_FLAGS } from './failure-list.js';
 import type { FailedPackage } from './store.js';
-import { PRINTING_FLAGS } from './test-sites.js';
 
 // From the list of failures to the go commands that run them again.
 
@@ -33,7 +33,7 @@ export function narrowed(entry: FailedPackage, isWanted: (test: string) => boole
 }
 
 /** Without the packages and tests of which the checkout has no trace. Source that does not compile still has one. */
-export function stillPresent(list: readonly FailedPackage[], top: string): FailedPackage[] {
+export function dropMissing(list: readonly FailedPackage[], top: string): FailedPackage[] {
   return list.flatMap((entry) => {
     if (!exists(path.join(top, entry.cwd))) return [];
     if (entry.dir === null) return entry;
@@ -59,7 +59,7 @@ export function retryJobs(list: readonly FailedPackage[], top: string, command: 
       isListed(entry) || entry.words,
     ]);
   return [...groupBy(list, keyOf).values()].flatMap((group) =>
-    inBatches(group, ({ words }) => words.join(' ')).flatMap((batch) => jobsOf(batch, top, command)),
+    inBatches(group, ({ words }) => words.join(' ')).flatMap((batch) => makeBatchJobs(batch, top, command)),
   );
 }
 
@@ -67,13 +67,13 @@ function isListed({ package: name, words, dir, cwd }: FailedPackage): boolean {
   return words[0] === name && dir !== null && isWithin(dir, cwd);
 }
 
-function jobsOf(group: FailedPackage[], top: string, command: GoCommand): Job[] {
+function makeBatchJobs(group: FailedPackage[], top: string, command: GoCommand): Job[] {
   const [first] = group;
   if (!first) return [];
   const stored = parseGoArguments(hasNewFlags(command.args) ? [] : first.flags);
   const args: GoArguments = {
     ...command.args,
-    flags: [...stored.flags, ...withAbsolutePaths(command.args.flags, command.cwd)],
+    flags: [...stored.flags, ...resolvePaths(command.args.flags, command.cwd)],
     binary: [...stored.binary, ...command.args.binary],
     packages: unique(group.flatMap(({ words }) => words)),
   };
@@ -87,7 +87,8 @@ function jobsOf(group: FailedPackage[], top: string, command: GoCommand): Job[] 
       ? group.map(({ package: name, dir }) => ({ package: name ?? '', dir: dir ?? '', module: first.cwd }))
       : null,
   };
-  const [functions, run] = [functionsOf(first), valueOf(args.flags, 'run') ?? ''];
+  const functions = functionsOf(first);
+  const run = valueOf(args.flags, 'run') ?? '';
   if (functions === null) return [job];
   const wanted = functions.filter((name) => selectedBy(run, name));
   return inBatches(wanted, (name) => runPattern([name], run)).map((names) => ({

@@ -27,7 +27,7 @@ export function mergeReports({ plan, files, failOn, labels: wanted = [], own }: 
   const legs = files.filter((file) => 'report' in file);
   const reports = legs.map(({ report }) => report);
   const labels = labelsOf(wanted, reports);
-  const gaps = [...files.flatMap((leg) => ('error' in leg ? [leg.error] : [])), ...gapsIn(legs, plan, labels)];
+  const gaps = [...files.flatMap((leg) => ('error' in leg ? [leg.error] : [])), ...findGaps(legs, plan, labels)];
   const matrix = { labels, isWhole: gaps.length === 0 };
   const judged = reports.map((report) => ({
     ...report,
@@ -90,7 +90,7 @@ function recoloured(finding: Finding, failOn: readonly Excuse[]): Finding {
 }
 
 /** Each label is a run of its own. Systems build different packages, so only the commit is shared between them. */
-function gapsIn(legs: ReadLeg[], plan: Plan | null, labels: string[]): string[] {
+function findGaps(legs: ReadLeg[], plan: Plan | null, labels: string[]): string[] {
   const byLabel = groupBy(legs, ({ report }) => report.label);
   const commit = (plan ?? legs[0]?.report)?.head?.sha;
   return (labels.length === 0 || byLabel.has(undefined) ? [undefined, ...labels] : labels).flatMap((label) => {
@@ -102,7 +102,7 @@ function gapsIn(legs: ReadLeg[], plan: Plan | null, labels: string[]): string[] 
     return [
       ...missingLegs(plan, reports),
       ...duplicateLegs(own),
-      ...own.flatMap((leg) => faultOf(leg, plan, reports[0] ?? leg.report, commit) ?? []),
+      ...own.flatMap((leg) => findFault(leg, plan, reports[0] ?? leg.report, commit) ?? []),
     ].map((gap) => (label === undefined ? gap : `on ${label}, ${gap}`));
   });
 }
@@ -128,7 +128,7 @@ function duplicateLegs(legs: ReadLeg[]): string[] {
     );
 }
 
-function faultOf(
+function findFault(
   { file, report }: ReadLeg,
   plan: Plan | null,
   first: Report,

@@ -1,5 +1,5 @@
 import type { Terminal } from '../../cli/terminal.js';
-import type { GoCommand } from '../../go/arguments.js';
+import type { GoCommand, Job } from '../../go/arguments.js';
 import { allFlags } from '../../go/command-line.js';
 import { isOn, parseGoFlagsVariable, valueOf } from '../../go/flags.js';
 import { modulePathAt } from '../../go/module.js';
@@ -12,6 +12,7 @@ import type { Options } from '../../shared/model/settings.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
 import type { Writer } from '../../shared/system/output-file.js';
 import { openWriter } from '../../shared/system/output.js';
+import { sum } from '../../shared/util/collections.js';
 
 const CHOOSE_PACKAGES = ['stdin', 'touched', 'leg', 'shard', 'all-modules'] as const;
 
@@ -71,4 +72,20 @@ function goStyle({ command: { args }, options, hasScope }: OutputRequest): GoTex
   const namesPackages = hasScope || args.packages.length > 0 || CHOOSE_PACKAGES.some((name) => options[name]);
   const showsPrints = !namesPackages || Boolean(valueOf(flags, 'bench'));
   return { detail: isOn(flags, 'v') ? 'everything' : showsPrints ? 'prints' : 'packages', closingFail: namesPackages };
+}
+
+/** A run that is over by then needs no total, and pays nothing for one. */
+const PATIENCE_MS = 500;
+
+/** Tells the live line how many packages there are. Where Go expands the patterns, that takes a `go list`. */
+export function countPackages(jobs: Job[], listener: Listener, lifetime: Lifetime): void {
+  const tell = async (): Promise<void> => {
+    const { listJob } = await import('../../go/packages.js');
+    const sizeOf = async (job: Job): Promise<number> =>
+      job.targets?.length ?? (await listJob(job, lifetime.signal)).dirs.size;
+    listener({ type: 'packagesCounted', total: sum(await Promise.all(jobs.map(sizeOf))) });
+  };
+  // The line does without a total, and the run itself reports whatever keeps Go from listing.
+  const timer = setTimeout(() => void tell().catch(() => {}), jobs.every(({ targets }) => targets) ? 0 : PATIENCE_MS);
+  lifetime.onCleanUp(() => clearTimeout(timer));
 }

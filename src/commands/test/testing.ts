@@ -9,7 +9,7 @@ import type { readTimings } from '../../report/stored-files.js';
 import type { TestRequest } from '../../run/request.js';
 import { runTests, type TestOutcome } from '../../run/test-run.js';
 import { reachingFiles } from '../../select/find-reaching.js';
-import { countPackages, findScope, NO_SCOPE } from '../../select/find-scope.js';
+import { findScope, NO_SCOPE } from '../../select/find-scope.js';
 import { findNestedModules, leftOutModules } from '../../select/nested-modules.js';
 import type { Scope } from '../../select/scope.js';
 import type { Base } from '../../shared/model/evidence.js';
@@ -20,7 +20,7 @@ import { lazy } from '../../shared/util/collections.js';
 import type { DraftReport } from '../../triage/conclude.js';
 import { draftReport, warnIfNoTestPassed } from '../../triage/summarise.js';
 import type { RunMode } from './mode.js';
-import { openOutput, type RunOutput } from './output.js';
+import { countPackages, openOutput, type RunOutput } from './output.js';
 
 // The steps of a run up to its draft report. Each loads the code of an option only where that option is given.
 

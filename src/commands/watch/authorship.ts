@@ -54,7 +54,7 @@ export class Authorship {
     this.suspects.clear();
   }
 
-  /** Returns those that call for a run now, and holds the doubtful ones for `review`. */
+  /** Returns those that call for a run now, and holds those that a test may have written for `review`. */
   savesAmong(changes: readonly FileChange[]): FileChange[] {
     const { from, to } = this.lastRun;
     return changes.filter((change) => {
@@ -76,8 +76,13 @@ export class Authorship {
       if (before === after) continue;
       // A test may give its files a new name each time, and remove those of its last run.
       const isNewOrGone = before === null || after === null;
-      const isLitter = before === null && !isGoInput(file);
-      if (!this.byTests.has(file) && !isLitter && !this.suspects.has(file) && !(isNewOrGone && this.followUps > 0)) {
+      const isTestOutput = before === null && !isGoInput(file);
+      if (
+        !this.byTests.has(file) &&
+        !isTestOutput &&
+        !this.suspects.has(file) &&
+        !(isNewOrGone && this.followUps > 0)
+      ) {
         this.suspects.add(file);
         review.saves.push(change);
         continue;

@@ -53,7 +53,7 @@ class Watch {
     this.authorship = new Authorship(this.packages.isHandWritten);
     this.runs = new WatchRuns(args, this.packages);
     const listener = {
-      isLitter: (file: string) => this.isOwnFile(file) || (DRAFT.test(nameOf(file)) && !isGoInput(file)),
+      isIgnored: (file: string) => this.isOwnFile(file) || (DRAFT.test(nameOf(file)) && !isGoInput(file)),
       onChanges: (changes: FileChange[]) => this.ready.then(() => this.onSaves(this.authorship.savesAmong(changes))),
       onError: (error: unknown) => this.fail(error),
     };

@@ -3,9 +3,8 @@ import path from 'node:path';
 import type { Project } from '../../select/project.js';
 import { digest } from '../../shared/system/digest.js';
 import { readIfPresent, statOf } from '../../shared/system/files.js';
-import { watchFolders } from './folder-watcher.js';
 import { enclosingDirs, nameOf } from '../../shared/util/posix-path.js';
-import { type Inventory, isAlwaysSkipped, takeInventory } from './inventory.js';
+import { type Inventory, isAlwaysSkipped, takeInventory, watchFolders } from './folders.js';
 
 export interface FileChange {
   file: string;
@@ -18,7 +17,7 @@ export interface FileChange {
 
 export interface SaveListener {
   /** A file that no test reads, such as our own report. */
-  isLitter(file: string): boolean;
+  isIgnored(file: string): boolean;
   onChanges(changes: FileChange[]): Promise<void>;
   onError(error: unknown): void;
 }
@@ -68,7 +67,8 @@ export class SavedFiles {
   /** Settles once the listener has taken all that has happened so far. */
   flush(): Promise<void> {
     clearTimeout(this.timer);
-    const [paths, noticedAt] = [this.pending, Date.now()];
+    const paths = this.pending;
+    const noticedAt = Date.now();
     this.pending = new Set();
     if (paths.size > 0) {
       this.work = this.work
@@ -121,7 +121,7 @@ export class SavedFiles {
 
   private async examine(paths: Set<string | null>, noticedAt: number): Promise<void> {
     const statsOf = (file: string): fs.Stats | undefined => statOf(path.join(this.project.top, file));
-    const named = [...paths].filter((file) => file !== null).filter((file) => !this.listener.isLitter(file));
+    const named = [...paths].filter((file) => file !== null).filter((file) => !this.listener.isIgnored(file));
     const folders = named.filter((file) => statsOf(file)?.isDirectory());
     const strangers = named.filter(
       (file) => !this.known.has(file) && (statsOf(file) || this.inventory.folders.has(file)),
@@ -145,12 +145,13 @@ export class SavedFiles {
       ![folder, ...enclosingDirs(folder)].some((dir) => this.isSkipped(dir));
     if (changesRules || folders.some(isWatched)) this.renewWatches();
     const changes = files.flatMap((file) => this.changeTo(file, statsOf(file), noticedAt) ?? []);
-    const wanted = changes.filter(({ file }) => !this.listener.isLitter(file));
+    const wanted = changes.filter(({ file }) => !this.listener.isIgnored(file));
     if (wanted.length > 0) await this.listener.onChanges(wanted);
   }
 
   private changeTo(file: string, found: fs.Stats | undefined, noticedAt: number): FileChange | null {
-    const [known, stats] = [this.known.get(file), found?.isDirectory() ? undefined : found];
+    const known = this.known.get(file);
+    const stats = found?.isDirectory() ? undefined : found;
     if (known?.stamp === (stats && stampOf(stats))) return null;
     const before = known ? known.content : null;
     if (!stats) {

@@ -7,7 +7,7 @@ import type { Paint } from '../../report/formats/terminal/screen.js';
 import { sayVerdict } from '../../report/publish.js';
 import { choosePackages } from '../../select/choose-packages.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
-import { jobsFor } from '../../select/jobs.js';
+import { makeJobs } from '../../select/jobs.js';
 import type { PackageReport } from '../../shared/model/report.js';
 import type { Target } from '../../shared/model/selection.js';
 import type { Settings } from '../../shared/model/settings.js';
@@ -16,8 +16,8 @@ import { sum } from '../../shared/util/collections.js';
 import { isTopLevel } from '../../shared/util/test-name.js';
 import { count, listOf, oneLine } from '../../shared/util/text.js';
 import { loadFailures, runFailed } from '../last-failed/command.js';
-import { afterRun } from '../last-failed/failure-list.js';
-import { namesOf, retryJobs, stillPresent } from '../last-failed/retry.js';
+import { updateFailures } from '../last-failed/failure-list.js';
+import { dropMissing, namesOf, retryJobs } from '../last-failed/retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailedOrNone } from '../last-failed/store.js';
 import { allowPlainFailures, fixingMode, ordinaryMode, type RunMode } from '../test/mode.js';
 import { finishRun, testPackages } from '../test/run.js';
@@ -89,7 +89,7 @@ export class WatchRuns {
   /** Returns whether a failure has gone with its test or package. */
   forgetGone(top: string): boolean {
     const before = namesOf(this.red, null).length;
-    this.red = stillPresent(this.red, top);
+    this.red = dropMissing(this.red, top);
     return namesOf(this.red, null).length < before;
   }
 
@@ -163,7 +163,7 @@ export class WatchRuns {
     const jobs = [true, false].flatMap((failed) => {
       const some = targets.filter((target) => this.failedLast.has(target.package) === failed);
       const leg = { name: '', packages: some.map((target) => target.package), flags: [], shard: null };
-      return jobsFor(
+      return makeJobs(
         leg,
         { packages: some, standalone: this.packages.standalone },
         top,
@@ -182,7 +182,7 @@ export class WatchRuns {
   private remember(run: TestedRun, targets: Target[], top: string): void {
     const { report } = run;
     const findings = report.findings.filter(({ colour }) => colour === 'red');
-    this.red = afterRun(this.red, { ...run, report: { ...report, findings } }, top);
+    this.red = updateFailures(this.red, { ...run, report: { ...report, findings } }, top);
     this.failedLast = new Set(this.red.map((entry) => entry.package));
     for (const entry of targets.length > 0 ? report.packages : []) {
       if (isWorthPreview(entry)) this.slow.add(entry.package);
@@ -252,7 +252,7 @@ async function previewFailures(setup: Setup, { args, mode }: RunRequest, red: Fa
     const run = await testPackages({ ...setup, lifetime, warn: () => {} }, { args, mode: previewMode(mode), scope });
     terminal.closeFence();
     if (lifetime.signal.aborted) return;
-    const failing = afterRun(list, run, top);
+    const failing = updateFailures(list, run, top);
     const names = listOf(namesOf(failing.length > 0 ? failing : list, modulePathAt(cwd)), MOST_NAMED);
     terminal.note(`${failing.length > 0 ? 'still failing' : 'passing alone'}: ${names}; now all the tests`);
   });

@@ -13,8 +13,8 @@ import { namedPathsIn } from '../../go/named-paths.js';
 import { type FileHeader, headerOf } from '../../go/source/directives.js';
 import { type LoadedRepository, loadRepository } from '../../select/load-repository.js';
 import type { NestedModule } from '../../select/nested-modules.js';
-import { matcherFor, namedBy, type Project } from '../../select/project.js';
-import { reachOf, testablePackages } from '../../select/rules/reach.js';
+import { filterByPatterns, matcherFor, type Project } from '../../select/project.js';
+import { findReached, testablePackages } from '../../select/rules/reach.js';
 import { EXTERNAL, type GraphPackage, type Target } from '../../shared/model/selection.js';
 import { listFolder, readIfPresent, relativePath } from '../../shared/system/files.js';
 import { dirOf, isWithin } from '../../shared/util/posix-path.js';
@@ -78,7 +78,7 @@ export class WatchedPackages {
     const { graph, facts, targets } = this.listing;
     if (wasBroken || this.isBroken()) return { packages: targets, notes: [] };
     const files = changes.map(({ file }) => file);
-    const { packages, notes } = reachOf(files, graph, 'affected', facts);
+    const { packages, notes } = findReached(files, graph, 'affected', facts);
     const wanted = new Set(targets.map(({ dir }) => dir));
     return { packages: packages.filter(({ dir }) => wanted.has(dir)), notes };
   }
@@ -87,14 +87,14 @@ export class WatchedPackages {
   readonly isHandWritten = ({ file, before }: FileChange): boolean => {
     if (inTestdata(file) || (before === null && !this.listing.byDir.has(dirOf(file)))) return false;
     if (!isSource(file)) return setsUpPackages(file) || isConfigFile(file);
-    return !(file.endsWith('.go') && this.headerOf(file)?.isGenerated);
+    return !(file.endsWith('.go') && this.readHeader(file)?.isGenerated);
   };
 
   private async list({ project, command, entersModules }: WatchScope): Promise<void> {
     this.isOutdated = true;
     const loaded = await loadRepository(project, command, this.signal, [], true);
     const { cwd, args } = command;
-    const named = namedBy(args.packages, testablePackages(loaded.graph), project.top, cwd);
+    const named = filterByPatterns(args.packages, testablePackages(loaded.graph), project.top, cwd);
     const patterns = args.packages.map((pattern) => {
       const module =
         !entersModules && /^\.\.?\/(.*\/)?\.\.\.$/.test(pattern) && moduleDirAt(path.join(cwd, dirOf(pattern)));
@@ -131,9 +131,9 @@ export class WatchedPackages {
     const dir = dirOf(file);
     if (!this.listing.byDir.has(dir)) return !isHiddenFromGo(file);
     if (after === null) return true;
-    const mayBeLeftOut = (name: string): boolean => this.headerOf(`${dir}/${name}`)?.isConstrained !== false;
+    const mayBeLeftOut = (name: string): boolean => this.readHeader(`${dir}/${name}`)?.isConstrained !== false;
     return (
-      this.headerOf(file)?.isConstrained === true &&
+      this.readHeader(file)?.isConstrained === true &&
       listFolder(path.join(this.scope.project.top, dir)).every((name) => !name.endsWith('.go') || mayBeLeftOut(name))
     );
   }
@@ -146,7 +146,7 @@ export class WatchedPackages {
     if (!isSource(file)) return before === null;
     if (!entry || after === null) return false;
     const source = readIfPresent(path.join(this.scope.project.top, file)) ?? '';
-    const header = file.endsWith('.go') ? this.headerOf(file) : null;
+    const header = file.endsWith('.go') ? this.readHeader(file) : null;
     const isTest = file.endsWith('_test.go');
     const edges = [entry.dir, ...entry.imports, ...(isTest ? entry.testImports : [])];
     const imported = new Set(edges.map((dir) => byDir.get(dir)?.package ?? dir.replace(EXTERNAL, '')));
@@ -163,7 +163,7 @@ export class WatchedPackages {
   }
 
   /** Null for source that does not compile. The save that fixes it is looked at again. */
-  private headerOf(file: string): FileHeader | null {
+  private readHeader(file: string): FileHeader | null {
     const header = headerOf(readIfPresent(path.join(this.scope.project.top, file)) ?? '');
     return header === 'unknown' ? null : header;
   }

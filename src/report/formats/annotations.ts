@@ -17,7 +17,8 @@ const NAMES_ROOM = 400;
 /** Workflow commands: an error for each red cause, then a warning for each green one. */
 export function annotations(report: Report): string[] {
   const causes = causesOf(report);
-  const [red, green] = [causes.filter(({ lead }) => isRed(lead)), causes.filter(({ lead }) => !isRed(lead))];
+  const red = causes.filter(({ lead }) => isRed(lead));
+  const green = causes.filter(({ lead }) => !isRed(lead));
   const unexplained = report.verdict === 'red' && red.length === 0 ? [command('error', 'gotriage', report.reason)] : [];
   return [...unexplained, ...atLevel('error', red, report), ...atLevel('warning', green, report)];
 }

@@ -1,7 +1,7 @@
-import { groupBy, unique } from '../../shared/util/collections.js';
-import { tallied } from '../../triage/wording.js';
 import type { Finding, Report } from '../../shared/model/report.js';
+import { groupBy, unique } from '../../shared/util/collections.js';
 import { count, oneLine, shorten } from '../../shared/util/text.js';
+import { tallied } from '../../triage/wording.js';
 import { type Cause, findingsOf, gravity } from './causes.js';
 import { attemptsLine, subjectOf } from './wording.js';
 
@@ -30,12 +30,12 @@ const BASE_REMARK =
   /; it (?:passes|builds|fails|does not build|is not there) at (?:the base|base \w+)(?: too| either)?$/;
 
 /** A name with the finding's spec, as in "TestBooks [Book has a title]". */
-export function withSpec(name: string, { spec }: Finding): string {
+export function nameWithSpec(name: string, { spec }: Finding): string {
   return spec ? `${name} [${spec}]` : name;
 }
 
 export function findingTitle(report: Report, finding: Finding): string {
-  return withSpec(subjectOf(report, finding), finding);
+  return nameWithSpec(subjectOf(report, finding), finding);
 }
 
 /** "15 tests in 3 packages, one cause", or the name of a finding that stands alone. */

@@ -1,7 +1,7 @@
-import { groupBy, sum } from '../../shared/util/collections.js';
 import type { Finding, Report } from '../../shared/model/report.js';
-import { dirOf } from '../../shared/util/posix-path.js';
 import { VERDICTS } from '../../shared/model/verdict.js';
+import { groupBy, sum } from '../../shared/util/collections.js';
+import { dirOf } from '../../shared/util/posix-path.js';
 import { shortPackage } from './wording.js';
 
 /** The findings that share a cause. One without a `cause` stands alone. */
@@ -53,11 +53,13 @@ export function fitCauses(causes: Cause[], room: number, linesOf: (cause: Cause)
   if (sum(causes.map(({ findings }) => findings.length)) <= FEW_FINDINGS) {
     return { inFull: causes, named: [], counted: [] };
   }
-  let [shown, left] = [0, room];
+  let shown = 0;
+  let left = room;
   for (const cause of causes) {
     const lines = linesOf(cause);
     if (shown >= FEWEST_IN_FULL && left - lines < Math.min(causes.length - shown - 1, LINES_FOR_NAMES)) break;
-    [shown, left] = [shown + 1, left - lines];
+    shown++;
+    left -= lines;
   }
   const end = shown + Math.max(left, 0);
   return { inFull: causes.slice(0, shown), named: causes.slice(shown, end), counted: causes.slice(end) };

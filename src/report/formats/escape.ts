@@ -1,8 +1,8 @@
 import { oneLine, printable, shorten } from '../../shared/util/text.js';
 
-// GitHub's runner obeys "::command" at the start of a line, and "##[command" anywhere in one.
+// What keeps a test's names and output plain text in a CI log, in XML and HTML, and in Markdown.
 
-/** One line that no CI log takes for a command. */
+/** One line for a CI log. GitHub's runner obeys "::command" at the start of a line, and "##[command" anywhere in one. */
 export function inert(text: string): string {
   return oneLine(text)
     .replaceAll('##[', '## [')

@@ -1,5 +1,5 @@
-import { nameOf } from '../../shared/util/posix-path.js';
 import type { Finding } from '../../shared/model/report.js';
+import { nameOf } from '../../shared/util/posix-path.js';
 import { count, oneLine, printable, shorten } from '../../shared/util/text.js';
 
 const LONGEST_LINE = 240;
@@ -11,7 +11,7 @@ const STACK = /^goroutine \d+ [^[]*\[[^\]]*\].*:$/;
 /** A finding's complaint, or else a guess of about `most` lines at what says most. */
 export function headExcerpt(finding: Finding, most: number): string[] {
   const { excerpt, location } = finding;
-  const lines = excerpt ? complaint(withoutReason(linesOf(excerpt, ''), finding), most) : guess(finding, most);
+  const lines = excerpt ? complaint(dropReason(linesOf(excerpt, ''), finding), most) : guess(finding, most);
   if (!location) return lines;
   const path = `${oneLine(location.file)}:${location.line}`;
   const bare = nameOf(path);
@@ -48,11 +48,11 @@ function guess(finding: Finding, most: number): string[] {
   const lines = linesOf(finding.output);
   const crash = lines.findIndex((line) => CRASH.test(line));
   const stack = lines.findIndex((line, at) => at > crash && STACK.test(line));
-  const told = withoutReason(crash >= 0 && stack >= 0 ? lines.slice(0, stack) : lines, finding);
+  const told = dropReason(crash >= 0 && stack >= 0 ? lines.slice(0, stack) : lines, finding);
   return window(told, likelyComplaint(lines, finding), most);
 }
 
-function withoutReason(lines: string[], { reason }: Finding): string[] {
+function dropReason(lines: string[], { reason }: Finding): string[] {
   return lines.filter((line) => !(CRASH.test(line) && reason.includes(line.replace(/ \[recovered.*\]$/, ''))));
 }
 

@@ -52,10 +52,8 @@ export function findingNotes({ history, owners = [], quarantine, since }: Findin
 /** The same for the findings of one cause. Each has a history of its own, which the page and the report show. */
 export function causeNotes({ lead, findings }: { lead: Finding; findings: Finding[] }): string[] {
   if (findings.length === 1) return findingNotes(lead);
-  const [covered, owners] = [
-    findings.filter(({ quarantine }) => quarantine),
-    unique(findings.flatMap((one) => one.owners ?? [])),
-  ];
+  const covered = findings.filter(({ quarantine }) => quarantine);
+  const owners = unique(findings.flatMap((one) => one.owners ?? []));
   const known = findings.filter(({ history }) => history?.failures).length;
   const holders = unique(covered.flatMap(({ quarantine }) => quarantine?.owner ?? []));
   const commits = unique(findings.flatMap(({ since }) => (since ? commitPhrase(since) : [])));

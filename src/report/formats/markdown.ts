@@ -1,12 +1,12 @@
-import { wordFor } from '../../triage/wording.js';
 import type { Finding, Report } from '../../shared/model/report.js';
 import type { Selection } from '../../shared/model/selection.js';
 import { count, listOf, shorten } from '../../shared/util/text.js';
+import { wordFor } from '../../triage/wording.js';
 import { briefTitle, causeTitle, evidenceLine, leftOut, nameList, verdictGroups } from './cause-wording.js';
 import { type Cause, causesOf, type Fit, fitCauses } from './causes.js';
+import { code, fenced, sentence } from './escape.js';
 import { baseExcerpt, headExcerpt } from './excerpt.js';
 import { causeNotes } from './history-wording.js';
-import { code, fenced, sentence } from './escape.js';
 import { baseLine, fullReason, thoroughHint, totals } from './wording.js';
 
 /** GitHub refuses a comment above 65,536 characters. This is also far below a step summary's 1 MiB. */
@@ -32,13 +32,13 @@ export function markdownReport(report: Report): string {
   ];
   const heading = `## ${SIGNS[report.verdict]} ${report.verdict.toUpperCase()}: ${sentence(fullReason(report))}`;
   const fit = fitCauses(causesOf(report), MOST_LINES, (cause) => section(cause, report).split('\n').length + 1);
-  return withCauses([heading, bullets(facts)], fit, report);
+  return appendCauses([heading, bullets(facts)], fit, report);
 }
 
 /** What the standing issue learns from one run. */
 export function issueComment(report: Report, findings: Finding[], runUrl: string | null): string {
   const opening = `Seen in ${runOf(report, runUrl)}:`;
-  return withCauses([opening], { inFull: causesOf(report, findings), named: [], counted: [] }, report);
+  return appendCauses([opening], { inFull: causesOf(report, findings), named: [], counted: [] }, report);
 }
 
 /** The same with its source, since a later run replaces it. */
@@ -63,7 +63,7 @@ function bullets(facts: (string | null)[]): string {
   return facts.flatMap((fact) => (fact ? `- ${sentence(fact)}` : [])).join('\n');
 }
 
-function withCauses(opening: string[], { inFull, named, counted }: Fit, report: Report): string {
+function appendCauses(opening: string[], { inFull, named, counted }: Fit, report: Report): string {
   const pieces = [
     ...inFull.map((cause) => ({ cause, text: () => `\n${section(cause, report)}\n` })),
     ...named.map((cause, at) => ({
@@ -71,11 +71,13 @@ function withCauses(opening: string[], { inFull, named, counted }: Fit, report: 
       text: () => `${at === 0 ? '\n### Also\n\n' : ''}- ${signed(cause.lead)}: ${code(briefTitle(report, cause))}\n`,
     })),
   ];
-  let [text, shown] = [`${opening.join('\n\n')}\n`, 0];
+  let text = `${opening.join('\n\n')}\n`;
+  let shown = 0;
   for (const piece of pieces) {
     const next = piece.text();
     if (text.length + next.length > MOST_CHARACTERS) break;
-    [text, shown] = [text + next, shown + 1];
+    text += next;
+    shown++;
   }
   const others = [...pieces.slice(shown).map(({ cause }) => cause), ...counted];
   return others.length === 0 ? text : `${text}\n${leftOut(others)}. The JSON report lists every finding.\n`;
@@ -83,8 +85,10 @@ function withCauses(opening: string[], { inFull, named, counted }: Fit, report: 
 
 function section(cause: Cause, report: Report): string {
   const { lead, findings } = cause;
-  const [head, base] = [headExcerpt(lead, EXCERPT_LINES[lead.colour]), baseExcerpt(lead, EXCERPT_LINES.red)];
-  const [title, isAlone] = [causeTitle(report, cause), findings.length === 1];
+  const head = headExcerpt(lead, EXCERPT_LINES[lead.colour]);
+  const base = baseExcerpt(lead, EXCERPT_LINES.red);
+  const title = causeTitle(report, cause);
+  const isAlone = findings.length === 1;
   return [
     `### ${signed(lead)}: ${isAlone ? code(title) : sentence(title)}`,
     isAlone

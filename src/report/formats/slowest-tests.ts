@@ -38,7 +38,8 @@ function timedTests(entry: PackageReport, timeouts: Finding[]): TimedTest[] {
   const tests = new Map(
     [...times].map(([name, seconds]) => [name, { package: entry.package, name, seconds, timedOut: running.has(name) }]),
   );
-  const [explained, parentsOf] = [new Set<TimedTest>(), ancestorLister(tests)];
+  const explained = new Set<TimedTest>();
+  const parentsOf = ancestorLister(tests);
   for (const { name, seconds } of tests.values()) {
     for (const parent of parentsOf(name)) {
       if (seconds <= parent.seconds && seconds >= parent.seconds * EXPLAINED_SHARE) explained.add(parent);

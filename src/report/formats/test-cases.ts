@@ -1,7 +1,7 @@
-import { groupBy } from '../../shared/util/collections.js';
 import type { Finding, PackageReport, Report, TestRow } from '../../shared/model/report.js';
+import { groupBy } from '../../shared/util/collections.js';
 import { ancestorFinder } from '../../shared/util/test-name.js';
-import { withSpec } from './cause-wording.js';
+import { nameWithSpec } from './cause-wording.js';
 import { redFirst } from './wording.js';
 
 export interface TestCase extends TestRow {
@@ -24,7 +24,8 @@ export function* suitesOf(report: Report): Generator<Suite> {
   const findings = groupBy(gravestFirst(report.findings), (finding) => finding.package);
   const entries = new Map<string | null, PackageReport>(report.packages.map((entry) => [entry.package, entry]));
   for (const name of new Set([...entries.keys(), ...findings.keys()])) {
-    const [entry, own] = [entries.get(name), findings.get(name) ?? []];
+    const entry = entries.get(name);
+    const own = findings.get(name) ?? [];
     yield {
       package: name,
       entry,
@@ -40,7 +41,7 @@ function casesOf(rows: TestRow[], findings: Finding[]): TestCase[] {
   const nearest = ancestorFinder(cases);
   for (const finding of findings) {
     if (finding.test === null) continue;
-    const name = withSpec(finding.test, finding);
+    const name = nameWithSpec(finding.test, finding);
     // A spec has no row, nor has a test that first ran during a re-run.
     const own = cases.get(name) ?? { name, outcome: 'fail', elapsed: 0 };
     cases.set(name, { finding, ...own });

@@ -1,10 +1,10 @@
+import { type ModuleFiles, readRequirements, type Requirements } from '../../go/requirements.js';
 import { mayRunGo } from '../../go/source/literals.js';
 import type { Dependency, Graph, Module } from '../../shared/model/selection.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
-import type { AffectedDir } from './patterns.js';
-import { type ModuleFiles, readRequirements, type Requirements } from '../../go/requirements.js';
+import type { AffectedDir } from './package-index.js';
 
 /** A module's files where the change starts, and as they are now. */
 export interface ModuleSides {
@@ -33,7 +33,7 @@ export function modulesBuilding(module: Module, { modules, dependencies }: Graph
 
 /**
  * Go refuses to build with a go.mod that names another version than it selects. So a dependency is unchanged if both
- * sides pin it alike, and all others count as changed. Text is a doubt, which reads on from "since".
+ * sides pin it alike, and all others count as changed. Text says why that cannot be told, and reads on from "since".
  */
 export function compareDependencies(
   users: readonly ModuleSides[],
@@ -45,7 +45,8 @@ export function compareDependencies(
     const file = joinPath(module.dir, 'go.mod');
     if (module.workspace !== null) return `${module.workspace} picks the versions for all its members together`;
     if (sides.before.goMod === null) return `${file} is new`;
-    const [before, after] = [readRequirements(sides.before), readRequirements(sides.after)];
+    const before = readRequirements(sides.before);
+    const after = readRequirements(sides.after);
     if (before === 'unknown' || after === 'unknown') return `${file} could not be compared with its earlier form`;
     const verbs = unique([...before.settings.keys(), ...after.settings.keys()]).filter(
       (verb) => before.settings.get(verb)?.join('\n') !== after.settings.get(verb)?.join('\n'),
@@ -65,7 +66,7 @@ export function compareDependencies(
 }
 
 /** What `go run` or `go tool` builds for a test is in no list of imports. */
-export function runningGoIn(file: string, source: string): AffectedDir[] {
+export function findGoCommands(file: string, source: string): AffectedDir[] {
   const why = 'runs the go command, which may build any dependency';
   return mayRunGo(source) ? [{ dir: dirOf(file), affectsImporters: !file.endsWith('_test.go'), why }] : [];
 }

@@ -1,13 +1,20 @@
-import { inTestdata, isConfigFile, isHiddenFromGo, isProse, isSource, moduleSetBy } from '../../go/file-kinds.js';
+import {
+  inTestdata,
+  isConfigFile,
+  isHiddenFromGo,
+  isProse,
+  isSource,
+  isWorkspaceFile,
+  moduleSetBy,
+} from '../../go/file-kinds.js';
 import type { NamedPath } from '../../go/named-paths.js';
-import type { GraphPackage, Module } from '../../shared/model/selection.js';
+import { EXTERNAL, type GraphPackage, type Module } from '../../shared/model/selection.js';
 import type { Rules } from '../../shared/model/settings.js';
 import { addTo } from '../../shared/util/collections.js';
 import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
 import { fileMatcher, type FileMatcher } from './globs.js';
-import { takingDependenciesFrom } from './module-files.js';
-import type { PackageIndex } from './package-index.js';
-import { type AffectedDir, affectedDirs, packageMatcher } from './patterns.js';
+import { type AffectedDir, affectedDirs, type PackageIndex } from './package-index.js';
+import { packageMatcher } from './patterns.js';
 
 /** No narrower set is safe. A null module is the whole repository. */
 export interface Widening {
@@ -136,4 +143,47 @@ export class FileRules {
       ),
     ];
   }
+}
+
+/** All that a go.mod, go.sum, go.work or vendor/modules.txt can reach, where it is not known which modules changed. */
+export function takingDependenciesFrom(file: string, index: PackageIndex): AffectedDir[] {
+  const { modules } = index.graph;
+  const why = 'takes its dependencies from it';
+  const dir = moduleSetBy(file);
+  if (
+    isWorkspaceFile(file) ||
+    (dir !== null && file.endsWith('.txt') && modules.some(({ workspace }) => workspace === joinPath(dir, 'go.work')))
+  ) {
+    // By place too, since a member that was just dropped no longer names the file.
+    const folder = dir ?? dirOf(file);
+    const members = modules.filter(
+      (module) => isWithin(module.dir, folder) || (module.workspace !== null && dirOf(module.workspace) === folder),
+    );
+    return affectedDirs(
+      members.flatMap((module) => index.packagesOf(module)),
+      true,
+      why,
+    );
+  }
+  if (dir === null) return [];
+  const module = modules.find((candidate) => candidate.dir === dir);
+  const own = index.dirsWithin(dir).filter((inner) => !module || index.moduleHolding(inner) === module);
+  // A workspace picks one version of each dependency for all its members.
+  const peers = modules
+    .filter(({ workspace }) => workspace && workspace === module?.workspace)
+    .flatMap((peer) => index.packagesOf(peer));
+  const usesExternal = (imports: string[]): boolean => imports.some((name) => name.startsWith(EXTERNAL));
+  return [
+    ...own.map((inner) => ({ dir: inner, affectsImporters: true, why })),
+    ...affectedDirs(
+      peers.filter(({ imports }) => usesExternal(imports)),
+      true,
+      why,
+    ),
+    ...affectedDirs(
+      peers.filter(({ testImports }) => usesExternal(testImports)),
+      false,
+      why,
+    ),
+  ];
 }

@@ -20,7 +20,7 @@ export function fileMatcher(globs: readonly string[], dir: string = '.'): FileMa
   });
   return (file) =>
     rules.findLast(
-      ({ from, matches }) => isWithin(file, from) && withFolders(below(file, from)).some((path) => matches(path)),
+      ({ from, matches }) => isWithin(file, from) && selfAndFolders(below(file, from)).some((path) => matches(path)),
     )?.wanted ?? false;
 }
 
@@ -29,9 +29,9 @@ export function embedMatcher(patterns: readonly string[]): FileMatcher {
   const globs = patterns.map((pattern) => pattern.replace(/^all:/, '')).filter(Boolean);
   const matches = picomatch(globs, { dot: true, nobrace: true, noextglob: true, noglobstar: true, nonegate: true });
   // A changed submodule or link stands for everything beneath it.
-  return (file) => withFolders(file).some((path) => matches(path)) || globs.some((glob) => isWithin(glob, file));
+  return (file) => selfAndFolders(file).some((path) => matches(path)) || globs.some((glob) => isWithin(glob, file));
 }
 
-function withFolders(file: string): string[] {
+function selfAndFolders(file: string): string[] {
   return [file, ...enclosingDirs(file).slice(0, -1)];
 }

@@ -1,8 +1,8 @@
+import type { NamedPath } from '../../go/named-paths.js';
+import { EXTERNAL, type Graph, type GraphPackage, type Module } from '../../shared/model/selection.js';
 import { addTo, groupBy, memoised } from '../../shared/util/collections.js';
 import { below, enclosingDirs, isWithin } from '../../shared/util/posix-path.js';
-import { EXTERNAL, type Graph, type GraphPackage, type Module } from '../../shared/model/selection.js';
 import { embedMatcher } from './globs.js';
-import type { NamedPath } from '../../go/named-paths.js';
 
 const embedsOf = memoised(embedMatcher);
 
@@ -30,7 +30,8 @@ export class PackageIndex {
     }
     // A test that names another package's folder most likely builds it, as with `go run ../cmd/app`.
     for (const { dir, byTest, path, kind } of namedPaths) {
-      const [user, named] = [this.packages.get(dir), this.packages.get(path)];
+      const user = this.packages.get(dir);
+      const named = this.packages.get(path);
       if (user && named && byTest && kind === 'outside') addTo(this.testImporters, path, user);
     }
     for (const dir of new Set([...this.packages.keys(), ...this.importers.keys(), ...this.testImporters.keys()])) {
@@ -79,4 +80,18 @@ export class PackageIndex {
 
 function depthOf(dir: string): number {
   return enclosingDirs(dir).length;
+}
+
+/** A directory that a changed file affects directly. */
+export interface AffectedDir {
+  dir: string;
+  /** Its importers are affected too. */
+  affectsImporters: boolean;
+  /** A package of a module that changed. Only its importers can be tested, so even `direct` follows them. */
+  isDependency?: boolean;
+  why: string;
+}
+
+export function affectedDirs(places: { dir: string }[], affectsImporters: boolean, why: string): AffectedDir[] {
+  return places.map(({ dir }) => ({ dir, affectsImporters, why }));
 }

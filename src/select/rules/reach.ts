@@ -1,15 +1,14 @@
-import { compareText, remembered } from '../../shared/util/collections.js';
 import type { Graph, IdleFile, Reach, SelectedPackage, Target } from '../../shared/model/selection.js';
+import { compareText, remembered } from '../../shared/util/collections.js';
 import { listOf } from '../../shared/util/text.js';
-import type { AffectedDir } from './patterns.js';
-import { PackageIndex } from './package-index.js';
 import { type FileEffect, FileRules, type RepositoryFacts, type Widening } from './file-rules.js';
+import { type AffectedDir, PackageIndex } from './package-index.js';
 
 export type { RepositoryFacts };
 
 export interface Reached {
   packages: SelectedPackage[];
-  /** Doubts that widened the selection. */
+  /** Why the selection was widened. */
   notes: string[];
   idleFiles: IdleFile[];
 }
@@ -36,7 +35,7 @@ const WIDENING_REASONS: Record<Widening['cause'], string> = {
 };
 
 /** The packages that these changed files can affect, each with the shortest way to one of them. */
-export function reachOf(files: readonly string[], graph: Graph, reach: Reach, facts: RepositoryFacts): Reached {
+export function findReached(files: readonly string[], graph: Graph, reach: Reach, facts: RepositoryFacts): Reached {
   const index = new PackageIndex(graph, facts.namedPaths);
   const rules = new FileRules(index, facts);
   const effects = files.map((file) => ({ file, ...rules.effectOf(file) }));
@@ -64,7 +63,8 @@ export function reachOf(files: readonly string[], graph: Graph, reach: Reach, fa
 export function filesReaching(graph: Graph, facts: RepositoryFacts): (files: string[], dir: string) => string[] {
   const index = new PackageIndex(graph, facts.namedPaths);
   const rules = new FileRules(index, facts);
-  const [effects, routes] = [new Map<string, FileEffect>(), new Map<string, Map<string, Route>>()];
+  const effects = new Map<string, FileEffect>();
+  const routes = new Map<string, Map<string, Route>>();
   const effectOf = (file: string): FileEffect => remembered(effects, file, () => rules.effectOf(file));
   const leadsTo = (seed: AffectedDir, dir: string): boolean =>
     remembered(routes, `${seed.affectsImporters} ${seed.dir}`, () =>
@@ -102,7 +102,8 @@ function followImports(
   index: PackageIndex,
   reach: Reach,
 ): Map<string, Route> {
-  const [routes, spreading] = [new Map<string, Route>(), new Map<string, Route>()];
+  const routes = new Map<string, Route>();
+  const spreading = new Map<string, Route>();
   const keepFirst = (known: Map<string, Route>, route: Route): void =>
     void (known.has(route.dir) || known.set(route.dir, route));
   for (const { dir, file, why, ...seed } of affected) {

@@ -1,6 +1,6 @@
+import { isConfigFile } from '../../go/file-kinds.js';
 import type { PullRequest, WorkflowRun } from '../../shared/model/ci.js';
 import { shortSha } from '../../shared/util/text.js';
-import { isConfigFile } from '../../go/file-kinds.js';
 import type { FileMatcher } from './globs.js';
 
 /** The last green head cannot be trusted, so the pull request's whole diff is used. The message says why. */
@@ -25,7 +25,7 @@ export function requireSamePolicy(ownFiles: readonly string[], isListed: FileMat
 }
 
 /** The commits that could be the green head, nearest first. `line` is the head and its first parents. */
-export function candidatesIn([head, ...ancestors]: readonly Commit[]): Commit[] {
+export function listCandidates([head, ...ancestors]: readonly Commit[]): Commit[] {
   const [parent] = ancestors;
   if (!head || !parent) throw new WholeDiff("the history of the pull request's head is too shallow");
   if (head.parents.length > 2) throw new WholeDiff('its head merges several branches at once');
@@ -36,17 +36,21 @@ export function candidatesIn([head, ...ancestors]: readonly Commit[]): Commit[] 
   return last < 0 ? ancestors : ancestors.slice(0, last + 1);
 }
 
-/** Any red run makes a commit red, and so does nothing else: every doubt throws. */
-export function verdictOf(sha: string, runs: readonly WorkflowRun[], { number, baseRef }: PullRequest): CommitVerdict {
+/** Any red run makes a commit red, and so does nothing else: anything unclear throws. */
+export function judgeCommit(
+  sha: string,
+  runs: readonly WorkflowRun[],
+  { number, baseRef }: PullRequest,
+): CommitVerdict {
   const own = runs.filter(({ pullRequests }) =>
     pullRequests.some((other) => other.number === number && other.baseRef === baseRef),
   );
   const conclusions = own.map(({ status, conclusion, pullRequests, gateConclusions }) => {
-    const doubt = (what: string): WholeDiff => new WholeDiff(`a run on ${shortSha(sha)} ${what}`);
-    if (pullRequests.some((other) => other.number !== number)) throw doubt('also belongs to another pull request');
-    if (status !== 'completed') throw doubt('has not finished');
-    if (gateConclusions.length > 1) throw doubt("has several jobs with the gate's name");
-    if (gateConclusions.length === 0 && isRed(conclusion)) throw doubt('is red, and has no gate job');
+    const unclear = (what: string): WholeDiff => new WholeDiff(`a run on ${shortSha(sha)} ${what}`);
+    if (pullRequests.some((other) => other.number !== number)) throw unclear('also belongs to another pull request');
+    if (status !== 'completed') throw unclear('has not finished');
+    if (gateConclusions.length > 1) throw unclear("has several jobs with the gate's name");
+    if (gateConclusions.length === 0 && isRed(conclusion)) throw unclear('is red, and has no gate job');
     return gateConclusions[0] ?? null;
   });
   return conclusions.some(isRed) ? 'red' : conclusions.includes('success') ? 'green' : 'none';
@@ -57,7 +61,7 @@ export function findGreenHead(
   line: readonly Commit[],
   verdicts: ReadonlyMap<string, CommitVerdict>,
 ): { green: string; merges: Commit[] } | { unknown: string } {
-  for (const candidate of candidatesIn(line)) {
+  for (const candidate of listCandidates(line)) {
     const { sha } = candidate;
     const verdict = verdicts.get(sha);
     if (verdict === undefined) return { unknown: sha };

@@ -28,7 +28,7 @@ export interface Selection {
   since: Base | null;
   /** One line for people. */
   summary: string;
-  /** Doubts that widened the selection, and files that stay untested. */
+  /** Why the selection was widened, and files that stay untested. */
   notes: string[];
   changedFiles: number;
   totalPackages: number;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import YAML from 'yaml';
-import { legsWorkflow } from '../../../src/commands/init/legs-workflow.js';
+import { legsWorkflow } from '../../../src/commands/init/workflows.js';
 
 test('an artifact is unpacked apart from the installed command, where the next step reads it', () => {
   const source = { spec: 'https://example.com/gotriage.tgz', action: null, committed: null };

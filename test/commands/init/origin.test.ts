@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { gitSpec } from '../../../src/commands/init/origin.js';
+import { gitSpec } from '../../../src/commands/init/package-source.js';
 import { test } from '../../support/fixtures.js';
 import { PROJECT } from '../../support/sandbox.mjs';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { afterRun, hiddenByFlags } from '../../../src/commands/last-failed/failure-list.js';
+import { updateFailures, hiddenByFlags } from '../../../src/commands/last-failed/failure-list.js';
 import { retryJobs } from '../../../src/commands/last-failed/retry.js';
 import { parseGoArguments } from '../../../src/go/arguments.js';
 import { firstPassCommand } from '../../../src/go/command-line.js';
@@ -48,7 +48,7 @@ test.each([
   ['a race needs -race to pass', [RACED, run('', { TestA: 'pass' })], ['-race *']],
   ['and then is cleared', [RACED, run('-race', { TestA: 'pass' })], []],
 ])('%s', (_, runs, wanted) => {
-  const list = runs.reduce((before, one) => afterRun(before, one, TOP), []);
+  const list = runs.reduce((before, one) => updateFailures(before, one, TOP), []);
   expect(list.map(({ flags, tests }) => [...flags, ...(tests ?? ['*'])].join(' '))).toEqual(wanted);
 });
 
@@ -74,11 +74,11 @@ test.each([
   ['', { TestA: 'regression' }, '-short', { TestA: 'skip' }, 1],
   ['', { TestA: 'regression' }, '-count=1', { TestA: 'skip' }, 0],
 ])('a failure with "%s" (%o) that --last-failed runs with "%s"', (before, failed, flags, results, left) => {
-  const [list, { report, ended }] = [afterRun([], run(before, failed), TOP), run(flags, results)];
+  const [list, { report, ended }] = [updateFailures([], run(before, failed), TOP), run(flags, results)];
   const retry = {
     report,
     ended: new Map([...ended].map(([job, names]) => [{ ...job, narrowedFrom: job.args }, names])),
   };
   expect(hiddenByFlags(list, retry, TOP)).toHaveLength(left);
-  expect(afterRun(list, retry, TOP)).toHaveLength(left);
+  expect(updateFailures(list, retry, TOP)).toHaveLength(left);
 });

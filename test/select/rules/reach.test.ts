@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reachOf } from '../../../src/select/rules/reach.js';
+import { findReached } from '../../../src/select/rules/reach.js';
 
 const AROUND = { rules: { inputs: [], ignore: [] }, configFile: null, links: [], namedPaths: [] };
 const SIZE = 12;
@@ -37,7 +37,9 @@ test('the selection equals a brute-force answer, and each chain is a shortest on
       const tested = ({ dir, testImports: used }) =>
         isOwn(dir) ? 1 : Math.min(built(dir), 1 + Math.min(...used.map(built)));
       const chains = (reach) =>
-        Object.fromEntries(reachOf(files, graph, reach, AROUND).packages.map(({ dir, chain }) => [dir, chain.length]));
+        Object.fromEntries(
+          findReached(files, graph, reach, AROUND).packages.map(({ dir, chain }) => [dir, chain.length]),
+        );
       const lengths = (list) => Object.fromEntries(list.map((entry) => [entry.dir, tested(entry)]));
       expect(chains('affected')).toEqual(lengths(packages.filter((entry) => tested(entry) < Infinity)));
       expect(chains('direct')).toEqual(lengths(packages.filter(({ dir }) => isOwn(dir))));

@@ -1,10 +1,12 @@
-import { wordFor } from '../../../triage/wording.js';
-import { memoised, sum, unique } from '../../../shared/util/collections.js';
-import type { Finding, Report } from '../../../shared/model/report.js';
+import type { Attempt, AttemptOutcome, Finding, Report } from '../../../shared/model/report.js';
+import { groupBy, memoised, sum, unique } from '../../../shared/util/collections.js';
 import { count, printable } from '../../../shared/util/text.js';
-import { findingTitle } from '../cause-wording.js';
+import { wordFor } from '../../../triage/wording.js';
+import { atBaseNote, atBasePhrase, causeTitle, findingTitle, verdictGroups } from '../cause-wording.js';
 import { type Cause, causesOf, isRed } from '../causes.js';
-import { causeCard, memberRow } from './cause-card.js';
+import { escapeMarkup } from '../escape.js';
+import { causeNotes, findingNotes } from '../history-wording.js';
+import { otherAttempts, sides } from './logs.js';
 import { dataScript } from './shell.js';
 
 const WITHOUT_SCRIPTS = { causes: 200, members: 50 };
@@ -57,4 +59,89 @@ function withoutScripts(causes: Cause[], report: Report): string {
   });
   const rest = report.findings.length - sum(shown.map((cause) => membersOf(cause).length));
   return cards.join('\n') + (rest > 0 ? `<p>It takes scripts to list the other ${count(rest, 'finding')}.</p>` : '');
+}
+
+const SIGNS: Record<AttemptOutcome, string> = { pass: '✓', fail: '✗', skip: '–', absent: '∅', unfinished: '?' };
+const CHANGES: Record<NonNullable<Finding['change']>, string> = {
+  adds: 'the change adds this test',
+  edits: 'the change edits this test',
+  reaches: 'the change reaches its package',
+  misses: 'the change does not reach its package',
+};
+/** A longer strip has room for the signs only. */
+const MOST_NAMED_ATTEMPTS = 8;
+
+/** A cause with its text once and one command. `members` is the markup of the findings that it lists. */
+export function causeCard(cause: Cause, report: Report, members: string): string {
+  const { lead, findings } = cause;
+  const body =
+    findings.length === 1
+      ? findingBody(lead)
+      : `${verdictLines(cause, report)}${notes(lead, causeNotes(cause).map(escapeMarkup))}${sides(lead)}${command(lead)}
+<div class="members">${members}</div><button type="button" class="more" hidden></button>`;
+  return `<article class="${toneOf(lead)}"><h3>${badge(lead)} ${escapeMarkup(causeTitle(report, cause))}</h3>\n${body}</article>`;
+}
+
+/** One finding of a shared cause: a line that opens to its own evidence. */
+export function memberRow(finding: Finding, report: Report): string {
+  const isNew = finding.change === 'adds' && finding.atBase !== 'absent';
+  const remark = [atBasePhrase(finding), isNew && 'new'].filter(Boolean).join(' · ');
+  const summary = `<span class="verdict">${signed(finding)}</span> ${escapeMarkup(findingTitle(report, finding))} <span class="quiet">${remark}</span>`;
+  return `<details class="${toneOf(finding)}"><summary>${summary}</summary>${findingBody(finding)}</details>`;
+}
+
+export function toneOf(finding: Finding): 'red' | 'excused' {
+  return isRed(finding) ? 'red' : 'excused';
+}
+
+function findingBody(finding: Finding): string {
+  const { reason, change, attempts } = finding;
+  const facts = notes(finding, [
+    atBaseNote(finding),
+    change ? CHANGES[change] : null,
+    ...findingNotes(finding).map(escapeMarkup),
+  ]);
+  return `<p>${escapeMarkup(reason)}</p>${facts}${strips(attempts)}${sides(finding)}${otherAttempts(finding)}${command(finding)}`;
+}
+
+function verdictLines(cause: Cause, report: Report): string {
+  return verdictGroups(report, cause)
+    .map(({ first, tally, reason, lists }) => {
+      const atBase = lists.flatMap(({ label }) => label || []).join(', ');
+      return `<p class="${toneOf(first)}"><span class="verdict">${tally}</span>: ${escapeMarkup(reason)}${atBase && `<br>${atBase}`}</p>`;
+    })
+    .join('');
+}
+
+function notes({ location }: Finding, phrases: (string | null)[]): string {
+  const place = location && `<code>${escapeMarkup(location.file)}:${location.line}</code>`;
+  const line = [place, ...phrases].filter(Boolean).join(' · ');
+  return line && `<p class="quiet">${line}</p>`;
+}
+
+function badge(finding: Finding): string {
+  return `<span class="badge">${signed(finding)}</span>`;
+}
+
+function signed(finding: Finding): string {
+  return `${isRed(finding) ? '✗' : '⚠'} ${wordFor(finding)}`;
+}
+
+function command({ reproduce }: Finding): string {
+  const button = '<button type="button" class="scripted" aria-live="polite">Copy</button>';
+  return reproduce && `<p class="command"><code>${escapeMarkup(reproduce)}</code>${button}</p>`;
+}
+
+function strips(attempts: Attempt[]): string {
+  const strip = (own: Attempt[]): string =>
+    own
+      .map(({ outcome, purpose, elapsed }) => {
+        const label = `${purpose}: ${outcome}, ${elapsed.toFixed(2)}s`;
+        const name = own.length > MOST_NAMED_ATTEMPTS ? '' : ` ${purpose}`;
+        return `<li class="${outcome}" title="${label}" aria-label="${label}">${SIGNS[outcome]}${name}</li>`;
+      })
+      .join('');
+  return [...groupBy(attempts, ({ side }) => side)]
+    .map(([side, own]) => `<div class="strip"><span>${side}</span><ol>${strip(own)}</ol></div>`)
+    .join('');
 }

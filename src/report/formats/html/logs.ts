@@ -1,8 +1,8 @@
-import { groupBy } from '../../../shared/util/collections.js';
 import type { Finding } from '../../../shared/model/report.js';
+import { groupBy } from '../../../shared/util/collections.js';
 import { count, printable } from '../../../shared/util/text.js';
-import { likelyComplaint } from '../excerpt.js';
 import { escapeMarkup } from '../escape.js';
+import { likelyComplaint } from '../excerpt.js';
 
 /** More than this before a complaint would push it out of sight on a phone. */
 const MOST_BEFORE_COMPLAINT = { lines: 4, characters: 240 };
@@ -13,7 +13,8 @@ const GAP = /\n\[gotriage left out \d+ characters\]\n/;
 /** The failure on the head, beside the one at the base if there is one. */
 export function sides(finding: Finding): string {
   const { output, excerpt, baseExcerpt } = finding;
-  const [head, base] = [log(output, excerpt, finding), baseTextOf(finding)];
+  const head = log(output, excerpt, finding);
+  const base = baseTextOf(finding);
   if (base === undefined) return output.trim() === '' && !excerpt ? '' : head;
   const atBase = log(base, baseExcerpt, { ...finding, baseOutput: output });
   return `<div class="sides"><figure><figcaption>Head</figcaption>${head}</figure><figure><figcaption>Base</figcaption>${atBase}</figure></div>`;
@@ -79,7 +80,8 @@ function openedAt(lines: string[], start: number, marked: number): string {
 function rangeOf(excerpt: string[], lines: string[]): { start: number; length: number } | null {
   const joined = (texts: string[]): string => `\n${texts.map((line) => `${line.trim()}\n`).join('')}`;
   const hasText = (line: string): boolean => line.trim() !== '';
-  const [whole, wanted] = [joined(lines.filter(hasText)), excerpt.filter(hasText)];
+  const whole = joined(lines.filter(hasText));
+  const wanted = excerpt.filter(hasText);
   const offset = whole.indexOf(joined(wanted));
   if (offset < 0) return null;
   const first = whole.slice(0, offset).split('\n').length - 1;

@@ -6,13 +6,12 @@ import filterScript from './filter.client.js?raw';
 import findingsScript from './findings.client.js?raw';
 import findingsStyle from './findings.css?raw';
 import { findingsSection } from './findings.js';
-import { phasesLine } from './phases.js';
 import { pageShell } from './shell.js';
 import testsScript from './tests.client.js?raw';
 import testsStyle from './tests.css?raw';
 import { slowestSection, testsSection } from './tests.js';
 import timelineStyle from './timeline.css?raw';
-import { timelineSection } from './timeline.js';
+import { phasesLine, timelineSection } from './timeline.js';
 
 const FILTER = `<p class="filter scripted"><input type="search" autocomplete="off" aria-label="Filter findings and tests" placeholder="Filter: name, text, fail, skip ( / )"></p>
 <noscript><p class="quiet">Scripts are off, so this page lacks its filter, the list of all tests and the Copy buttons.</p></noscript>

@@ -1,6 +1,6 @@
-import { asStressCommand, wordFor } from '../../../triage/wording.js';
 import type { Finding, Report } from '../../../shared/model/report.js';
 import { oneLine, shorten } from '../../../shared/util/text.js';
+import { asStressCommand, wordFor } from '../../../triage/wording.js';
 import { atBasePhrase, briefTitle, causeTitle, evidenceLine, nameList, verdictGroups } from '../cause-wording.js';
 import type { Cause } from '../causes.js';
 import { baseExcerpt, differsAtBase, headExcerpt } from '../excerpt.js';
@@ -48,7 +48,9 @@ function stressCommand({ verdict, reproduce }: Finding): string | null {
 
 function findingLines(finding: Finding, title: string, layout: Layout): string[] {
   const { paint } = layout;
-  const [reason, width, evidence] = [oneLine(finding.reason), widthOf(layout), evidenceLine(finding)];
+  const reason = oneLine(finding.reason);
+  const width = widthOf(layout);
+  const evidence = evidenceLine(finding);
   const fits = title.length + 2 + reason.length <= width;
   return [
     ...(fits ? [`${paint.bold(title)}  ${reason}`] : [paint.bold(title), ...wrap(reason, width)]),

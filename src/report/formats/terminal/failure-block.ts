@@ -1,5 +1,5 @@
-import { groupBy } from '../../../shared/util/collections.js';
 import type { TestResult } from '../../../shared/model/results.js';
+import { groupBy } from '../../../shared/util/collections.js';
 import { ancestorFinder } from '../../../shared/util/test-name.js';
 import type { Paint } from './screen.js';
 
@@ -26,7 +26,8 @@ export function failureBlock(failures: readonly TestResult[], logsOnly: boolean,
       pieces.push(next);
       continue;
     }
-    const [{ name, elapsed, output = '' }, indent] = [next.test, next.indent];
+    const { name, elapsed, output = '' } = next.test;
+    const indent = next.indent;
     const trailerAt = indent === '' ? (TRAILER.exec(output)?.index ?? output.length) : output.length;
     const own = linesOf(output.slice(0, trailerAt)).map((line) =>
       line.startsWith(LOG_INDENT) ? indent + line : logsOnly ? '' : line,

@@ -6,6 +6,8 @@ import { oneLine } from '../../../shared/util/text.js';
 import { GoText, type GoTextStyle } from './go-text.js';
 import { MARKS, type Screen } from './screen.js';
 
+type Label = (importPath: string) => string;
+
 /** Shows tests as they run. `go` is how `go test` would, given the user's arguments. Failures show in every format. */
 export function testPrinter(format: Format, go: GoTextStyle, screen: Screen, module: string | null = null): Listener {
   const label = (name: string): string => labelOf(name, module);
@@ -21,7 +23,7 @@ export function testPrinter(format: Format, go: GoTextStyle, screen: Screen, mod
   };
 }
 
-function testNames(screen: Screen, label: (importPath: string) => string): Listener {
+function testNames(screen: Screen, label: Label): Listener {
   return (event) => {
     if (event.type !== 'testEnded') return;
     const { name, outcome, elapsed } = event.result;
@@ -47,12 +49,8 @@ function dots(screen: Screen): Listener {
   };
 }
 
-// The formats that speak when a package has ended.
-
-type Label = (importPath: string) => string;
-
 /** "✓  store (0.31s) (coverage: 81.0% of statements)". */
-export function packageLines(screen: Screen, label: Label): Listener {
+function packageLines(screen: Screen, label: Label): Listener {
   return (event) => {
     if (event.type !== 'packageEnded') return;
     const { package: name, outcome, tests, cached, elapsed, summary, failuresOnly } = event.result;
@@ -66,7 +64,7 @@ export function packageLines(screen: Screen, label: Label): Listener {
 }
 
 /** Each package's tests as sentences. A test with subtests is told by them, unless it failed on its own. */
-export function sentences(screen: Screen, label: Label): Listener {
+function sentences(screen: Screen, label: Label): Listener {
   return (event) => {
     if (event.type !== 'packageEnded' || event.result.tests.length === 0) return;
     const { package: name, tests } = event.result;

@@ -50,7 +50,7 @@ export class GoText {
       case 'textPrinted':
         return this.onText(event);
       case 'testStarted':
-        this.stateOf(event.package).started = true;
+        this.ensureState(event.package).started = true;
         return;
       case 'testEnded':
         return this.onTestEnded(event.package, event.result);
@@ -75,7 +75,7 @@ export class GoText {
       return this.queue.write(name, framing || test === null ? this.painted(text) : text);
     }
     if (test !== null && !this.streams) return;
-    const state = this.stateOf(name);
+    const state = this.ensureState(name);
     if (!this.streams) return (state.started ? state.rest : state.prelude).append(text);
     if (framing) state.afterHeader = text.startsWith('--- FAIL');
     // Under -json a benchmark also announces its bare name.
@@ -87,7 +87,7 @@ export class GoText {
 
   private onTestEnded(name: string, test: TestResult): void {
     if (test.outcome === 'pass' || test.outcome === 'skip' || this.style.detail === 'everything') return;
-    const state = this.stateOf(name);
+    const state = this.ensureState(name);
     if (test.outcome === 'unfinished') return this.sayFailure(name, this.streams ? '' : (test.output ?? ''));
     const output = clip(
       (test.nearby ?? '') + (test.output ?? ''),
@@ -100,7 +100,7 @@ export class GoText {
 
   private onPackageEnded(result: PackageResult): void {
     const { package: name, outcome } = result;
-    const state = this.stateOf(name);
+    const state = this.ensureState(name);
     for (const top of [...state.subtests.keys()]) this.sayHeld(name, top);
     const passed =
       (outcome === 'pass' || outcome === 'skip') &&
@@ -116,14 +116,14 @@ export class GoText {
   }
 
   private sayHeld(name: string, top: string): void {
-    const state = this.stateOf(name);
+    const state = this.ensureState(name);
     this.sayFailure(name, failureBlock(state.subtests.get(top) ?? [], this.streams, this.screen.paint));
     state.subtests.delete(top);
     if (state.subtests.size === 0) state.heldText = 0;
   }
 
   private sayFailure(name: string, text: string): void {
-    const state = this.stateOf(name);
+    const state = this.ensureState(name);
     this.queue.write(name, state.failed ? text : this.painted(state.prelude.text()) + text);
     state.failed = true;
   }
@@ -136,10 +136,11 @@ export class GoText {
     );
   }
 
-  private stateOf(name: string): PackageText {
+  private ensureState(name: string): PackageText {
     let state = this.packages.get(name);
     if (state) return state;
-    const [prelude, rest] = [new BoundedLog(MAX_FAILURE_TEXT), new BoundedLog(MAX_FAILURE_TEXT)];
+    const prelude = new BoundedLog(MAX_FAILURE_TEXT);
+    const rest = new BoundedLog(MAX_FAILURE_TEXT);
     state = {
       prelude,
       rest,
@@ -159,7 +160,7 @@ export class GoText {
 const MOST_WAITING_TEXT = 1024 * 1024;
 
 /** Packages run at once, but Go prints each one's text in one piece. The first to print goes on until it ends. */
-export class PackageOutputQueue {
+class PackageOutputQueue {
   private current: string | null = null;
   private readonly waiting = new Map<string, { text: string; ended: boolean }>();
 

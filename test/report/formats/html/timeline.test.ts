@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { phasesLine } from '../../../../src/report/formats/html/phases.js';
 import { slowestSection } from '../../../../src/report/formats/html/tests.js';
-import { timelineSection } from '../../../../src/report/formats/html/timeline.js';
+import { phasesLine, timelineSection } from '../../../../src/report/formats/html/timeline.js';
 import { range } from '../../../support/go-source.mjs';
 import { makeFinding, makeReport, STARTED } from '../../../support/reports.js';
 
