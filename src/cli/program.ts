@@ -1,50 +1,85 @@
-import { Command, Option } from 'commander';
-import { type CommandName, OPTION_NAMES, OPTIONS, usageOf } from './config/options.js';
+import { Command, CommanderError, Option } from 'commander';
 import type { OptionName } from '../shared/model/settings.js';
-import type { Invocation } from './command-line.js';
-import { JOBS } from './overview.js';
-import { SUBCOMMANDS } from './split-arguments.js';
+import { UserError } from '../shared/util/errors.js';
+import { type CommandName, type GivenOption, OPTION_NAMES, OPTIONS, SUBCOMMANDS, usageOf } from './config/options.js';
+import { formatClosing, formatOverview, GROUP_TITLES, helpLayout, WIDEST_PAGE } from './help.js';
+import { PAGES } from './pages.js';
+import { VERSION } from './version.js';
 
-type Request = Pick<Invocation, 'command' | 'wants' | 'options'>;
+/** Where the help and the version go. */
+export interface Screen {
+  columns: number;
+  write(text: string): void;
+}
 
-/** Takes what `splitArguments` found to be ours. Values stay text, since a variable or a key can give them too. */
-export function parseOwnArguments(ours: readonly string[]): Request {
-  const request: Request = { command: 'test', wants: 'run', options: [] };
-  const commands = defineCommands();
-  for (const [name, command] of Object.entries(commands)) {
-    command.action(() => void (request.command = name as CommandName));
-    for (const wanted of ['help', 'version'] as const) command.on(`option:${wanted}`, () => (request.wants = wanted));
-    // Events keep each occurrence, and keep --no-base an option of its own and not the negation of --base.
-    for (const option of OPTION_NAMES) {
-      command.on(`option:${option}`, (text: string | null) =>
-        request.options.push({ name: option, text: text ?? OPTIONS[option].bare ?? '', origin: `--${option}` }),
-      );
-    }
+/**
+ * Gives commander what `splitArguments` found to be ours, and returns what `act` does; null after the help or the
+ * version. The test run is the program itself, and the others are its subcommands.
+ */
+export function runProgram<Result>(
+  ours: readonly string[],
+  act: (command: CommandName, options: GivenOption[]) => Result,
+  screen: Screen,
+  wantsFullHelp: boolean = false,
+): Result | null {
+  const width = Math.min(screen.columns, WIDEST_PAGE);
+  const program = new Command('gotriage')
+    .enablePositionalOptions()
+    .helpCommand(false)
+    .configureHelp(helpLayout(width))
+    .configureOutput({ writeOut: (text) => screen.write(text), outputError: () => {} })
+    .exitOverride();
+  let result: Result | null = null;
+  let chosen: CommandName = 'test';
+  program.hook('preSubcommand', (_, subcommand) => void (chosen = subcommand.name() as CommandName));
+  for (const name of [...SUBCOMMANDS, 'test'] as const) {
+    const command = name === 'test' ? program : program.command(name);
+    const given = defineOptions(command, name);
+    const { usage, summary, description } = PAGES[name];
+    command.usage(usage).summary(summary).description(description);
+    command.action(() => void (result = act(name, given)));
+    if (name !== 'test' || wantsFullHelp) command.addHelpText('after', () => formatClosing(name));
+    else command.configureHelp({ formatHelp: () => formatOverview(width) });
   }
-  commands.test.parse(ours, { from: 'user' });
-  return request;
+  try {
+    program.parse(ours, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0) throw toUserError(error, chosen);
+  }
+  return result;
 }
 
-/** The test run is the program itself, and the others are its subcommands. */
-export function defineCommands(): Record<CommandName, Command> {
-  const program = new Command('gotriage').exitOverride().enablePositionalOptions().helpCommand(false).helpOption(false);
-  const subcommands = SUBCOMMANDS.map((name) => [name, withOptions(program.command(name), name)]);
-  return { test: withOptions(program, 'test'), ...Object.fromEntries(subcommands) } as Record<CommandName, Command>;
-}
-
-/** Another command's option is hidden but accepted, so that it earns a warning that says where it belongs. */
-function withOptions(command: Command, name: CommandName): Command {
-  const isOwn = (option: OptionName): boolean => OPTIONS[option].commands.includes(name);
+/**
+ * Returns the list that parsing fills. Values stay text, since a variable or a key can give them too. Another command's
+ * option is hidden but accepted, so that it earns a warning that says where it belongs.
+ */
+function defineOptions(command: Command, name: CommandName): GivenOption[] {
+  const given: GivenOption[] = [];
   for (const option of OPTION_NAMES) {
-    const { group } = OPTIONS[option];
-    command.addOption(isOwn(option) ? optionOf(option).helpGroup(`${JOBS[group]}:`) : optionOf(option).hideHelp());
+    const { group, commands, bare = '' } = OPTIONS[option];
+    const defined = createOption(option);
+    command.addOption(commands.includes(name) ? defined.helpGroup(`${GROUP_TITLES[group]}:`) : defined.hideHelp());
+    // Events keep each occurrence, and keep --no-base an option of its own and not the negation of --base.
+    command.on(`option:${option}`, (text: string | null) =>
+      given.push({ name: option, text: text ?? bare, origin: `--${option}` }),
+    );
   }
-  return command.optionsGroup('Other:').option('-h, --help', 'show this help').option('--version', 'show the version');
+  command.optionsGroup('Other:').version(VERSION, '--version', 'show the version');
+  command.helpOption('-h, --help', 'show this help');
+  return given;
 }
 
-function optionOf(name: OptionName): Option {
+function createOption(name: OptionName): Option {
   const { meaning, shownDefault, bare } = OPTIONS[name];
   const description = shownDefault ? `${meaning} (default: ${shownDefault})` : meaning;
   const option = new Option(`--${name} ${bare === undefined ? '<value>' : '[value]'}`, description);
   return Object.assign(option, { flags: usageOf(name) });
+}
+
+/** In one line, as all our errors are: "unknown option --lgs; did you mean --legs?". */
+function toUserError({ message }: CommanderError, command: CommandName): UserError {
+  const [, problem = message, near] = /^error: (.*?)(?:\n\(Did you mean (.*)\))?$/s.exec(message) ?? [];
+  const advice = near ? `did you mean ${near}` : `see gotriage ${command === 'test' ? '' : `${command} `}--help`;
+  return new UserError(`${problem.replace(/'(.*)'/s, '$1')}; ${advice}`);
 }

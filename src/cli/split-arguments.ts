@@ -2,11 +2,11 @@ import { readFlag } from '../go/flags.js';
 import { FORMATS, type OptionName } from '../shared/model/settings.js';
 import { suggest, UserError } from '../shared/util/errors.js';
 import { shellCommand } from '../shared/util/text.js';
-import { type CommandName, isOptionName, OPTION_NAMES, OPTIONS, usageOf } from './config/options.js';
+import { type CommandName, isOptionName, OPTION_NAMES, OPTIONS, SUBCOMMANDS, usageOf } from './config/options.js';
 import { asBoolean } from './config/values.js';
 import { GOTESTSUM_FLAGS, GOTESTSUM_FORMATS, GOTESTSUM_TOOLS } from './gotestsum.js';
 
-export const SUBCOMMANDS = ['select', 'plan', 'merge', 'history', 'blame', 'stress', 'init', 'completion'] as const;
+const RUN_TESTS: CommandName[] = ['test', 'blame', 'stress'];
 
 /** With one dash most of our names could be a test's own flag, such as -config. These could not. */
 const ONLY_OURS = /-|^(thorough|touched|watch|slowest|(junit|json|html|markdown)file)$/;
@@ -36,11 +36,13 @@ export function splitArguments(argv: readonly string[]): { ours: string[]; words
       ours.push(word === '--version' ? word : '--help');
       if (flag.value === 'all') words.push('all');
     } else if (word.startsWith('--') && isOptionName(flag.name)) {
-      ours.push(flag.value === null ? withValue(flag.name, rest) : word);
+      ours.push(flag.value === null ? takeValue(flag.name, rest) : word);
     } else {
       if (flag.name === 'f') refuseShortFormat(flag.value ?? rest.at(-1) ?? '');
       refuseNearMiss(word, flag.name, command);
-      words.push(word);
+      // Where no test binary could take it, commander refuses it.
+      if (RUN_TESTS.includes(command)) words.push(word);
+      else ours.push(word.replace(/=.*/s, ''));
     }
   }
   for (const word of ours) if (word.startsWith('--format=')) refuseTheirFormat(word.slice('--format='.length));
@@ -59,7 +61,7 @@ function refuseTheirFormat(value: string): void {
 }
 
 /** One word, as in --base=main, so that a value is never taken for an option. */
-function withValue(name: OptionName, reversedRest: string[]): string {
+function takeValue(name: OptionName, reversedRest: string[]): string {
   const next = reversedRest.at(-1);
   if (OPTIONS[name].bare !== undefined) {
     if (next === undefined || !looksLikeValueOf(name, next)) return `--${name}`;
@@ -82,14 +84,15 @@ function looksLikeValueOf(name: OptionName, word: string): boolean {
 
 function refuseNearMiss(word: string, name: string, command: CommandName): void {
   const typed = word.replace(/=.*/s, '');
-  const runsTests = command === 'test' || command === 'blame' || command === 'stress';
+  const runsTests = RUN_TESTS.includes(command);
   const twoDashes = word.startsWith('--');
   const isOurs =
     isOptionName(name) && (ONLY_OURS.test(name) || (command !== 'test' && OPTIONS[name].commands.includes(command)));
-  const near = twoDashes || !runsTests ? suggest(name, OPTION_NAMES) : isOurs && name;
+  // Commander suggests a name only for two dashes, and never sees what may be a flag of the tests.
+  const near = twoDashes === runsTests ? suggest(name, OPTION_NAMES) : !twoDashes && isOurs && name;
   const advice = (twoDashes && GOTESTSUM_FLAGS.get(name)) || (near && `did you mean --${near}?`);
-  if (!runsTests) throw new UserError(`unknown option ${typed}; ${advice || `see gotriage ${command} --help`}`);
-  if (advice) throw new UserError(`unknown option ${typed}; ${advice} (a flag of your tests can go after -args)`);
+  const escape = runsTests ? ' (a flag of your tests can go after -args)' : '';
+  if (advice) throw new UserError(`unknown option ${typed}; ${advice}${escape}`);
 }
 
 function refuseMisspeltCommand([word = '', next = '']: string[]): void {

@@ -1,8 +1,7 @@
 import type { Invocation } from '../cli/command-line.js';
-import { type CommandName, OPTION_NAMES, OPTIONS } from '../cli/config/options.js';
-import { PAGES } from '../cli/help.js';
+import { type CommandName, OPTION_NAMES, OPTIONS, SUBCOMMANDS } from '../cli/config/options.js';
+import { PAGES } from '../cli/pages.js';
 import type { Tools } from '../cli/setup.js';
-import { SUBCOMMANDS } from '../cli/split-arguments.js';
 import { UserError } from '../shared/util/errors.js';
 
 /** It reads no configuration, since a shell runs it at its start, in whatever folder. */

@@ -1,49 +1,31 @@
 import { UserError } from '../shared/util/errors.js';
 import { processLifetime, signalExitCode } from '../shared/system/signals.js';
-import { type Invocation, parseCommandLine } from '../cli/command-line.js';
+import { type Actions, runCommandLine } from '../cli/command-line.js';
 import { Terminal } from '../cli/terminal.js';
 import { testCommand } from './test/command.js';
-import { VERSION } from '../cli/version.js';
 
 const EXIT_UNABLE = 2;
 
 const lifetime = processLifetime();
 const terminal = new Terminal(process.env, lifetime.signal);
 
+const tools = { terminal, lifetime };
+
+/** Each subcommand is a chunk of the bundle, loaded only when it is run. */
+const ACTIONS: Actions = {
+  test: (invocation) => testCommand(invocation, tools),
+  select: async (invocation) => (await import('./select.js')).selectCommand(invocation, tools),
+  plan: async (invocation) => (await import('./plan.js')).planCommand(invocation, tools),
+  merge: async (invocation) => (await import('./merge/command.js')).mergeCommand(invocation, tools),
+  history: async (invocation) => (await import('./history/command.js')).historyCommand(invocation, tools),
+  blame: async (invocation) => (await import('./blame/command.js')).blameCommand(invocation, tools),
+  stress: async (invocation) => (await import('./stress/command.js')).stressCommand(invocation, tools),
+  init: async (invocation) => (await import('./init/command.js')).initCommand(invocation, tools),
+  completion: async (invocation) => (await import('./completion.js')).completionCommand(invocation, tools),
+};
+
 process.on('uncaughtException', (error) => void exit(explain(error)));
-void run().catch(explain).then(exit);
-
-async function run(): Promise<number> {
-  const invocation = await parseCommandLine(process.argv.slice(2));
-  if (invocation.wants === 'run') return dispatch(invocation);
-  const { helpFor } = await import('../cli/help.js');
-  terminal.write(invocation.wants === 'help' ? helpFor(invocation, terminal.columns) : `${VERSION}\n`);
-  return 0;
-}
-
-async function dispatch(invocation: Invocation): Promise<number> {
-  const tools = { terminal, lifetime };
-  switch (invocation.command) {
-    case 'test':
-      return testCommand(invocation, tools);
-    case 'select':
-      return (await import('./select.js')).selectCommand(invocation, tools);
-    case 'plan':
-      return (await import('./plan.js')).planCommand(invocation, tools);
-    case 'merge':
-      return (await import('./merge/command.js')).mergeCommand(invocation, tools);
-    case 'history':
-      return (await import('./history/command.js')).historyCommand(invocation, tools);
-    case 'blame':
-      return (await import('./blame/command.js')).blameCommand(invocation, tools);
-    case 'stress':
-      return (await import('./stress/command.js')).stressCommand(invocation, tools);
-    case 'init':
-      return (await import('./init/command.js')).initCommand(invocation, tools);
-    case 'completion':
-      return (await import('./completion.js')).completionCommand(invocation, tools);
-  }
-}
+void runCommandLine(process.argv.slice(2), ACTIONS, terminal).catch(explain).then(exit);
 
 function explain(error: unknown): number {
   if (lifetime.stoppedBy) terminal.error(`stopped by ${lifetime.stoppedBy}`);

@@ -43,7 +43,8 @@ export async function pushRef(
 ): Promise<void> {
   const options = ['--no-verify', '--no-follow-tags', '--no-signed', '--no-recurse-submodules'];
   const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
-  await transfer(clone, 'push', (client) => client.push([...options, lease, '--', remote, `${commit}:${ref}`]));
+  // The method `push` would add options of its own after the "--".
+  await transfer(clone, 'push', (client) => client.raw('push', ...options, lease, '--', remote, `${commit}:${ref}`));
 }
 
 /** Ordinary files only: no links and no submodules. */

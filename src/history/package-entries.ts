@@ -53,17 +53,14 @@ export function findEntry(
 }
 
 /** Those of one package, and of the few others that share its prefix. */
-export function entriesWith(packed: string, prefix: string): string {
+function entriesWith(packed: string, prefix: string): string {
   let low = 0;
   for (let high = packed.length / ENTRY_LENGTH; low < high;) {
     const middle = (low + high) >> 1;
     if (packed.slice(middle * ENTRY_LENGTH, (middle + 1) * ENTRY_LENGTH) < prefix) low = middle + 1;
     else high = middle;
   }
-  // One slice of them all would keep the whole record in memory.
-  let entries = '';
-  for (let at = low * ENTRY_LENGTH; packed.startsWith(prefix, at); at += ENTRY_LENGTH) {
-    entries += packed.slice(at, at + ENTRY_LENGTH);
-  }
-  return entries;
+  let end = low * ENTRY_LENGTH;
+  while (packed.startsWith(prefix, end)) end += ENTRY_LENGTH;
+  return packed.slice(low * ENTRY_LENGTH, end);
 }

@@ -46,7 +46,7 @@ export async function growth(sandbox) {
     ['varying lines in a failure', 1000, failing('TestLines', 0)],
     ['items in a line like a stack', 50_000, failing('TestStack', 1)],
     ['levels squared, each with a failure', 100_000, deep],
-    ['YAML aliases', 5000, aliases],
+    ['YAML aliases', 900, aliases],
   ];
   const seconds = async (command) => (await execute(sandbox, command)).seconds;
   // Fills Go's build cache on both sides.

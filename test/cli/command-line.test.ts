@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect } from 'vitest';
-import { parseCommandLine } from '../../src/cli/command-line.js';
+import { parseCommandLine } from '../support/command-line.js';
 import { test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
 import { runInProcess } from '../support/in-process.js';
@@ -61,15 +61,24 @@ test('the built command prints a refusal as one line, and exits with 2', async (
 });
 
 test.for([
-  ['test ./a', 'test run'],
-  ['--plain plan', 'test run'],
-  ['plan --legs 2', 'plan run'],
-  ['help merge', 'merge help'],
-  ['-help', 'test help'],
-  ['init --version', 'init version'],
+  ['test ./a', /^test$/],
+  ['--plain plan', /^test$/],
+  ['plan --legs 2', /^plan$/],
+  ['help merge', /^Usage: gotriage merge /],
+  ['-help', /^Usage: gotriage \[options]/],
+  ['init --version', /^\d+\.\d+\.\d+\S*\n$/],
 ])('%s means %s', async ([line, wanted]) => {
-  const { command, wants } = await parseCommandLine(line.split(' '));
-  expect(`${command} ${wants}`).toBe(wanted);
+  const { command = '', printed } = await parseCommandLine(line.split(' '));
+  expect(command + printed).toMatch(wanted);
+});
+
+test.for([
+  ['plan --lges=4', 'unknown option --lges; did you mean --legs?'],
+  ['plan -legs=4', 'unknown option -legs; did you mean --legs?'],
+  ['select --wibble ./a', 'unknown option --wibble; see gotriage select --help'],
+  ['merge -wibble', 'unknown option -wibble; see gotriage merge --help'],
+])('a command that runs no tests refuses %s', async ([line, message]) => {
+  await expect(parseCommandLine(line.split(' '))).rejects.toThrow(message);
 });
 
 test('a package that an unknown option would swallow is refused, with the fix', async ({ repo }) => {

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { parseOwnArguments } from '../../src/cli/program.js';
+import { runProgram } from '../../src/cli/program.js';
 import { splitArguments } from '../../src/cli/split-arguments.js';
 import { OPTION_NAMES, OPTIONS } from '../../src/cli/config/options.js';
 import { InvalidValue } from '../../src/cli/config/values.js';
@@ -28,7 +28,8 @@ fuzz('a command line is refused, or Go gets every word that is not ours', mutati
   const argv = text.split('\n').slice(0, -1);
   try {
     const { ours, words } = splitArguments(argv);
-    for (const { name, text: value } of parseOwnArguments(ours).options) OPTIONS[name].parse(value);
+    const options = runProgram(ours, (_, given) => given, { columns: 80, write: () => {} });
+    for (const { name, text: value } of options ?? []) OPTIONS[name].parse(value);
     if (ours.includes('--help')) return;
     const isValue = new Set(ours.map((word) => word.slice(word.indexOf('=') + 1)));
     const given = new Set(words);

@@ -6,7 +6,6 @@ import { afterAll, expect, test } from 'vitest';
 import { mergeReports } from '../../src/commands/merge/merge-reports.js';
 import { findingHistory, knownOnDefaultBranch, typicalTimes } from '../../src/history/known.js';
 import { MOST_LISTS, RunCounts } from '../../src/history/run-counts.js';
-import { readHistory } from '../../src/history/store/read.js';
 import { dayTallies, troubledTests } from '../../src/history/table.js';
 import { rowNotes } from '../../src/report/formats/history-wording.js';
 import { conclude, concludeReport } from '../../src/triage/conclude.js';
@@ -232,13 +231,11 @@ test('only so many lists are counted, and those of the latest runs first', () =>
   expect([counts.runs(PACKAGE, 'TestSave'), counts.runs('example.com/m/b', 'TestLoad')]).toEqual([1, 0]);
 });
 
-test('each of many packages is found, also when only it is read', () => {
+test('each of many packages is found', () => {
   const tests = Object.fromEntries(range(300).map((at) => [`p${at} Test${at}`, 'P']));
-  const dir = freshDir();
-  const whole = historyOf(dir, [runOf(tests, ago(1))]);
+  const history = historyOf(freshDir(), [runOf(tests, ago(1))]);
   for (const at of range(300)) {
     const name = { package: `example.com/m/p${at}`, test: `Test${at}` };
-    const history = at % 20 ? whole : readHistory(dir, expect.unreachable, NOW, [name.package, PACKAGE]);
     expect(knownOnDefaultBranch(history, name)?.runs).toBe(1);
   }
 });

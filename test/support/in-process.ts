@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { Writable } from 'node:stream';
 import { vi } from 'vitest';
-import { parseCommandLine } from '../../src/cli/command-line.js';
 import { Terminal } from '../../src/cli/terminal.js';
 import { Lifetime } from '../../src/shared/system/lifetime.js';
 import { UserError } from '../../src/shared/util/errors.js';
+import { parseCommandLine } from './command-line.js';
 
 const COMMANDS = {
   test: async () => (await import('../../src/commands/test/command.js')).testCommand,

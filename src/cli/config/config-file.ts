@@ -3,7 +3,7 @@ import type { Rules } from '../../shared/model/settings.js';
 import { type GivenOption, noRules, OPTION_NAMES } from './options.js';
 import { readTestRules } from './test-rules.js';
 import { InvalidValue, wholeNumber } from './values.js';
-import { YamlReader } from './yaml-reader.js';
+import { type Value, YamlReader } from './yaml-reader.js';
 
 const KEYS = [
   ...OPTION_NAMES.filter((name) => name !== 'config'),
@@ -40,7 +40,7 @@ export function parseConfig(text: string, label: string): { options: GivenOption
 }
 
 /** A mapping from names to legs, or a list of legs that each have a `name`. */
-function readLegs(yaml: YamlReader, node: unknown): LegRule[] {
+function readLegs(yaml: YamlReader, node: Value): LegRule[] {
   const entries = yaml.items(node)?.map((item) => ({ key: '', at: item, value: item })) ?? yaml.entries(node, 'legs');
   if (entries.length > MAX_LEGS) yaml.fail(node, `there are more legs than the limit of ${MAX_LEGS}`);
   const legs: LegRule[] = [];
@@ -59,9 +59,9 @@ function readLegs(yaml: YamlReader, node: unknown): LegRule[] {
   return legs;
 }
 
-function readLeg(yaml: YamlReader, name: string, node: unknown): LegRule {
+function readLeg(yaml: YamlReader, name: string, node: Value): LegRule {
   const leg: LegRule = { name, packages: null, flags: [], shards: 1 };
-  const wordsOf = (value: unknown, what: string): string[] =>
+  const wordsOf = (value: Value, what: string): string[] =>
     yaml.texts(value, what).flatMap((text) => text.split(/[\s,]+/));
   if (!yaml.isEmpty(node) && (yaml.isText(node) || yaml.items(node))) return { ...leg, packages: wordsOf(node, name) };
   for (const { key, at, value } of yaml.fields(node, 'a leg', LEG_KEYS)) {

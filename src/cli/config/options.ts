@@ -16,10 +16,12 @@ import {
   words,
 } from './values.js';
 
-export type CommandName = 'test' | 'select' | 'plan' | 'merge' | 'history' | 'blame' | 'stress' | 'init' | 'completion';
+export const SUBCOMMANDS = ['select', 'plan', 'merge', 'history', 'blame', 'stress', 'init', 'completion'] as const;
+
+export type CommandName = 'test' | (typeof SUBCOMMANDS)[number];
 
 export interface OptionSpec<Value> {
-  group: 'Triage' | 'Desk' | 'Selection' | 'Legs' | 'Output' | 'History' | 'Blame' | 'Stress' | 'Other';
+  group: 'Triage' | 'Fixing' | 'Selection' | 'Legs' | 'Output' | 'History' | 'Blame' | 'Stress' | 'Other';
   commands: readonly CommandName[];
   parse: ValueParser<Value>;
   default: Value;
@@ -43,7 +45,7 @@ const text = (placeholder: string) => ({ parse: words, default: null, placeholde
 const file = { ...text('FILE'), isPath: true };
 
 const triage = { group: 'Triage', commands: ['test'] } as const;
-const desk = { group: 'Desk', commands: ['test'] } as const;
+const fixing = { group: 'Fixing', commands: ['test'] } as const;
 const selection = { group: 'Selection', commands: ['test', 'select', 'plan'] } as const;
 const output = { group: 'Output', commands: ['test', 'merge'] } as const;
 const history = { group: 'History', commands: ['test', 'plan', 'merge', 'history', 'blame'] } as const;
@@ -138,26 +140,26 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     meaning: 'the time that --thorough may add',
   },
   watch: {
-    ...desk,
+    ...fixing,
     ...off,
     meaning: 'run at once, then on each save run the packages that it reaches',
     brief: 'on each save, run what it reaches',
   },
   'last-failed': {
-    ...desk,
+    ...fixing,
     ...off,
     meaning: 'run only what failed in this checkout and has not passed since',
     brief: 'run only what failed and has not passed since',
   },
   'max-fails': {
-    ...desk,
+    ...fixing,
     parse: wholeNumber(0, 1_000_000),
     default: 0,
     placeholder: 'N',
     meaning: 'stop, red, after N failing top-level tests; 0 is no limit',
   },
   'post-run-command': {
-    ...desk,
+    ...fixing,
     ...text('COMMAND'),
     meaning: 'shell command to run after the reports, with the result in its environment',
   },

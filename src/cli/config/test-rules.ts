@@ -3,22 +3,22 @@ import { messageOf } from '../../shared/util/errors.js';
 import { goRegex, isoDate, shorten } from '../../shared/util/text.js';
 import { OPTIONS } from './options.js';
 import { InvalidValue, type ValueParser } from './values.js';
-import type { Entry, YamlReader } from './yaml-reader.js';
+import type { Entry, Value, YamlReader } from './yaml-reader.js';
 
 const RULE_KEYS = ['package', 'test', 'rerun-failed', 'rerun-delay', 'quarantine'] as const;
 const QUARANTINE_KEYS = ['until', 'owner', 'reason', 'match'] as const;
 /** Left empty by a slip, each would make a rule cover more than was meant. */
 const NARROWING_KEYS = ['package', 'test', 'match'];
 
-export function readTestRules(yaml: YamlReader, node: unknown): TestRule[] {
+export function readTestRules(yaml: YamlReader, node: Value): TestRule[] {
   const items = yaml.items(node) ?? yaml.fail(node, 'tests must be a list of rules, each starting with "- package:"');
   return items.map((item) => {
     const rule: TestRule = { package: null, test: null, origin: yaml.where(item) };
-    for (const field of fieldsOf(yaml, item, 'a rule of tests', RULE_KEYS)) {
+    for (const field of readFields(yaml, item, 'a rule of tests', RULE_KEYS)) {
       if (field.key === 'package') rule.package = yaml.text(field.value, field.key);
-      else if (field.key === 'test') rule.test = valueOf(yaml, field, testName);
-      else if (field.key === 'rerun-failed') rule.reruns = valueOf(yaml, field, OPTIONS[field.key].parse);
-      else if (field.key === 'rerun-delay') rule.delay = valueOf(yaml, field, OPTIONS[field.key].parse);
+      else if (field.key === 'test') rule.test = readValue(yaml, field, testName);
+      else if (field.key === 'rerun-failed') rule.reruns = readValue(yaml, field, OPTIONS[field.key].parse);
+      else if (field.key === 'rerun-delay') rule.delay = readValue(yaml, field, OPTIONS[field.key].parse);
       else rule.quarantine = readQuarantine(yaml, field);
     }
     if (rule.package === null && rule.test === null) yaml.fail(item, 'a rule needs a package or a test');
@@ -34,16 +34,16 @@ function readQuarantine(yaml: YamlReader, { at, value }: Entry): Quarantine {
     yaml.fail(at, 'a quarantine needs until and owner, as in { until: 2027-02-01, owner: "@shop/storage" }');
   if (yaml.isText(value)) refuse();
   const parsers = { until: date, owner: String, reason: String, match: regex };
-  const fields = fieldsOf(yaml, value, 'a quarantine', QUARANTINE_KEYS);
+  const fields = readFields(yaml, value, 'a quarantine', QUARANTINE_KEYS);
   const { until, owner, ...rest }: Partial<Quarantine> = Object.fromEntries(
-    fields.map((field) => [field.key, valueOf(yaml, field, parsers[field.key])]),
+    fields.map((field) => [field.key, readValue(yaml, field, parsers[field.key])]),
   );
   return until && owner ? { until, owner, ...rest } : refuse();
 }
 
-function fieldsOf<Key extends string>(
+function readFields<Key extends string>(
   yaml: YamlReader,
-  node: unknown,
+  node: Value,
   what: string,
   keys: readonly Key[],
 ): (Entry & { key: Key })[] {
@@ -56,7 +56,7 @@ function fieldsOf<Key extends string>(
   return fields;
 }
 
-function valueOf<Value>(yaml: YamlReader, { key, at, value }: Entry, parse: ValueParser<Value>): Value {
+function readValue<Parsed>(yaml: YamlReader, { key, at, value }: Entry, parse: ValueParser<Parsed>): Parsed {
   const text = yaml.text(value, key);
   try {
     return parse(text);

@@ -1,25 +1,31 @@
 import {
-  type Alias,
   type Document,
   isAlias,
   isMap,
-  isNode,
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   parseDocument,
   type Scalar,
   visit,
 } from 'yaml';
-import { lazy } from '../../shared/util/collections.js';
-import { suggest, UserError } from '../../shared/util/errors.js';
-import { firstLine, shorten } from '../../shared/util/text.js';
+import { messageOf, suggest, UserError } from '../../shared/util/errors.js';
+import { count, firstLine, shorten } from '../../shared/util/text.js';
+
+/** A value with its aliases and merge keys resolved. */
+export interface Value {
+  /** Text, null, an array or a Map. */
+  data: unknown;
+  /** For the line of an error: where it is written, or else the alias or the mapping that brings it in. */
+  node: Node | null;
+}
 
 export interface Entry {
   key: string;
-  /** The key's node, for the line of an error. */
-  at: unknown;
-  value: unknown;
+  /** The key, for the line of an error. */
+  at: Value;
+  value: Value;
 }
 
 const HINTS: Record<string, string> = {
@@ -36,91 +42,77 @@ const LINE_HINTS: [sign: RegExp, hint: string][] = [
   [/\r./, 'its lines end in a lone CR; save it with LF or CRLF'],
 ];
 
-/** Aliases can multiply what a small file holds. */
-const MOST_MEGABYTES_EXPANDED = 4;
-/** Roughly what a value takes besides its text, when written out on a line of its own. */
-const BYTES_PER_VALUE = 8;
-const DEEPEST_MERGE = 100;
+/** How often an anchor may be used, where uses within uses multiply. The library's default is 100. */
+const MOST_ALIASES = 10_000;
 
-/** Walks a YAML document, and turns whatever is wrong in it into an error with a line. */
+/** Reads a YAML document, and turns whatever is wrong in it into an error with a line. */
 export class YamlReader {
+  readonly root: Value;
   private readonly lines = new LineCounter();
-  private readonly document: Document;
-  private readonly aliases = lazy(() => anchoredNodes(this.document));
-  private room: number = MOST_MEGABYTES_EXPANDED * 2 ** 20;
 
   constructor(
     text: string,
     private readonly label: string,
   ) {
-    // The failsafe schema keeps every scalar as text, so a commit id such as 1234e56 does not become a number.
-    // The library's check for repeated keys compares each with all the others, so `entries` does that.
-    this.document = parseDocument(text, {
+    const document = parseDocument(text, {
+      // Every scalar but null stays text, so a commit id such as 1234e56 does not become a number.
       schema: 'failsafe',
+      customTags: ['null'],
+      resolveKnownTags: false,
+      merge: true,
       lineCounter: this.lines,
       prettyErrors: false,
+      // The library's check compares each key with all the others.
       uniqueKeys: false,
     });
-    // An unknown tag is only a warning to YAML, and would silently drop a glob such as !keep.txt.
-    const [error] = [
-      ...this.document.errors,
-      ...this.document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
-    ];
-    if (!error) return;
-    const line = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
-    const hint = HINTS[error.code] ?? LINE_HINTS.find(([sign]) => sign.test(line))?.[1];
-    throw new UserError(
-      `${this.placeOf(error.pos[0])}: ${hint ?? `this is not valid YAML (${firstLine(error.message)})`}`,
-    );
-  }
-
-  get root(): unknown {
-    return this.document.contents;
-  }
-
-  where(node: unknown): string {
-    return this.placeOf(isNode(node) ? (node.range?.[0] ?? 0) : 0);
-  }
-
-  fail(node: unknown, message: string): never {
-    throw new UserError(`${this.where(node)}: ${message}`);
-  }
-
-  isEmpty(node: unknown): boolean {
-    const value = this.resolve(node);
-    return value === null || (isScalar(value) && value.type === 'PLAIN' && /^(|~|null)$/i.test(textOf(value)));
-  }
-
-  isText(node: unknown): boolean {
-    return isScalar(this.resolve(node));
-  }
-
-  /** Null unless the node is a list. */
-  items(node: unknown): unknown[] | null {
-    const list = this.resolve(node);
-    if (!isSeq(list)) return null;
-    this.spend(list.items.length, node);
-    return list.items;
-  }
-
-  /** With those that a merge key, "<<", brings in. A mapping's own keys win, then those merged first. */
-  entries(node: unknown, what: string, idOf: (key: string) => string = String, depth: number = 0): Entry[] {
-    const map = this.resolve(node);
-    if (this.isEmpty(map)) return [];
-    if (!isMap(map)) this.fail(node, `${what} must be lines of "key: value", with a space after the colon`);
-    if (depth > DEEPEST_MERGE) this.fail(node, `"<<" merges a mapping into itself, or more than ${DEEPEST_MERGE} deep`);
-    const [entries, sources] = [new Map<string, Entry>(), [] as unknown[]];
-    for (const { key: at, value } of map.items) {
-      const key = this.text(at, 'a key');
-      if (key === '<<') sources.push(this.items(value) ?? [value]);
-      else if (entries.has(idOf(key))) this.fail(at, 'this key is set twice');
-      else entries.set(idOf(key), { key, at, value });
+    this.refuseSyntaxError(document, text);
+    this.checkNodes(document);
+    try {
+      this.root = { data: document.toJS({ mapAsMap: true, maxAliasCount: MOST_ALIASES }), node: document.contents };
+    } catch (error) {
+      const tooMany = `its aliases repeat a value more often than the limit of ${count(MOST_ALIASES, 'time')}`;
+      // The library gives no position. A mapping that merges itself overflows the stack.
+      const isEndless = error instanceof ReferenceError || error instanceof RangeError;
+      this.fail({ node: null }, isEndless ? tooMany : `this is not valid YAML (${firstLine(messageOf(error))})`);
     }
-    for (const source of sources.flat()) {
-      for (const entry of this.entries(source, 'what "<<" merges', idOf, depth + 1)) {
-        this.spend(BYTES_PER_VALUE, node);
-        if (!entries.has(idOf(entry.key))) entries.set(idOf(entry.key), entry);
-      }
+  }
+
+  where({ node }: Pick<Value, 'node'>): string {
+    return this.placeOf(node?.range?.[0] ?? 0);
+  }
+
+  fail(value: Pick<Value, 'node'>, message: string): never {
+    throw new UserError(`${this.where(value)}: ${message}`);
+  }
+
+  isEmpty({ data }: Value): boolean {
+    return data === null;
+  }
+
+  isText({ data }: Value): boolean {
+    return data === null || typeof data === 'string';
+  }
+
+  /** Null unless the value is a list. */
+  items({ data, node }: Value): Value[] | null {
+    if (!Array.isArray(data)) return null;
+    return data.map((item: unknown, at) => ({ data: item, node: isSeq<Node>(node) ? (node.items[at] ?? node) : node }));
+  }
+
+  /** Of the keys that have one id, the mapping's own wins, and then the one merged first. */
+  entries(map: Value, what: string, idOf: (key: string) => string = String): Entry[] {
+    const { data, node } = map;
+    if (data === null) return [];
+    if (!(data instanceof Map)) this.fail(map, `${what} must be lines of "key: value", with a space after the colon`);
+    const own = new Map(isMap<Scalar, Node>(node) ? node.items.map((pair) => [pair.key?.value, pair]) : []);
+    const entries = new Map<string, Entry>();
+    for (const [name, item] of data as Map<unknown, unknown>) {
+      const pair = own.get(name);
+      const at = { data: name, node: pair?.key ?? node };
+      const key = this.text(at, 'a key');
+      if (!entries.has(idOf(key)))
+        entries.set(idOf(key), { key, at, value: { data: item, node: pair?.value ?? at.node } });
+      else if (pair) this.fail(at, 'this key is set twice');
     }
     return [...entries.values()];
   }
@@ -129,8 +121,8 @@ export class YamlReader {
    * The entries of a mapping with fixed keys, in any letter case. Those without a value are left out, and so are those
    * that start with "x-", which hold anchors.
    */
-  fields<Key extends string>(node: unknown, what: string, known: readonly Key[]): (Entry & { key: Key })[] {
-    return this.entries(node, what, (key) => key.toLowerCase()).flatMap((entry) => {
+  fields<Key extends string>(map: Value, what: string, known: readonly Key[]): (Entry & { key: Key })[] {
+    return this.entries(map, what, (key) => key.toLowerCase()).flatMap((entry) => {
       if (/^x-/i.test(entry.key)) return [];
       const key = known.find((name) => name === entry.key.toLowerCase());
       if (!key) {
@@ -141,31 +133,50 @@ export class YamlReader {
     });
   }
 
-  text(node: unknown, what: string): string {
-    const scalar = this.resolve(node);
-    if (!isScalar(scalar)) this.fail(node, `${what} must be a single value`);
-    this.spend(textOf(scalar).length + BYTES_PER_VALUE, node);
-    return textOf(scalar).trim();
+  text(value: Value, what: string): string {
+    const { data, node } = value;
+    if (typeof data === 'string') return data.trim();
+    if (data !== null) this.fail(value, `${what} must be a single value`);
+    // A leg or a folder may be called null.
+    return isScalar(node) ? (node.source ?? '') : '';
   }
 
   /** A list, or one value that stands for a list of one. */
-  texts(node: unknown, what: string): string[] {
-    if (this.isEmpty(node)) return [];
-    return (this.items(node) ?? [node]).map((item) => this.text(item, `each item of ${what}`)).filter(Boolean);
+  texts(value: Value, what: string): string[] {
+    if (this.isEmpty(value)) return [];
+    return (this.items(value) ?? [value]).map((item) => this.text(item, `each item of ${what}`)).filter(Boolean);
   }
 
-  private resolve(node: unknown): unknown {
-    if (!isAlias(node)) return node;
-    return (
-      this.aliases().get(node) ??
-      this.fail(node, `put quotes around "*${shorten(node.source, 80)}": YAML reads a leading * as an alias`)
+  private refuseSyntaxError(document: Document, text: string): void {
+    // An unknown tag is only a warning to YAML, and would silently drop a glob such as !keep.txt.
+    const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+    if (!error) return;
+    const line = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
+    const hint = HINTS[error.code] ?? LINE_HINTS.find(([sign]) => sign.test(line))?.[1];
+    throw new UserError(
+      `${this.placeOf(error.pos[0])}: ${hint ?? `this is not valid YAML (${firstLine(error.message)})`}`,
     );
   }
 
-  private spend(amount: number, node: unknown): void {
-    this.room -= amount;
-    if (this.room >= 0) return;
-    this.fail(node, `with its aliases written out, the file is larger than the limit of ${MOST_MEGABYTES_EXPANDED} MB`);
+  /** Finds what the library would pass over, or refuse without a line. */
+  private checkNodes(document: Document): void {
+    const anchors = new Set<string>();
+    visit(document, {
+      Node: (_, node) => {
+        if (node.anchor) anchors.add(node.anchor);
+        if (isAlias(node) && !anchors.has(node.source)) {
+          this.fail({ node }, `put quotes around "*${shorten(node.source, 80)}": YAML reads a leading * as an alias`);
+        }
+        if (!isMap(node)) return;
+        // With "<<" last, a mapping's own keys come first, and so win also over merged ones in another letter case.
+        node.items.sort((a, b) => Number(isMergeKey(a.key)) - Number(isMergeKey(b.key)));
+        const keys = new Set<unknown>();
+        for (const key of node.items.flatMap((pair) => (isScalar(pair.key) ? pair.key : []))) {
+          if (keys.has(key.value)) this.fail({ node: key }, 'this key is set twice');
+          keys.add(key.value);
+        }
+      },
+    });
   }
 
   private placeOf(offset: number): string {
@@ -173,19 +184,6 @@ export class YamlReader {
   }
 }
 
-/** What each alias stands for, in one walk: the library walks the document for each. */
-function anchoredNodes(document: Document): Map<Alias, unknown> {
-  const [anchors, nodes] = [new Map<string, unknown>(), new Map<Alias, unknown>()];
-  visit(document, {
-    Node(_, node) {
-      if (isAlias(node)) nodes.set(node, anchors.get(node.source));
-      else if (node.anchor) anchors.set(node.anchor, node);
-    },
-  });
-  return nodes;
-}
-
-/** An explicit tag, such as !!binary, can make a scalar something other than text. */
-function textOf({ value, source }: Scalar): string {
-  return typeof value === 'string' ? value : (source ?? '');
+function isMergeKey(key: unknown): boolean {
+  return isScalar(key) && typeof key.value === 'symbol';
 }

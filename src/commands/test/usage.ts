@@ -1,7 +1,6 @@
 import path from 'node:path';
-import { isOptionName, variableOf } from '../../cli/config/options.js';
+import { isOptionName, variableOf, SUBCOMMANDS } from '../../cli/config/options.js';
 import { GOTESTSUM_VARIABLES } from '../../cli/gotestsum.js';
-import { SUBCOMMANDS } from '../../cli/split-arguments.js';
 import { bypassesTriage, type GoArguments } from '../../go/arguments.js';
 import { swallowedPackage } from '../../go/swallowed-packages.js';
 import { goContext, goList, onGoFailure } from '../../go/toolchain.js';

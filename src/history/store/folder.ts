@@ -65,7 +65,7 @@ export function listIdOf(list: TestList): string {
   return packagePrefix(list.package) + fromHex(own, LIST_ID_LENGTH - PACKAGE_PREFIX_LENGTH);
 }
 
-export function packagePrefix(importPath: string): string {
+function packagePrefix(importPath: string): string {
   return fromHex(digest(importPath), PACKAGE_PREFIX_LENGTH);
 }
 

@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
-import { entriesWith, ENTRY_LENGTH } from '../package-entries.js';
 import { RECORD_VERSION, type RecordedFailure, type RunRecord, type TestList } from '../../shared/model/history.js';
+import { ENTRY_LENGTH } from '../package-entries.js';
 import { listIdOf, listPath, recordPath, timeOfRecord } from './folder.js';
 
 // A file may come from anyone who can push, so nothing in it is taken on trust. The checks are written out because a
@@ -14,17 +14,14 @@ type Unchecked<Value> = { [Key in keyof Value]?: unknown };
 export const MOST_FILE_BYTES = 8 * 2 ** 20;
 const MOST_LIST_BYTES = 64 * 2 ** 20;
 const MOST_SECONDS = 1e9;
-const ENTRIES_KEY = ',"packages":"';
-const CLOSING = '"}\n';
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 /** Blame hands these to git. */
 const isSha = (value: unknown): boolean => isText(value) && /^[\da-f]{4,64}$/.test(value);
 
-/** With `prefixes`, which are sorted, it keeps only the entries of those packages. */
-export function parseRecord(file: string, content: Buffer, prefixes: string[] | null = null): RunRecord | Unreadable {
-  const record = parse<RunRecord>(() => recordJson(content, prefixes), isRecord);
+export function parseRecord(file: string, content: Buffer): RunRecord | Unreadable {
+  const record = parse<RunRecord>(() => JSON.parse(content.toString()), isRecord);
   if (typeof record === 'string') return record;
   return recordPath(record.id) === file && timeOfRecord(file) === record.startedAt ? record : 'damaged';
 }
@@ -35,21 +32,6 @@ export function parseList(file: string, content: Buffer): TestList | Unreadable 
     ({ package: name, tests }) => isText(name) && (tests === null || isTexts(tests)),
   );
   return typeof list === 'string' || listPath(listIdOf(list)) === file ? list : 'damaged';
-}
-
-/** The entries come last and are most of a record. Cutting them out is much quicker than parsing them. */
-function recordJson(content: Buffer, prefixes: string[] | null): unknown {
-  const text = content.toString('latin1');
-  const key = text.indexOf(ENTRIES_KEY);
-  const start = key + ENTRIES_KEY.length;
-  const end = text.indexOf('"', start);
-  if (key < 0 || (end - start) % ENTRY_LENGTH !== 0 || text.slice(end) !== CLOSING) {
-    return JSON.parse(content.toString());
-  }
-  const fields = JSON.parse(`${content.toString('utf8', 0, key)}}`) as Unchecked<RunRecord>;
-  const packed = text.slice(start, end);
-  fields.packages = prefixes?.reduce((kept, prefix) => kept + entriesWith(packed, prefix), '') ?? packed;
-  return fields;
 }
 
 function parse<Value>(read: () => unknown, isWhole: (value: Unchecked<Value>) => boolean): Value | Unreadable {

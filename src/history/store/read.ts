@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DAY_MS, type History, type RunRecord, type TestList } from '../../shared/model/history.js';
 import { displayPath, statOf } from '../../shared/system/files.js';
-import { compareText, groupBy, lazy, unique } from '../../shared/util/collections.js';
+import { groupBy, lazy } from '../../shared/util/collections.js';
 import { errorCode } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
 import { withoutRepeats } from '../merges.js';
@@ -15,47 +15,25 @@ import {
   LIST_PATH_START_LENGTH,
   listPathStart,
   LISTS,
-  packagePrefix,
   RECORDS,
   removeFile,
   timeOfRecord,
 } from './folder.js';
 import { MOST_FILE_BYTES, parseList, parseRecord, type Unreadable } from './parse.js';
 
-const FEW_PACKAGES = 8;
-
-const scratch = lazy(() => Buffer.allocUnsafeSlow(MOST_FILE_BYTES));
-
-/**
- * Never throws: a folder that is missing has no records, and what cannot be read is left out with a warning. If only
- * some `packages` will be asked about, naming them saves time and memory.
- */
-export function readHistory(
-  dir: string,
-  warn: (text: string) => void,
-  now: number = Date.now(),
-  packages?: readonly string[],
-): History {
-  const isFew = packages !== undefined && packages.length <= FEW_PACKAGES;
-  const { records, skipped } = readRecords(
-    dir,
-    now,
-    isFew ? unique(packages.map(packagePrefix)).sort(compareText) : null,
-  );
+/** Never throws: a folder that is missing has no records, and what cannot be read is left out with a warning. */
+export function readHistory(dir: string, warn: (text: string) => void, now: number = Date.now()): History {
+  const { records, skipped } = readRecords(dir, now);
   warnOfSkipped(skipped, (file) => displayPath(path.join(dir, file)), warn);
   const listsOf = listReader(dir, warn);
   return { records: withoutRepeats(records, listsOf), listsOf };
 }
 
-export function readRecords(
-  dir: string,
-  now: number,
-  prefixes: string[] | null = null,
-): { records: RunRecord[]; skipped: Map<string, Unreadable> } {
+export function readRecords(dir: string, now: number): { records: RunRecord[]; skipped: Map<string, Unreadable> } {
   const [records, skipped] = [[] as RunRecord[], new Map<string, Unreadable>()];
   for (const file of filesIn(dir, RECORDS).sort()) {
     const content = isCurrent(timeOfRecord(file) ?? 0, now) ? readFile(dir, file) : null;
-    const record = content && parseRecord(file, content, prefixes);
+    const record = content && parseRecord(file, content);
     if (typeof record === 'string') skipped.set(file, record);
     else if (record) records.push(record);
   }
@@ -77,12 +55,13 @@ export function warnOfSkipped(
   }
 }
 
-/** Null if another process has just removed it. The result lasts until the next call, and is cut at the limit. */
+/** Null if another process has just removed it. It is cut at the limit, and a pipe or a device is empty. */
 export function readFile(dir: string, file: string): Buffer | null {
   try {
     const descriptor = fs.openSync(`${dir}/${file}`, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     try {
-      return scratch().subarray(0, fs.readSync(descriptor, scratch()));
+      const content = Buffer.allocUnsafe(Math.min(fs.fstatSync(descriptor).size, MOST_FILE_BYTES));
+      return content.subarray(0, fs.readSync(descriptor, content));
     } finally {
       fs.closeSync(descriptor);
     }

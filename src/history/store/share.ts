@@ -96,7 +96,7 @@ async function pushOnto(tip: string | null, records: RunRecord[], sharing: Shari
     if (startsAfresh) for (const file of kept) yield [file.path, file.blob];
     for (const file of [...fresh, ...[...named].map(listPath).filter((list) => !isShared.has(list))]) {
       const content = readFile(dir, file);
-      if (content && (!idOfList(file) || parseList(file, content) !== 'damaged')) yield [file, Buffer.from(content)];
+      if (content && (!idOfList(file) || parseList(file, content) !== 'damaged')) yield [file, content];
     }
   }
   const message = `Record ${count(fresh.length, 'test run')}\n`;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Octokit } from '@octokit/rest';
+import { Octokit, type RestEndpointMethodTypes } from '@octokit/rest';
 import { withDeadline } from '../../shared/system/lifetime.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { firstLine } from '../../shared/util/text.js';
@@ -15,87 +15,103 @@ export class ApiFailure extends Error {
   }
 }
 
-type Parameters = Record<string, string | number>;
+export type Issue = RestEndpointMethodTypes['issues']['get']['response']['data'];
+export type Comment = RestEndpointMethodTypes['issues']['getComment']['response']['data'];
 
-interface ApiResponse {
-  status?: number;
-  headers?: Record<string, string | undefined>;
-  data?: unknown;
+/** What Octokit's errors carry. */
+interface Refusal {
+  response?: { status?: number; headers?: Record<string, string | undefined> };
 }
+
+interface Paging {
+  per_page: number;
+  page: number;
+}
+
+/** The last two come in an object, under that name and with their total. */
+type ListName = 'issues' | 'comments' | 'events' | 'pulls' | 'jobs' | 'workflow_runs';
+type Listing<Row> = Row[] | { total_count: number; jobs?: Row[]; workflow_runs?: Row[] };
 
 const PAGE_SIZE = 100;
 const MOST_PAGES = 50;
 const SECONDARY_LIMIT_SECONDS = 60;
+const REQUEST_SECONDS = 10;
+const DEADLINE_MS = 45_000;
+const LONGEST_WAIT_SECONDS = 10;
 
-/** GitHub's REST API, with a deadline on each request. `{repo}` in a route is the repository's path. */
+/** Octokit's methods, with a deadline on each request. Whatever goes wrong in one is an ApiFailure. */
 export class Api {
-  private readonly octokit: Octokit;
+  readonly rest: Octokit['rest'];
+  /** The parameters that name the repository. */
+  readonly repo: { owner: string; repo: string };
 
-  constructor(
-    private readonly access: GitHubAccess,
-    private readonly requestSeconds: number,
-  ) {
+  constructor({ token, apiUrl, repository }: GitHubAccess, requestSeconds: number, parent: AbortSignal) {
     const quiet = (): void => {};
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
-    this.octokit = new Octokit({ auth: access.token, baseUrl: access.apiUrl, userAgent: 'gotriage', log });
-  }
-
-  async call<Data>(route: string, parameters: Parameters, signal: AbortSignal): Promise<Data> {
-    return (await this.request(route, parameters, signal)).data as Data;
+    const octokit = new Octokit({ auth: token, baseUrl: apiUrl, userAgent: 'gotriage', log });
+    octokit.hook.wrap('request', (request, options) =>
+      withDeadline(parent, requestSeconds * 1000, async (signal) => {
+        try {
+          // The inner hooks are bound to this very object, so a copy would not reach them.
+          options.request = { ...options.request, signal };
+          const answer = await request(options);
+          // Octokit takes a body that was cut off for an empty one.
+          signal.throwIfAborted();
+          return answer;
+        } catch (error) {
+          throw signal.aborted ? new ApiFailure('GitHub did not answer in time') : toApiFailure(error);
+        }
+      }),
+    );
+    const [owner = '', repo = ''] = repository.split('/');
+    this.rest = octokit.rest;
+    this.repo = { owner, repo };
   }
 
   /** Whose token it is. That of a workflow or an app has no login. */
-  ownLogin(signal: AbortSignal): Promise<string | undefined> {
-    return this.call<{ login?: string }>('GET /user', {}, signal).then(
-      ({ login }) => login,
-      () => undefined,
-    );
+  async fetchOwnLogin(): Promise<string | undefined> {
+    try {
+      return (await this.rest.users.getAuthenticated()).data.login;
+    } catch {
+      return undefined;
+    }
   }
 
   /**
-   * Every row of a list, or a failure: a row that was not seen could be the one that matters. `key` names the rows
-   * of an answer that also has a total. Octokit's own paging would lose that total, and the deadline.
+   * Every row of a list, or a failure: a row that was not seen could be the one that matters. Octokit's own paging
+   * takes an empty or a 409 answer for the end of the list, and does not compare the rows with their total.
    */
-  async list<Row>(route: string, parameters: Parameters, signal: AbortSignal, key?: string): Promise<Row[]> {
+  async list<Row extends { id?: unknown }>(
+    what: ListName,
+    fetchPage: (page: Paging & Api['repo']) => Promise<{ data: Listing<Row>; headers: { link?: string } }>,
+  ): Promise<Row[]> {
     const rows: Row[] = [];
     for (let page = 1; page <= MOST_PAGES; page++) {
-      const { data, headers } = await this.request(
-        `GET ${route}`,
-        { ...parameters, per_page: PAGE_SIZE, page },
-        signal,
-      );
-      const body = data as Record<string, unknown> | null;
-      const found = key ? body?.[key] : data;
-      if (!Array.isArray(found)) throw new ApiFailure('GitHub answered with something other than a list');
-      rows.push(...(found as Row[]));
-      const total = key ? Number(body?.total_count) : 0;
-      const seen = new Set(rows.map((row) => (row as { id?: unknown }).id)).size;
-      if (headers?.link?.includes('rel="next"') || (seen < total && found.length === PAGE_SIZE)) continue;
+      const { data, headers } = await fetchPage({ ...this.repo, per_page: PAGE_SIZE, page });
+      const { found, total } = readPage(data, what);
+      rows.push(...found);
+      const seen = new Set(rows.map(({ id }) => id)).size;
+      if (headers.link?.includes('rel="next"') || (seen < total && found.length === PAGE_SIZE)) continue;
       // A filtered query stops at 1,000 results.
       if (seen >= total && total < 1000) return rows;
       break;
     }
-    throw new ApiFailure(`a list from GitHub (${route.split('/').at(-1)}) could not be read to its end`);
-  }
-
-  private request(route: string, parameters: Parameters, parent: AbortSignal): Promise<ApiResponse> {
-    return withDeadline(parent, this.requestSeconds * 1000, async (signal) => {
-      try {
-        const path = route.replace('{repo}', `/repos/${this.access.repository}`);
-        const answer = (await this.octokit.request(path, { ...parameters, request: { signal } })) as ApiResponse;
-        // Octokit takes a body that was cut off for an empty one.
-        signal.throwIfAborted();
-        return answer;
-      } catch (error) {
-        throw signal.aborted ? new ApiFailure('GitHub did not answer in time') : failureOf(error);
-      }
-    });
+    throw new ApiFailure(`a list from GitHub (${what.replace('workflow_', '')}) could not be read to its end`);
   }
 }
 
-function failureOf(error: unknown): ApiFailure {
+/** A proxy can answer with anything, whatever the types say. */
+function readPage<Row>(data: Listing<Row>, name: ListName): { found: Row[]; total: number } {
+  const hasTotal = name === 'jobs' || name === 'workflow_runs';
+  if (!hasTotal && Array.isArray(data)) return { found: data, total: 0 };
+  if (hasTotal && !Array.isArray(data) && Array.isArray(data?.[name]))
+    return { found: data[name], total: data.total_count };
+  throw new ApiFailure('GitHub answered with something other than a list');
+}
+
+function toApiFailure(error: unknown): ApiFailure {
   const message = firstLine(messageOf(error)).replace(/ - https:\S+$/, '');
-  const { status, headers = {} } = (error as { response?: ApiResponse }).response ?? {};
+  const { status, headers = {} } = (error as Refusal).response ?? {};
   if (status === undefined) return new ApiFailure(`GitHub could not be reached (${message})`, 1);
   if (status >= 500) return new ApiFailure(`GitHub answered ${status}`, 1);
   if (status === 410) return new ApiFailure('issues are disabled in this repository');
@@ -112,26 +128,22 @@ function failureOf(error: unknown): ApiFailure {
   );
 }
 
-const REQUEST_SECONDS = 10;
-const DEADLINE_MS = 45_000;
-const LONGEST_WAIT_SECONDS = 10;
-
 /** For a task that looks before each write, so that doing it twice is safe even if a write only seemed to fail. */
 export function withOneRetry<Result>(
   access: GitHubAccess,
   parent: AbortSignal,
-  task: (api: Api, signal: AbortSignal) => Promise<Result>,
+  task: (api: Api) => Promise<Result>,
 ): Promise<Result> {
-  const api = new Api(access, REQUEST_SECONDS);
   return withDeadline(parent, DEADLINE_MS, async (signal) => {
+    const api = new Api(access, REQUEST_SECONDS, signal);
     try {
-      return await task(api, signal);
+      return await task(api);
     } catch (error) {
       if (!(error instanceof ApiFailure) || error.retryAfter === null || !(error.retryAfter <= LONGEST_WAIT_SECONDS)) {
         throw error;
       }
       await sleep(error.retryAfter * 1000, undefined, { signal });
-      return task(api, signal);
+      return task(api);
     }
   });
 }

@@ -1,32 +1,10 @@
+import type { RestEndpointMethodTypes } from '@octokit/rest';
 import type { PullRequest, PullRequestHistory, WorkflowRun } from '../../shared/model/ci.js';
 import { Api, ApiFailure } from './api.js';
 import type { GitHubAccess } from './context.js';
 
-interface ListedRun {
-  id: number;
-  path?: string;
-  event: string;
-  head_sha: string;
-  head_branch: string | null;
-  head_repository?: { full_name?: string } | null;
-  created_at: string;
-  status: string;
-  conclusion: string | null;
-  /** Those that are open now and match its head, whichever caused it. */
-  pull_requests: ListedPullRequest[] | null;
-}
-
-interface ListedPullRequest {
-  number: number;
-  base?: { ref?: string };
-  closed_at?: string | null;
-}
-
-interface ListedJob {
-  name: string;
-  conclusion: string | null;
-  run_attempt?: number;
-}
+type ListedRun = RestEndpointMethodTypes['actions']['getWorkflowRun']['response']['data'];
+type ListedPullRequest = RestEndpointMethodTypes['pulls']['list']['response']['data'][number];
 
 const REQUEST_SECONDS = 30;
 /** A run can start some time after the event that caused it. */
@@ -38,13 +16,13 @@ export function pullRequestHistory(
   { number: pullRequest, headRef }: PullRequest,
   gateJob: string,
 ): PullRequestHistory {
-  const api = new Api(access, REQUEST_SECONDS);
   const { workflowFile, repository } = access;
   let ofBranch: Promise<ListedPullRequest[]> | undefined;
 
   /** A pull request from the same branch into another base may have caused the run, and have been closed since. */
-  const othersOpenAt = async (run: ListedRun, signal: AbortSignal): Promise<ListedPullRequest[]> => {
-    ofBranch ??= api.list('{repo}/pulls', { state: 'all', head: `${repository.split('/')[0]}:${headRef}` }, signal);
+  const listOthersOpen = async (run: ListedRun, api: Api): Promise<ListedPullRequest[]> => {
+    const head = `${api.repo.owner}:${headRef}`;
+    ofBranch ??= api.list('pulls', (page) => api.rest.pulls.list({ ...page, state: 'all', head }));
     const all = await ofBranch;
     if (!all.some(({ number }) => number === pullRequest)) {
       throw new ApiFailure('GitHub does not list the pull request among those of its branch');
@@ -54,12 +32,9 @@ export function pullRequestHistory(
     return all.filter(({ number, closed_at: closedAt }) => number !== pullRequest && !closedEarlier(closedAt));
   };
 
-  const gateConclusions = async (run: ListedRun, signal: AbortSignal): Promise<(string | null)[]> => {
-    const jobs = await api.list<ListedJob>(
-      `{repo}/actions/runs/${Number(run.id)}/jobs`,
-      { filter: 'latest' },
-      signal,
-      'jobs',
+  const fetchGateConclusions = async (run: ListedRun, api: Api): Promise<(string | null)[]> => {
+    const jobs = await api.list('jobs', (page) =>
+      api.rest.actions.listJobsForWorkflowRun({ ...page, run_id: run.id, filter: 'latest' }),
     );
     const gates = jobs.filter(({ name }) => name === gateJob);
     const newest = Math.max(...gates.map((job) => job.run_attempt ?? 1));
@@ -68,17 +43,18 @@ export function pullRequestHistory(
 
   return {
     async wasRetargeted(signal) {
-      const events = await api.list<{ event: string }>(`{repo}/issues/${pullRequest}/events`, {}, signal);
+      const api = new Api(access, REQUEST_SECONDS, signal);
+      const events = await api.list('events', (page) =>
+        api.rest.issues.listEvents({ ...page, issue_number: pullRequest }),
+      );
       return events.some(({ event }) => RETARGETS.includes(event));
     },
 
     async runsOn(sha, signal) {
       const query = { workflow_id: workflowFile, head_sha: sha, event: 'pull_request' };
-      const listed = await api.list<ListedRun>(
-        '{repo}/actions/workflows/{workflow_id}/runs',
-        query,
-        signal,
-        'workflow_runs',
+      const api = new Api(access, REQUEST_SECONDS, signal);
+      const listed = await api.list('workflow_runs', (page) =>
+        api.rest.actions.listWorkflowRuns({ ...page, ...query }),
       );
       const runs: WorkflowRun[] = [];
       for (const run of listed) {
@@ -88,15 +64,16 @@ export function pullRequestHistory(
         // Another branch, or a fork, can be at the same commit.
         const origin = run.head_repository?.full_name?.toLowerCase();
         if (run.head_branch !== headRef || origin !== repository.toLowerCase()) continue;
-        const pullRequests = [...(run.pull_requests ?? []), ...(await othersOpenAt(run, signal))].map(
+        // GitHub names those that are open now and match the run's head, whichever caused it.
+        const pullRequests = [...(run.pull_requests ?? []), ...(await listOthersOpen(run, api))].map(
           ({ number, base }) => ({ number, baseRef: base?.ref ?? '' }),
         );
         const isOwn = pullRequests.some(({ number }) => number === pullRequest);
         runs.push({
-          status: run.status,
+          status: run.status ?? '',
           conclusion: run.conclusion,
           pullRequests,
-          gateConclusions: isOwn ? await gateConclusions(run, signal) : [],
+          gateConclusions: isOwn ? await fetchGateConclusions(run, api) : [],
         });
       }
       return runs;

@@ -1,17 +1,7 @@
 import { DAY_MS } from '../../shared/model/history.js';
 import { lazy } from '../../shared/util/collections.js';
-import { type Api, withOneRetry } from './api.js';
+import { type Api, type Issue, withOneRetry } from './api.js';
 import type { GitHubAccess } from './context.js';
-
-interface Issue {
-  number: number;
-  title?: string;
-  body?: string | null;
-  html_url?: string;
-  pull_request?: unknown;
-  user?: { login?: string; type?: string } | null;
-  author_association?: string;
-}
 
 export interface IssueEdit {
   body: string;
@@ -33,35 +23,38 @@ const OUTSIDERS = ['NONE', 'CONTRIBUTOR', 'FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR
 
 /** Edits the standing issue, and returns where that is; null if there was nothing to write. */
 export function updateIssue(update: IssueUpdate, access: GitHubAccess, parent: AbortSignal): Promise<string | null> {
-  return withOneRetry(access, parent, (api, signal) => write(update, api, signal));
+  return withOneRetry(access, parent, (api) => write(update, api));
 }
 
 /** It looks before each write, so doing it twice is safe even if a write that seemed to fail went through. */
-async function write(update: IssueUpdate, api: Api, signal: AbortSignal): Promise<string | null> {
+async function write(update: IssueUpdate, api: Api): Promise<string | null> {
   const { title, mayOpen, startedAt } = update;
-  const issue = (await findIssue(title, api, signal)) ?? (mayOpen ? await createIssue(title, api, signal) : null);
+  const issue = (await findIssue(title, api)) ?? (mayOpen ? await createIssue(title, api) : null);
   if (!issue) return null;
-  const route = `{repo}/issues/${Number(issue.number)}`;
+  const { issues } = api.rest;
+  const target = { ...api.repo, issue_number: issue.number };
   const old = issue.body ?? '';
   const { body, comment } = await update.edit(old);
   // The comment goes first: once the body has a test, that test is no longer news.
   if (comment) {
     const mark = `<!-- gotriage run ${comment.key} -->`;
     const since = new Date(startedAt - DAY_MS).toISOString();
-    const comments = await api.list<Pick<Issue, 'body'>>(`${route}/comments`, { since }, signal);
+    const comments = await api.list('comments', (page) => issues.listComments({ ...target, ...page, since }));
     if (!comments.some((other) => other.body?.includes(mark))) {
-      await api.call(`POST ${route}/comments`, { body: `${mark}\n${comment.text}` }, signal);
+      await issues.createComment({ ...target, body: `${mark}\n${comment.text}` });
     }
   }
   if (body === old) return null;
-  await api.call(`PATCH ${route}`, { body }, signal);
+  await issues.update({ ...target, body });
   return issue.html_url ?? `issue ${issue.number}`;
 }
 
 /** Anyone can open an issue with our title. Search is no help, since its index lags. */
-async function findIssue(title: string, api: Api, signal: AbortSignal): Promise<Issue | undefined> {
-  const issues = await api.list<Issue>('{repo}/issues', { state: 'open', sort: 'created', direction: 'asc' }, signal);
-  const ownLogin = lazy(() => api.ownLogin(signal));
+async function findIssue(title: string, api: Api): Promise<Issue | undefined> {
+  const issues = await api.list('issues', (page) =>
+    api.rest.issues.listForRepo({ ...page, state: 'open', sort: 'created', direction: 'asc' }),
+  );
+  const ownLogin = lazy(() => api.fetchOwnLogin());
   for (const issue of issues
     .filter((row) => !row.pull_request && row.title === title)
     .sort((a, b) => a.number - b.number)) {
@@ -73,7 +66,7 @@ async function findIssue(title: string, api: Api, signal: AbortSignal): Promise<
 }
 
 /** Two runs can create one at once; both then use the lower number. */
-async function createIssue(title: string, api: Api, signal: AbortSignal): Promise<Issue> {
-  const created = await api.call<Issue>('POST {repo}/issues', { title, body: ISSUE_MARKER }, signal);
-  return (await findIssue(title, api, signal)) ?? created;
+async function createIssue(title: string, api: Api): Promise<Issue> {
+  const { data: created } = await api.rest.issues.create({ ...api.repo, title, body: ISSUE_MARKER });
+  return (await findIssue(title, api)) ?? created;
 }
