@@ -124,7 +124,7 @@ function readNamedPaths(files: string[], root: string): NamedPath[] {
  * The graph as the legs will build it. A leg's own tags can add packages and imports, so Go lists the repository
  * once for each set of them. A package is testable if it is so in its own leg.
  */
-export async function loadGraphForLegs(
+async function loadGraphForLegs(
   rules: LegRule[],
   rulesDir: string,
   load: (flags: GoFlag[]) => Promise<Graph>,

@@ -79,7 +79,7 @@ export interface Origin {
 }
 
 /** `home` holds the package.json. Null if nothing says, or only this machine could reach the place. */
-export async function findOrigin(home: string, signal: AbortSignal): Promise<Origin | null> {
+async function findOrigin(home: string, signal: AbortSignal): Promise<Origin | null> {
   if (exists(path.join(home, '.git'))) {
     const [url, commit, holders] = await Promise.all([
       tryGit({ root: home, signal }, 'config', 'remote.origin.url'),

@@ -35,6 +35,9 @@ interface Seen {
   failing: string[];
 }
 
+/** They choose what is printed, and nothing about what runs. */
+export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);
+
 /** Brings the checkout's list up to date with any run. */
 export function rememberFailures(project: Project, run: RunResults, warn: (text: string) => void): void {
   const file = lastFailedFile(project);
@@ -172,11 +175,8 @@ function joined(list: FailedPackage[]): FailedPackage[] {
   );
 }
 
-/** They choose what is printed, and nothing about what runs. */
-export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);
-
 /** The job as a whole, from the folder in which the user's words hold. */
-export function siteOfJob(job: Job, top: string): TestSite {
+function siteOfJob(job: Job, top: string): TestSite {
   const args = job.narrowedFrom ?? job.args;
   return {
     package: null,
@@ -189,7 +189,7 @@ export function siteOfJob(job: Job, top: string): TestSite {
 }
 
 /** Returns what gives each of the job's packages its site, which holds from any folder. */
-export function makeSiteFinder(job: Job, top: string): (entry: PackageReport) => TestSite {
+function makeSiteFinder(job: Job, top: string): (entry: PackageReport) => TestSite {
   const whole = siteOfJob(job, top);
   const cwd = pathInside(top, moduleDirAt(job.cwd) ?? job.cwd) ?? whole.cwd;
   const dirs = new Map(job.targets?.map((target) => [target.package, target.dir]));
@@ -199,7 +199,7 @@ export function makeSiteFinder(job: Job, top: string): (entry: PackageReport) =>
   };
 }
 
-export function flagsOf({ env }: Job, args: GoArguments): GoFlag[] {
+function flagsOf({ env }: Job, args: GoArguments): GoFlag[] {
   return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
 }
 

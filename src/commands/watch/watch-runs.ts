@@ -1,4 +1,4 @@
-import { goCommand, NO_BASE, openChange } from '../../cli/environment.js';
+import { goCommand, openChange } from '../../cli/environment.js';
 import { renewSetup, type Setup } from '../../cli/setup.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { valueOf } from '../../go/flags.js';
@@ -8,27 +8,24 @@ import { sayVerdict } from '../../report/publish.js';
 import { choosePackages } from '../../select/choose-packages.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
 import { makeJobs } from '../../select/jobs.js';
-import type { PackageReport } from '../../shared/model/report.js';
 import type { Target } from '../../shared/model/selection.js';
 import type { Settings } from '../../shared/model/settings.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
-import { sum } from '../../shared/util/collections.js';
-import { isTopLevel } from '../../shared/util/test-name.js';
 import { count, listOf, oneLine } from '../../shared/util/text.js';
 import { loadFailures, runFailed } from '../last-failed/command.js';
 import { updateFailures } from '../last-failed/failure-list.js';
-import { dropMissing, namesOf, retryJobs } from '../last-failed/retry.js';
+import { dropMissing, namesOf } from '../last-failed/retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailedOrNone } from '../last-failed/store.js';
 import { allowPlainFailures, fixingMode, ordinaryMode, type RunMode } from '../test/mode.js';
 import { finishRun, testPackages } from '../test/run.js';
-import type { RunRequest, TestedRun } from '../test/testing.js';
+import type { TestedRun } from '../test/testing.js';
+import { isWorthPreview, previewFailures } from './preview.js';
 import type { WatchedPackages } from './watched-packages.js';
 
 /** `changed` runs what is pending, and each other but `failed` runs that too. */
 export type Request = 'changed' | 'again' | 'all' | 'failed' | 'compare';
 
 const MOST_NAMED = 3;
-const PATIENCE_SECONDS = 3;
 
 /** The runs of one watch, and what they leave to each other. Packages go by their folders. */
 export class WatchRuns {
@@ -184,6 +181,8 @@ export class WatchRuns {
     const findings = report.findings.filter(({ colour }) => colour === 'red');
     this.red = updateFailures(this.red, { ...run, report: { ...report, findings } }, top);
     this.failedLast = new Set(this.red.map((entry) => entry.package));
+    // Until this run has its verdict.
+    this.wasGreen = false;
     for (const entry of targets.length > 0 ? report.packages : []) {
       if (isWorthPreview(entry)) this.slow.add(entry.package);
       else this.slow.delete(entry.package);
@@ -225,35 +224,4 @@ function watchMode(request: Request, settings: Settings): RunMode {
     uploads: { issue: false, 'flakiness-upload': false },
     isDroppedIfStopped: true,
   };
-}
-
-/** A preview is a first pass alone, whatever the command line asks for. */
-function previewMode(mode: RunMode): RunMode {
-  return { ...mode, policy: { ...mode.policy, reruns: 0, thorough: false, firstPassOnly: true }, base: NO_BASE };
-}
-
-/** Its failing tests alone would answer much sooner than the whole package. */
-function isWorthPreview({ outcome, elapsed, tests }: PackageReport): boolean {
-  const failing = tests.filter((test) => test.outcome === 'fail' && isTopLevel(test.name));
-  return outcome === 'fail' && elapsed - sum(failing.map((test) => test.elapsed)) > PATIENCE_SECONDS;
-}
-
-/** Runs the tests that are being fixed before their packages. A pass alone proves nothing, so it counts nowhere. */
-async function previewFailures(setup: Setup, { args, mode }: RunRequest, red: FailedPackage[]): Promise<void> {
-  const {
-    project: { top },
-    cwd,
-    terminal,
-  } = setup;
-  const list = red.filter(({ tests }) => tests !== null);
-  if (list.length === 0) return;
-  await setup.lifetime.within(async (lifetime) => {
-    const scope = { ...NO_SCOPE, jobs: retryJobs(list, top, goCommand(cwd, args, mode.uploads)) };
-    const run = await testPackages({ ...setup, lifetime, warn: () => {} }, { args, mode: previewMode(mode), scope });
-    terminal.closeFence();
-    if (lifetime.signal.aborted) return;
-    const failing = updateFailures(list, run, top);
-    const names = listOf(namesOf(failing.length > 0 ? failing : list, modulePathAt(cwd)), MOST_NAMED);
-    terminal.note(`${failing.length > 0 ? 'still failing' : 'passing alone'}: ${names}; now all the tests`);
-  });
 }

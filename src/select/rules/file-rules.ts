@@ -146,7 +146,7 @@ export class FileRules {
 }
 
 /** All that a go.mod, go.sum, go.work or vendor/modules.txt can reach, where it is not known which modules changed. */
-export function takingDependenciesFrom(file: string, index: PackageIndex): AffectedDir[] {
+function takingDependenciesFrom(file: string, index: PackageIndex): AffectedDir[] {
   const { modules } = index.graph;
   const why = 'takes its dependencies from it';
   const dir = moduleSetBy(file);

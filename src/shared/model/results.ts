@@ -102,6 +102,12 @@ export function unverifiedProblem(reason: string, output: string = ''): Problem 
   return { verdict: 'unverified', package: null, reason, output };
 }
 
+export interface Location {
+  /** Relative to the repository root, with forward slashes. */
+  file: string;
+  line: number;
+}
+
 /** What the source shows of a line of the repository that a failure's text names. */
 export interface SourceLine extends Location {
   call?: 'log' | 'error';
@@ -138,9 +144,3 @@ export type RunEvent =
   | { type: 'passEnded' };
 
 export type Listener = (event: RunEvent) => void;
-
-export interface Location {
-  /** Relative to the repository root, with forward slashes. */
-  file: string;
-  line: number;
-}

@@ -11,6 +11,16 @@ import { dataScript } from './shell.js';
 
 const WITHOUT_SCRIPTS = { causes: 200, members: 50 };
 
+const SIGNS: Record<AttemptOutcome, string> = { pass: '✓', fail: '✗', skip: '–', absent: '∅', unfinished: '?' };
+const CHANGES: Record<NonNullable<Finding['change']>, string> = {
+  adds: 'the change adds this test',
+  edits: 'the change edits this test',
+  reaches: 'the change reaches its package',
+  misses: 'the change does not reach its package',
+};
+/** A longer strip has room for the signs only. */
+const MOST_NAMED_ATTEMPTS = 8;
+
 /** Each finding's anchor. */
 export const findingIds = memoised(
   ({ findings }: Report) => new Map(findings.map((finding, at) => [finding, `finding-${at + 1}`])),
@@ -24,7 +34,7 @@ export function* findingsSection(report: Report): Generator<string> {
   const shared = causes.length < findings.length ? `, ${count(causes.length, 'cause')}` : '';
   yield `<section id="findings"><div class="heading"><h2>${count(findings.length, 'finding')}${shared}</h2><output aria-live="polite"></output></div>
 <div class="cards"></div><button type="button" class="more" hidden></button>
-<noscript>${withoutScripts(causes, report)}</noscript></section>\n`;
+<noscript>${renderWithoutScripts(causes, report)}</noscript></section>\n`;
   yield* dataScript('cause-data', causeData(causes, report));
 }
 
@@ -50,7 +60,7 @@ function searchText(finding: Finding, report: Report): string {
   ).toLowerCase();
 }
 
-function withoutScripts(causes: Cause[], report: Report): string {
+function renderWithoutScripts(causes: Cause[], report: Report): string {
   const shown = causes.slice(0, WITHOUT_SCRIPTS.causes);
   const membersOf = ({ findings }: Cause): Finding[] => findings.slice(0, WITHOUT_SCRIPTS.members);
   const cards = shown.map((cause) => {
@@ -61,18 +71,8 @@ function withoutScripts(causes: Cause[], report: Report): string {
   return cards.join('\n') + (rest > 0 ? `<p>It takes scripts to list the other ${count(rest, 'finding')}.</p>` : '');
 }
 
-const SIGNS: Record<AttemptOutcome, string> = { pass: '✓', fail: '✗', skip: '–', absent: '∅', unfinished: '?' };
-const CHANGES: Record<NonNullable<Finding['change']>, string> = {
-  adds: 'the change adds this test',
-  edits: 'the change edits this test',
-  reaches: 'the change reaches its package',
-  misses: 'the change does not reach its package',
-};
-/** A longer strip has room for the signs only. */
-const MOST_NAMED_ATTEMPTS = 8;
-
 /** A cause with its text once and one command. `members` is the markup of the findings that it lists. */
-export function causeCard(cause: Cause, report: Report, members: string): string {
+function causeCard(cause: Cause, report: Report, members: string): string {
   const { lead, findings } = cause;
   const body =
     findings.length === 1
@@ -83,14 +83,14 @@ export function causeCard(cause: Cause, report: Report, members: string): string
 }
 
 /** One finding of a shared cause: a line that opens to its own evidence. */
-export function memberRow(finding: Finding, report: Report): string {
+function memberRow(finding: Finding, report: Report): string {
   const isNew = finding.change === 'adds' && finding.atBase !== 'absent';
   const remark = [atBasePhrase(finding), isNew && 'new'].filter(Boolean).join(' · ');
   const summary = `<span class="verdict">${signed(finding)}</span> ${escapeMarkup(findingTitle(report, finding))} <span class="quiet">${remark}</span>`;
   return `<details class="${toneOf(finding)}"><summary>${summary}</summary>${findingBody(finding)}</details>`;
 }
 
-export function toneOf(finding: Finding): 'red' | 'excused' {
+function toneOf(finding: Finding): 'red' | 'excused' {
   return isRed(finding) ? 'red' : 'excused';
 }
 

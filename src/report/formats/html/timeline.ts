@@ -4,6 +4,20 @@ import { count, duration } from '../../../shared/util/text.js';
 import { escapeMarkup } from '../escape.js';
 import { shortPackage } from '../wording.js';
 
+/** When a run's processes ran. Times are seconds from `startedAt`. */
+export interface Phases {
+  startedAt: number;
+  /** Each package's first pass. */
+  firsts: RunSpan[];
+  triage: RunSpan[];
+  /** The first pass ends when its last package does. */
+  firstPassEnd: number;
+  end: number;
+}
+
+/** Less than this would be shown as 0.0s. */
+const LEAST_SECONDS = 0.05;
+
 interface Row {
   name: string;
   spans: RunSpan[];
@@ -70,21 +84,7 @@ function row(classes: string, [name, track, firstPass, triage]: [string, string,
   return `<div class="row ${classes}"><span>${name}</span>${track}<span>${firstPass}</span><span>${triage}</span></div>`;
 }
 
-/** When a run's processes ran. Times are seconds from `startedAt`. */
-export interface Phases {
-  startedAt: number;
-  /** Each package's first pass. */
-  firsts: RunSpan[];
-  triage: RunSpan[];
-  /** The first pass ends when its last package does. */
-  firstPassEnd: number;
-  end: number;
-}
-
-/** Less than this would be shown as 0.0s. */
-const LEAST_SECONDS = 0.05;
-
-export function phasesOf(report: Report): Phases {
+function phasesOf(report: Report): Phases {
   const triage = report.runs.filter(({ startedAt }) => startedAt > 0);
   const rests = groupBy(
     triage.filter(({ purpose }) => purpose === 'rest'),
@@ -119,7 +119,7 @@ export function phasesLine(report: Report): string | null {
 }
 
 /** For how long at least one of these ran, up to a time in milliseconds since the epoch. */
-export function busySeconds(spans: readonly RunSpan[], until: number = Infinity): number {
+function busySeconds(spans: readonly RunSpan[], until: number = Infinity): number {
   let busy = 0;
   let reached = -Infinity;
   for (const { startedAt, elapsed } of spans.toSorted((a, b) => a.startedAt - b.startedAt)) {
