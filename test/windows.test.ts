@@ -5,7 +5,7 @@ import { asStressCommand } from '../src/triage/wording.js';
 import { Relocation } from '../src/run/worktree/relocate.js';
 import { pathInside } from '../src/shared/system/files.js';
 import { descriptorNamed } from '../src/shared/system/output-path.js';
-import { withUsualNames } from '../src/shared/system/process.js';
+import { normaliseNames } from '../src/shared/system/process.js';
 import { hasProgramName } from '../src/shared/util/native-path.js';
 import { commandFor, shellOf } from '../src/shared/util/shell.js';
 
@@ -58,8 +58,8 @@ test('standard output and PATH have their usual names', () => {
   const files = [raw`C:\dev\stdout`, raw`d:\dev\fd\3`, raw`C:\src\dev\stdout`, '/proc/7/fd/2', '/proc/8/fd/2'];
   expect(files.map((file) => descriptorNamed(file, 7))).toEqual([1, 3, null, 2, null]);
   const env = { Path: 'a', GoFlags: 'b', ProgramFiles: 'c' };
-  expect(withUsualNames(env, 'win32')).toEqual({ PATH: 'a', GOFLAGS: 'b', ProgramFiles: 'c' });
-  expect(withUsualNames(env, 'linux')).toEqual(env);
+  expect(normaliseNames(env, 'win32')).toEqual({ PATH: 'a', GOFLAGS: 'b', ProgramFiles: 'c' });
+  expect(normaliseNames(env, 'linux')).toEqual(env);
 });
 
 test.for([

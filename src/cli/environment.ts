@@ -12,7 +12,7 @@ import type { FoundBase } from '../shared/model/evidence.js';
 import type { Environment, Options } from '../shared/model/settings.js';
 import { realPath } from '../shared/system/files.js';
 import { linkChain } from '../shared/system/output-path.js';
-import { withUsualNames } from '../shared/system/process.js';
+import { normaliseNames } from '../shared/system/process.js';
 import { OPTION_NAMES, OPTIONS } from './config/options.js';
 
 // What the commands take from the environment, so that nothing further in has to read it.
@@ -81,7 +81,7 @@ function environmentForTests(uploads: Uploads, movedTo: string | null): Environm
     ...(onActions || uploads.issue !== false ? RUNNER_VARIABLES : []),
     ...(uploads['flakiness-upload'] ? ['FLAKINESS_ACCESS_TOKEN'] : []),
   ];
-  const kept = Object.entries(withUsualNames(process.env, process.platform)).filter(
+  const kept = Object.entries(normaliseNames(process.env, process.platform)).filter(
     ([name]) => !withheld.includes(name),
   );
   return { ...Object.fromEntries(kept), ...(movedTo && { PWD: movedTo }) };

@@ -9,7 +9,7 @@ import {
 } from '../report/destination.js';
 import { locateProject, type Project } from '../select/project.js';
 import type { Settings } from '../shared/model/settings.js';
-import { realPath, statOf } from '../shared/system/files.js';
+import { realPath, tryStat } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { UserError } from '../shared/util/errors.js';
 import type { Invocation } from './command-line.js';
@@ -41,7 +41,7 @@ export interface Setup extends Tools {
 export async function setUp(invocation: Invocation, tools: Tools, chdir: string | null = null): Promise<Setup> {
   const startedAt = Date.now();
   const cwd = realPath(path.resolve(chdir ?? '.'));
-  if (!statOf(cwd)?.isDirectory()) throw new UserError(`-C ${chdir}: no such folder`);
+  if (!tryStat(cwd)?.isDirectory()) throw new UserError(`-C ${chdir}: no such folder`);
   const root = findRoot(cwd);
   const { command, options: given } = invocation;
   const flags = given.filter(({ name }) => OPTIONS[name].commands.includes(command));

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { ActionsContext } from '../shared/model/ci.js';
 import type { Environment } from '../shared/model/settings.js';
-import { readIfPresent, statOf } from '../shared/system/files.js';
+import { readIfPresent, tryStat } from '../shared/system/files.js';
 import { messageOf } from '../shared/util/errors.js';
-import { commitOf, isAncestor } from './commits.js';
-import { fetchFrom, remoteDefaultBranch, remoteOf, remotesOf } from './remotes.js';
+import { resolveCommit, isAncestor } from './commits.js';
+import { fetchFrom, askDefaultBranch, chooseRemote, listRemotes } from './remotes.js';
 import { DEFAULT_REFS, type Repository } from './repository.js';
 import { git, GitUnavailable } from './command.js';
 
@@ -39,7 +39,7 @@ export async function defaultBranch(search: BranchSearch, knownTip?: string): Pr
   );
   const ref = found?.[1] || found?.[0];
   if (ref?.startsWith('refs/remotes/')) return refreshed(ref, search, knownTip);
-  const name = (mayFetch && (await remoteDefaultBranch(repository))) || (ref && shortName(ref));
+  const name = (mayFetch && (await askDefaultBranch(repository))) || (ref && shortName(ref));
   if (!name) throw new GitUnavailable('no default branch was found (origin/HEAD, main or master); pass --base');
   return namedBranch(name, search, knownTip);
 }
@@ -47,14 +47,14 @@ export async function defaultBranch(search: BranchSearch, knownTip?: string): Pr
 /** The remote's branch of that name, or failing that the local one. */
 export async function namedBranch(name: string, search: BranchSearch, knownTip?: string): Promise<Branch> {
   const { repository, mayFetch } = search;
-  const [ref, local] = [`refs/remotes/${await remoteOf(repository)}/${name}`, `refs/heads/${name}`];
-  if (await commitOf(repository, ref)) return refreshed(ref, search, knownTip);
+  const [ref, local] = [`refs/remotes/${await chooseRemote(repository)}/${name}`, `refs/heads/${name}`];
+  if (await resolveCommit(repository, ref)) return refreshed(ref, search, knownTip);
   const failure = mayFetch ? await fetchBranch(ref, repository, ['--depth=1']) : 'nothing is fetched outside CI';
   if (failure === null) return { ref };
-  if (!(await commitOf(repository, local))) {
+  if (!(await resolveCommit(repository, local))) {
     throw new GitUnavailable(`${name} is not in this clone and ${failure}; ${FULL_HISTORY}`);
   }
-  const hasOriginal = mayFetch && (knownTip !== undefined || (await remotesOf(repository)).length > 0);
+  const hasOriginal = mayFetch && (knownTip !== undefined || (await listRemotes(repository)).length > 0);
   return hasOriginal ? unfetched(local, failure, repository, knownTip) : { ref: local };
 }
 
@@ -63,8 +63,8 @@ export async function chosenBranch(ref: string, search: BranchSearch): Promise<B
   const { repository, mayFetch } = search;
   if (ref.startsWith('refs/remotes/')) return refreshed(ref, search);
   if (!mayFetch) return { ref };
-  const tracking = `refs/remotes/${await remoteOf(repository)}/${shortName(ref)}`;
-  const isTracked = (await commitOf(repository, tracking)) !== null;
+  const tracking = `refs/remotes/${await chooseRemote(repository)}/${shortName(ref)}`;
+  const isTracked = (await resolveCommit(repository, tracking)) !== null;
   if (!isTracked && (await fetchBranch(tracking, repository, [])) !== null) return { ref };
   const remote = isTracked ? await refreshed(tracking, search) : { ref: tracking };
   return (await isAncestor(repository, tracking, ref)) ? { ...remote, ref } : remote;
@@ -93,7 +93,7 @@ async function unfetched(ref: string, failure: string, repository: Repository, k
 
 /** Null, or why it failed. */
 async function fetchBranch(ref: string, repository: Repository, limits: string[]): Promise<string | null> {
-  const remote = (await remotesOf(repository)).find((name) => ref.startsWith(`refs/remotes/${name}/`));
+  const remote = (await listRemotes(repository)).find((name) => ref.startsWith(`refs/remotes/${name}/`));
   if (remote === undefined) return 'there is no remote to fetch it from';
   const refspec = `+refs/heads/${ref.slice(`refs/remotes/${remote}/`.length)}:${ref}`;
   return fetchFrom(repository, [refspec], limits, remote).then(() => null, messageOf);
@@ -102,9 +102,9 @@ async function fetchBranch(ref: string, repository: Repository, limits: string[]
 /** Whether the latest fetch, or without one the clone, was this job's and brought the ref as it is now. */
 async function cameWithCheckout(ref: string, repository: Repository): Promise<boolean> {
   const { root, commonDir } = repository;
-  const sha = await commitOf(repository, ref);
+  const sha = await resolveCommit(repository, ref);
   const ownRecord = path.resolve(root, (await git(repository, 'rev-parse', '--git-path', 'FETCH_HEAD')).trim());
-  const modified = (file: string): number => statOf(file)?.mtimeMs ?? 0;
+  const modified = (file: string): number => tryStat(file)?.mtimeMs ?? 0;
   const isRecent = (time: number): boolean => Date.now() - time < LONGEST_JOB_MS;
   const linesOf = (file: string): string[] => (readIfPresent(file) ?? '').split('\n');
   const sharedRecord = path.join(commonDir, 'FETCH_HEAD');

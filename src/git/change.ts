@@ -6,9 +6,9 @@ import { pathInside, readStart } from '../shared/system/files.js';
 import { lazy } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { nameOf } from '../shared/util/posix-path.js';
-import { changesBetween, contentAt } from './changes.js';
+import { listChangesBetween, readCommittedFile } from './changes.js';
 import { readMergeHeads } from './git-dir.js';
-import { defaultTips, openRepository, type Repository } from './repository.js';
+import { readDefaultTips, openRepository, type Repository } from './repository.js';
 import { GitUnavailable } from './command.js';
 import { Snapshot } from './snapshot.js';
 
@@ -49,7 +49,7 @@ export class Change {
     this.repository.catch(() => {});
     // A push during the run moves the default branch to HEAD. In CI it is fetched instead.
     const tips = lazy(async () =>
-      hint.kind === 'branch' && !inCi ? defaultTips(await this.repository) : new Map<string, string>(),
+      hint.kind === 'branch' && !inCi ? readDefaultTips(await this.repository) : new Map<string, string>(),
     );
     this.snapshot = lazy(async () => {
       const since = Date.now();
@@ -120,7 +120,7 @@ export class Change {
     const repository = await this.repository;
     const [snapshot, committed] = await Promise.all([
       this.snapshot(),
-      since === repository.head ? [] : changesBetween(repository, since, repository.head),
+      since === repository.head ? [] : listChangesBetween(repository, since, repository.head),
     ]);
     const local = snapshot.uncommitted
       .filter(({ file, isTracked }) => isTracked || !(this.isOutput(file) || this.isEarlierOutput(file)))
@@ -131,7 +131,7 @@ export class Change {
       const text = snapshot.textOf(file);
       // Bytes that are not UTF-8 all read alike.
       if (text?.includes('\ufffd')) continue;
-      if (text === (await contentAt(repository, since, file).catch(() => false))) files.delete(file);
+      if (text === (await readCommittedFile(repository, since, file).catch(() => false))) files.delete(file);
     }
     return [...files].sort();
   }

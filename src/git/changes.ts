@@ -17,7 +17,7 @@ const DIFF_OPTIONS = [
   '-z',
 ];
 
-export async function changesSince(repository: Repository, sha: string): Promise<Changes> {
+export async function listChangesSince(repository: Repository, sha: string): Promise<Changes> {
   const [stats, untracked] = await Promise.all([
     // Unlike --name-only, this compares content, so a file that was only touched does not count.
     git(repository, 'diff', '--numstat', ...DIFF_OPTIONS, sha, '--'),
@@ -29,7 +29,7 @@ export async function changesSince(repository: Repository, sha: string): Promise
   };
 }
 
-export async function changesBetween(repository: Repository, from: string, to: string): Promise<string[]> {
+export async function listChangesBetween(repository: Repository, from: string, to: string): Promise<string[]> {
   return splitOnNul(await pipeGit(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
 }
 
@@ -79,7 +79,7 @@ export async function listInLfs(repository: Repository): Promise<string[]> {
 }
 
 /** The Go files that git sees as moved since a commit. */
-export async function renamesSince(repository: Repository, sha: string): Promise<{ from: string; to: string }[]> {
+export async function listRenamesSince(repository: Repository, sha: string): Promise<{ from: string; to: string }[]> {
   const options = ['--name-status', '--diff-filter=R', ...DIFF_OPTIONS, '--find-renames'];
   const rows = (await pipeGit(repository, 'diff', ...options, sha, '--', '*.go')).matchAll(
     /R\d+\0([^\0]*)\0([^\0]*)\0/g,
@@ -88,7 +88,7 @@ export async function renamesSince(repository: Repository, sha: string): Promise
 }
 
 /** Null when the commit has no such file. It throws when git cannot read one that is there, as in a partial clone. */
-export async function contentAt(repository: Repository, sha: string, file: string): Promise<string | null> {
+export async function readCommittedFile(repository: Repository, sha: string, file: string): Promise<string | null> {
   try {
     return await pipeGit(repository, 'cat-file', 'blob', `${sha}:${file}`);
   } catch (error) {

@@ -3,18 +3,18 @@ import { readIfPresent } from '../shared/system/files.js';
 import { git, tryGit } from './command.js';
 import type { Repository } from './repository.js';
 
-export async function commitOf(repository: Repository, ref: string): Promise<string | null> {
+export async function resolveCommit(repository: Repository, ref: string): Promise<string | null> {
   return tryGit(repository, 'rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`);
 }
 
 /** From the commit itself, since a shallow clone hides its parents from every other command. */
-export async function parentsOf(repository: Repository, sha: string): Promise<string[]> {
+export async function readParents(repository: Repository, sha: string): Promise<string[]> {
   const [header = ''] = (await git(repository, 'cat-file', 'commit', sha)).split('\n\n', 1);
   return [...header.matchAll(/^parent (\w+)$/gm)].map(([, parent = '']) => parent);
 }
 
 /** Several commits on the right stand for their merge. */
-export async function mergeBaseOf(repository: Repository, left: string, ...right: string[]): Promise<string | null> {
+export async function findMergeBase(repository: Repository, left: string, ...right: string[]): Promise<string | null> {
   return tryGit(repository, 'merge-base', left, ...right);
 }
 
@@ -24,10 +24,10 @@ export async function isAncestor(repository: Repository, ancestor: string, desce
 }
 
 /** The commits at which a shallow clone's history is cut; none in a full clone. */
-export function shallowBoundary({ commonDir }: Repository): string[] {
+export function readShallowBoundary({ commonDir }: Repository): string[] {
   return (readIfPresent(path.join(commonDir, 'shallow')) ?? '').split('\n').filter(Boolean);
 }
 
 export function isShallow(repository: Repository): boolean {
-  return shallowBoundary(repository).length > 0;
+  return readShallowBoundary(repository).length > 0;
 }

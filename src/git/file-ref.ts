@@ -21,7 +21,7 @@ const TRANSFER_DEADLINE_MS = 300_000;
 const BATCH_BYTES = 16 * 2 ** 20;
 
 /** Null if the remote has no such ref. */
-export async function remoteTip(clone: Clone, remote: string, ref: string): Promise<string | null> {
+export async function askRemoteTip(clone: Clone, remote: string, ref: string): Promise<string | null> {
   const listing = await transfer(clone, 'ls-remote', (client) => client.listRemote(['--', remote, ref]));
   const rows = listing.split('\n').map((row) => row.split('\t'));
   return rows.find(([, name]) => name === ref)?.[0] ?? null;
@@ -29,7 +29,7 @@ export async function remoteTip(clone: Clone, remote: string, ref: string): Prom
 
 /** Brings a remote's ref here, whole even in a shallow or partial clone, and returns its commit. */
 export async function fetchRef(clone: Clone, remote: string, ref: string): Promise<string | null> {
-  if ((await remoteTip(clone, remote, ref)) === null) return null;
+  if ((await askRemoteTip(clone, remote, ref)) === null) return null;
   const options = [...FETCH_OPTIONS, '--no-filter', '--refmap='];
   await transfer(clone, 'fetch', (client) => client.fetch([...options, '--', remote, `+${ref}:${ref}`]));
   return (await git(clone, 'rev-parse', '--verify', `${ref}^{commit}`)).trim();
@@ -48,7 +48,7 @@ export async function pushRef(
 }
 
 /** Ordinary files only: no links and no submodules. */
-export async function filesAt(clone: Clone, commit: string): Promise<StoredFile[]> {
+export async function listStoredFiles(clone: Clone, commit: string): Promise<StoredFile[]> {
   return splitOnNul(await git(clone, 'ls-tree', '-r', '-l', '-z', '--full-tree', commit)).flatMap((row) => {
     const [, blob, bytes, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(row) ?? [];
     return blob && path ? { path, blob, bytes: Number(bytes) } : [];

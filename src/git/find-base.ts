@@ -11,8 +11,8 @@ import {
   namedBranch,
   shortName,
 } from './branches.js';
-import { commitOf, isShallow, mergeBaseOf, parentsOf } from './commits.js';
-import { fetchFrom, remoteOf } from './remotes.js';
+import { resolveCommit, isShallow, findMergeBase, readParents } from './commits.js';
+import { fetchFrom, chooseRemote } from './remotes.js';
 import { GitUnavailable, tryGit } from './command.js';
 
 export interface BaseSearch extends BranchSearch {
@@ -47,7 +47,7 @@ export async function findBase(hint: BaseHint, search: BaseSearch): Promise<Foun
       });
     case 'pullRequest': {
       // The payload's own base can be hours behind the commit that GitHub merged into.
-      const [first, second] = await parentsOf(repository, repository.head);
+      const [first, second] = await readParents(repository, repository.head);
       if (first && repository.head === hint.mergeSha && second === hint.headSha && !isMerging(search)) {
         return obtain(first, "first parent of the pull request's merge", search);
       }
@@ -65,7 +65,7 @@ function beforeMerge({ repository }: BaseSearch): Base {
 }
 
 async function obtain(sha: string, source: string, { repository, mayFetch }: BaseSearch): Promise<Base> {
-  if (await commitOf(repository, sha)) return { sha, source };
+  if (await resolveCommit(repository, sha)) return { sha, source };
   const missing = `${shortSha(sha)} (${source}) is not in this clone`;
   if (!mayFetch) throw new GitUnavailable(`${missing}; ${FULL_HISTORY}`);
   await fetchFrom(repository, [sha], ['--depth=1']).catch((error: unknown) => {
@@ -75,7 +75,7 @@ async function obtain(sha: string, source: string, { repository, mayFetch }: Bas
 }
 
 async function parentBase(source: string, search: BaseSearch): Promise<Base> {
-  const [parent] = await parentsOf(search.repository, search.repository.head);
+  const [parent] = await readParents(search.repository, search.repository.head);
   if (!parent) throw new GitUnavailable('the repository has only one commit; fix the failure, or pass --base');
   return obtain(parent, source, search);
 }
@@ -83,7 +83,7 @@ async function parentBase(source: string, search: BaseSearch): Promise<Base> {
 async function explicitBase(ref: string, search: BaseSearch): Promise<FoundBase> {
   const { repository } = search;
   const source = `--base=${ref}`;
-  const sha = await commitOf(repository, ref);
+  const sha = await resolveCommit(repository, ref);
   if (sha) {
     const name =
       (await tryGit(repository, 'rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', ref)) ?? '';
@@ -93,7 +93,7 @@ async function explicitBase(ref: string, search: BaseSearch): Promise<FoundBase>
   if (isFullSha(ref)) return obtain(ref, source, search);
   if (/^HEAD(~1?|\^1?)$/.test(ref)) return parentBase(source, search);
   // A CI checkout has the branch only as a remote one, or not yet.
-  const remote = await remoteOf(repository);
+  const remote = await chooseRemote(repository);
   const name = ref.startsWith(`${remote}/`) ? ref.slice(remote.length + 1) : ref;
   const branch = await namedBranch(name, search).catch((error: unknown) => {
     if (error instanceof GitUnavailable) return null;
@@ -123,12 +123,12 @@ async function branchBase({ branch: wanted, ifHead, knownTip }: BranchHint, sear
 async function mergeBaseWith({ ref, doubt }: Branch, search: BaseSearch): Promise<FoundBase> {
   const { repository, mayFetch, mergeHeads = [] } = search;
   const tip = search.tips?.get(ref) ?? ref;
-  const find = (): Promise<string | null> => mergeBaseOf(repository, tip, repository.head, ...mergeHeads);
+  const find = (): Promise<string | null> => findMergeBase(repository, tip, repository.head, ...mergeHeads);
   let sha = await find();
   let trouble = '';
   for (const depth of DEPTHS) {
     if (sha || trouble || !mayFetch || !isShallow(repository)) break;
-    const tips = [(await commitOf(repository, ref)) ?? ref, repository.head];
+    const tips = [(await resolveCommit(repository, ref)) ?? ref, repository.head];
     await fetchFrom(repository, tips, [`--depth=${depth}`]).catch(
       (error: unknown) => (trouble = ` (${messageOf(error)})`),
     );

@@ -10,26 +10,26 @@ export function findRoot(dir: string): string | null {
 }
 
 /** What belongs to one worktree alone. */
-export function gitDirOf(root: string): string {
+export function findGitDir(root: string): string {
   const linked = /^gitdir: (.*)/.exec(readIfPresent(path.join(root, '.git')) ?? '')?.[1];
   return path.resolve(root, linked ?? '.git');
 }
 
 /** What all worktrees of a repository share. */
-export function commonDirOf(root: string): string {
-  const gitDir = gitDirOf(root);
+export function findCommonDir(root: string): string {
+  const gitDir = findGitDir(root);
   return path.resolve(gitDir, readIfPresent(path.join(gitDir, 'commondir'))?.trim() ?? '.');
 }
 
 /** The commits that a merge in progress brings in. */
 export function readMergeHeads(root: string): string[] {
-  return (readIfPresent(path.join(gitDirOf(root), 'MERGE_HEAD')) ?? '').split(/\s+/).filter(isFullSha);
+  return (readIfPresent(path.join(findGitDir(root), 'MERGE_HEAD')) ?? '').split(/\s+/).filter(isFullSha);
 }
 
 /** Null before the first commit, and where refs are not plain files. */
 export function readHead(root: string): string | null {
-  const commonDir = commonDirOf(root);
-  const head = readIfPresent(path.join(gitDirOf(root), 'HEAD'))?.trim() ?? '';
+  const commonDir = findCommonDir(root);
+  const head = readIfPresent(path.join(findGitDir(root), 'HEAD'))?.trim() ?? '';
   const ref = /^ref: (.*)/.exec(head)?.[1];
   const packed = (): string | undefined =>
     readIfPresent(path.join(commonDir, 'packed-refs'))

@@ -57,7 +57,7 @@ export async function logFirstParents(
 }
 
 /** A commit and its first parents, nearest first. */
-export async function firstParentLine(
+export async function listFirstParents(
   repository: Repository,
   tip: string,
   most: number,

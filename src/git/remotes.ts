@@ -1,5 +1,5 @@
 import type { SimpleGit } from 'simple-git';
-import { withDeadline } from '../shared/system/lifetime.js';
+import { runWithDeadline } from '../shared/system/lifetime.js';
 import { type Clone, driveGit, git, GitUnavailable } from './command.js';
 import { isShallow } from './commits.js';
 import type { Repository } from './repository.js';
@@ -17,7 +17,7 @@ export async function fetchFrom(
   from?: string,
 ): Promise<void> {
   const options = [...FETCH_OPTIONS, ...(isShallow(repository) ? limits : [])];
-  const remote = from ?? (await remoteOf(repository));
+  const remote = from ?? (await chooseRemote(repository));
   await askRemote(repository, 'fetch', (client) => client.fetch([...options, remote, ...wanted]));
 }
 
@@ -29,8 +29,8 @@ export async function deepenHistory(repository: Repository, tips: string[], dept
   );
 }
 
-export async function remoteDefaultBranch(repository: Repository): Promise<string | null> {
-  const remote = await remoteOf(repository);
+export async function askDefaultBranch(repository: Repository): Promise<string | null> {
+  const remote = await chooseRemote(repository);
   try {
     const answer = await askRemote(repository, 'ls-remote', (client) =>
       client.listRemote(['--symref', remote, 'HEAD']),
@@ -50,15 +50,15 @@ export function askRemote<Result>(
   task: (client: SimpleGit) => Promise<Result>,
   milliseconds: number = FETCH_DEADLINE_MS,
 ): Promise<Result> {
-  return withDeadline(parent, milliseconds, (signal) => driveGit({ root, signal }, name, task));
+  return runWithDeadline(parent, milliseconds, (signal) => driveGit({ root, signal }, name, task));
 }
 
-export async function remoteOf(clone: Clone): Promise<string> {
-  const remotes = await remotesOf(clone);
+export async function chooseRemote(clone: Clone): Promise<string> {
+  const remotes = await listRemotes(clone);
   return remotes.includes('origin') ? 'origin' : (remotes[0] ?? 'origin');
 }
 
 /** Not with simple-git: a green run asks this to learn whether it is on the default branch. */
-export async function remotesOf(clone: Clone): Promise<string[]> {
+export async function listRemotes(clone: Clone): Promise<string[]> {
   return (await git(clone, 'remote')).split('\n').filter(Boolean);
 }

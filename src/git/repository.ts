@@ -1,6 +1,6 @@
 import { realPath } from '../shared/system/files.js';
 import { type Clone, git, GitUnavailable } from './command.js';
-import { commonDirOf, readHead } from './git-dir.js';
+import { findCommonDir, readHead } from './git-dir.js';
 
 export interface Repository extends Clone {
   commonDir: string;
@@ -16,7 +16,7 @@ export async function openRepository(root: string | null, signal: AbortSignal): 
       const isUnborn = error instanceof GitUnavailable && error.exit === 1;
       throw isUnborn ? new GitUnavailable('the repository has no commit yet') : error;
     }));
-  return { root, commonDir: realPath(commonDirOf(root)), head: head.trim(), signal };
+  return { root, commonDir: realPath(findCommonDir(root)), head: head.trim(), signal };
 }
 
 /** Where the default branch may be, the likeliest first. */
@@ -27,7 +27,7 @@ export const DEFAULT_REFS: readonly string[] = [
 ];
 
 /** The commit of each of those refs. A remote's HEAD goes by the branch that it names. */
-export async function defaultTips(repository: Repository): Promise<Map<string, string>> {
+export async function readDefaultTips(repository: Repository): Promise<Map<string, string>> {
   const listing = await git(repository, 'for-each-ref', '--format=%(objectname) %(refname) %(symref)', ...DEFAULT_REFS);
   const rows = listing.split('\n').map((line) => line.split(' '));
   return new Map(rows.map(([sha = '', name = '', named]) => [named || name, sha]));

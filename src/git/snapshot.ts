@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isGoInput } from '../go/file-kinds.js';
 import { inBatches } from '../go/run-pattern.js';
-import { makeFolders, statOf } from '../shared/system/files.js';
+import { makeFolders, tryStat } from '../shared/system/files.js';
 import { removeTree } from '../shared/system/private-folders.js';
 import { unique } from '../shared/util/collections.js';
-import { changesSince } from './changes.js';
+import { listChangesSince } from './changes.js';
 import { type Repository } from './repository.js';
 import { git } from './command.js';
 
@@ -44,20 +44,20 @@ export class Snapshot {
 
   /** `since` is the moment that it is to show, if tests may be running already. */
   static async take(repository: Repository, since: number = Infinity): Promise<Snapshot> {
-    const { tracked, untracked } = await changesSince(repository, repository.head);
+    const { tracked, untracked } = await listChangesSince(repository, repository.head);
     const [files, isTracked] = [new Map<string, SavedFile>(), new Set(tracked)];
     // A time in the future comes from another machine's clock.
     const isSinceStart = (time: number = 0): boolean => time >= since && time <= Date.now() + 1;
     let room = MOST_BYTES;
     for (const file of unique([...tracked, ...untracked.filter(isGoInput), ...untracked])) {
       const absolute = path.join(repository.root, file);
-      const stats = statOf(absolute);
+      const stats = tryStat(absolute);
       const isInput = isTracked.has(file) || isGoInput(file);
       // A quick test may have made it. An editor replaces a file when it saves, so an input is only marked as late.
       if (!isInput && isSinceStart(stats?.birthtimeMs)) continue;
       const content = stats && files.size < MOST_FILES && stats.size <= room ? contentOf(absolute, stats) : null;
       room -= content?.length ?? 0;
-      const isLate = isInput && isSinceStart(statOf(absolute)?.ctimeMs);
+      const isLate = isInput && isSinceStart(tryStat(absolute)?.ctimeMs);
       files.set(file, { isTracked: isTracked.has(file), stats, content, isLate });
     }
     return new Snapshot(repository, files);
@@ -75,11 +75,11 @@ export class Snapshot {
 
   async edits(): Promise<Edit[]> {
     const { root, head } = this.repository;
-    const { tracked, untracked } = await changesSince(this.repository, head);
+    const { tracked, untracked } = await listChangesSince(this.repository, head);
     const isTracked = new Set(tracked);
     return unique([...this.files.keys(), ...tracked, ...untracked]).flatMap((file) => {
       const [saved, absolute] = [this.files.get(file), path.join(root, file)];
-      const stats = statOf(absolute);
+      const stats = tryStat(absolute);
       if (saved && !saved.isLate && isUntouched(saved.stats, stats)) return [];
       const content = stats && saved?.content && stats.size <= MOST_BYTES ? contentOf(absolute, stats) : null;
       const start = saved?.content && content?.subarray(0, saved.content.length).equals(saved.content);
@@ -87,7 +87,7 @@ export class Snapshot {
       return {
         file,
         isTracked: saved?.isTracked ?? isTracked.has(file),
-        changedAt: (stats ?? statOf(path.dirname(absolute)))?.ctimeMs ?? 0,
+        changedAt: (stats ?? tryStat(path.dirname(absolute)))?.ctimeMs ?? 0,
         wasAppendedTo: Boolean(start),
         isRestorable: saved ? !saved.isLate && (!saved.stats || saved.content !== null) : !stats?.isDirectory(),
       };
@@ -99,7 +99,7 @@ export class Snapshot {
     for (const [file, saved] of this.files) {
       const source = path.join(this.repository.root, file);
       if (saved.content || !saved.stats) write(path.join(root, file), saved);
-      else if (isUntouched(saved.stats, statOf(source))) {
+      else if (isUntouched(saved.stats, tryStat(source))) {
         const filter = (entry: string): boolean => path.basename(entry) !== '.git';
         fs.cpSync(source, path.join(root, file), { recursive: true, verbatimSymlinks: true, filter });
       }

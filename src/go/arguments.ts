@@ -36,7 +36,7 @@ export function parseGoArguments(words: readonly string[]): GoArguments {
     const flag = readFlag(word);
     const afterBareUnknownFlag = mayBeValue;
     mayBeValue = false;
-    if (flag?.name === 'args') return withBinaryWords(parsed, words.slice(at + 1));
+    if (flag?.name === 'args') return addBinaryWords(parsed, words.slice(at + 1));
     if (word === '--' || (!flag && packagesClosed && !afterBareUnknownFlag)) {
       const rest = words.slice(at);
       return {
@@ -65,7 +65,7 @@ export function parseGoArguments(words: readonly string[]): GoArguments {
   return parsed;
 }
 
-function withBinaryWords(parsed: GoArguments, words: readonly string[]): GoArguments {
+function addBinaryWords(parsed: GoArguments, words: readonly string[]): GoArguments {
   const { kept, taken } = takeTestFlags(words, LIFTED_FROM_BINARY);
   return { ...parsed, flags: [...parsed.flags, ...taken], binary: [...parsed.binary, ...kept] };
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists, realPath, statOf } from '../shared/system/files.js';
+import { exists, realPath, tryStat } from '../shared/system/files.js';
 import type { GoCommand } from './arguments.js';
 
 /** A Go file in the folders that the command names which is a pipe or a device. Go would read it for ever. */
@@ -12,12 +12,12 @@ export function findEndlessSource({ cwd, args }: GoCommand): string | undefined 
       isTree: pattern.endsWith('...'),
     }));
   for (const { dir, isTree } of folders) {
-    for (const entry of entriesOf(dir).filter(({ name }) => !/^[_.]|^(testdata|vendor)$/.test(name))) {
+    for (const entry of listEntries(dir).filter(({ name }) => !/^[_.]|^(testdata|vendor)$/.test(name))) {
       const file = path.join(dir, entry.name);
       if (entry.isDirectory()) {
         if (isTree && !exists(path.join(file, 'go.mod'))) folders.push({ dir: file, isTree });
       } else if (!entry.isFile() && entry.name.endsWith('.go')) {
-        const stats = statOf(realPath(file));
+        const stats = tryStat(realPath(file));
         if (stats?.isFIFO() || stats?.isCharacterDevice()) return file;
       }
     }
@@ -25,7 +25,7 @@ export function findEndlessSource({ cwd, args }: GoCommand): string | undefined 
   return undefined;
 }
 
-function entriesOf(dir: string): fs.Dirent[] {
+function listEntries(dir: string): fs.Dirent[] {
   try {
     return fs.readdirSync(dir, { withFileTypes: true });
   } catch {

@@ -16,7 +16,8 @@ const BLOCK = /^(.+:\d+\.\d+,\d+\.\d+) (\d+) (\d+)$/;
 /** One cover profile from those of separate jobs. Counts add up; if one job only knows what ran, so does the result. */
 export function joinProfiles(files: readonly string[]): JoinedProfile {
   const blocks = new Map<string, { statements: string; count: number }>();
-  const [modes, named] = [new Set<string>(), new Set<string>()];
+  const modes = new Set<string>();
+  const named = new Set<string>();
   for (const file of files) {
     let mode: string | undefined;
     for (const [at, text] of readInput(file, MAX_PROFILE_MEGABYTES).split('\n').entries()) {

@@ -4,37 +4,37 @@ import { below, enclosingDirs, isWithin, joinPath } from '../shared/util/posix-p
 import { findDirective } from './go-mod.js';
 
 /** The path that the go.mod in this very folder declares. */
-export function modulePathIn(dir: string): string | null {
+export function readModulePath(dir: string): string | null {
   return findDirective(readIfPresent(path.join(dir, 'go.mod')) ?? '', 'module');
 }
 
 /** The folder of the nearest go.mod at or above a folder. */
-export function moduleDirAt(dir: string): string | null {
+export function findModuleDir(dir: string): string | null {
   return foldersUpFrom(dir).find((folder) => exists(path.join(folder, 'go.mod'))) ?? null;
 }
 
-export function modulePathAt(dir: string): string | null {
-  const moduleDir = moduleDirAt(dir);
-  return moduleDir && modulePathIn(moduleDir);
+export function findModulePath(dir: string): string | null {
+  const moduleDir = findModuleDir(dir);
+  return moduleDir && readModulePath(moduleDir);
 }
 
 // Between import paths and directories, from go.mod alone, for when no go command has listed the package.
 
 /** Directories are relative to `root`. Null outside a module. */
-export function importPathOf(root: string, dir: string): string | null {
-  const module = moduleAround(root, dir);
+export function findImportPath(root: string, dir: string): string | null {
+  const module = findModule(root, dir);
   return module && joinPath(module.path, below(dir, module.dir));
 }
 
 /** Null unless the package belongs to the module that holds the directory `near`. */
-export function dirOfPackage(root: string, near: string, importPath: string): string | null {
-  const module = moduleAround(root, near);
+export function findPackageDir(root: string, near: string, importPath: string): string | null {
+  const module = findModule(root, near);
   return module && isWithin(importPath, module.path) ? joinPath(module.dir, below(importPath, module.path)) : null;
 }
 
-function moduleAround(root: string, start: string): { dir: string; path: string } | null {
+function findModule(root: string, start: string): { dir: string; path: string } | null {
   for (const dir of [start, ...enclosingDirs(start)]) {
-    const name = modulePathIn(path.join(root, dir));
+    const name = readModulePath(path.join(root, dir));
     if (name) return { dir, path: name };
   }
   return null;

@@ -17,7 +17,8 @@ export interface NamedPath {
 
 /** Reads the string literals of a source file, and the literal arguments of its path joins. */
 export function namedPathsIn(source: string, file: string): NamedPath[] {
-  const [dir, byTest] = [dirOf(file), file.endsWith('_test.go')];
+  const dir = dirOf(file);
+  const byTest = file.endsWith('_test.go');
   if (!byTest && !/["`]\/?\.\./.test(source)) return [];
   const literals = file.endsWith('.go') ? pathLiteralsIn(source) : pathLiteralsInText(source);
   const named = literals.flatMap((text) => classify(text.replace(/^\w+:\/\/(?=\.)|^\/(?=\.\.\/)/, ''), dir));

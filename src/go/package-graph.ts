@@ -5,7 +5,7 @@ import { enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js'
 import { type Dependency, EXTERNAL, type Graph, type GraphPackage, type Module } from '../shared/model/selection.js';
 import { exists, pathInside, realPath } from '../shared/system/files.js';
 import type { GoFlag } from './flags.js';
-import { modulePathIn } from './module.js';
+import { readModulePath } from './module.js';
 import { GoFailure, goList, type GoContext } from './toolchain.js';
 
 interface ListedPackage {
@@ -70,11 +70,11 @@ async function listModule(
   context: GoContext,
 ): Promise<{ module: Module; entries: ListedPackage[] }> {
   const cwd = path.join(context.cwd, dir);
-  const modulePath = modulePathIn(cwd) ?? dir;
+  const modulePath = readModulePath(cwd) ?? dir;
   const module: Module = {
     dir,
     path: modulePath,
-    workspace: workspaceOf(dir, context),
+    workspace: findWorkspace(dir, context),
     standsAlone: false,
     error: null,
   };
@@ -111,7 +111,7 @@ async function isOutsideWorkspace(flags: GoFlag[], context: GoContext): Promise<
   }
 }
 
-function workspaceOf(dir: string, { cwd: root, env: { GOWORK } }: GoContext): string | null {
+function findWorkspace(dir: string, { cwd: root, env: { GOWORK } }: GoContext): string | null {
   if (GOWORK === 'off') return null;
   if (GOWORK && GOWORK !== 'auto') return pathInside(root, realPath(GOWORK));
   return (

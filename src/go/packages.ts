@@ -87,12 +87,13 @@ interface Listed {
 }
 
 /** For a command that has no first pass to learn them from: the packages that have tests, and what -p allows. */
-export async function packagesWithTests(
+export async function listPackagesWithTests(
   command: GoCommand,
   signal: AbortSignal,
 ): Promise<{ packages: TestedPackage[]; processes: number }> {
   const { cwd, env, args } = command;
-  const [job, context] = [{ ...command, targets: null }, goContext(cwd, env, signal)];
+  const job = { ...command, targets: null };
+  const context = goContext(cwd, env, signal);
   const fields = ['ImportPath', 'Dir', 'TestGoFiles', 'XTestGoFiles', 'Error'] as const;
   const [go, listed] = await Promise.all([
     readGoEnvironment(context),

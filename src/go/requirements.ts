@@ -26,7 +26,8 @@ export interface Requirements {
 export function readRequirements({ goMod, goSum, modulesTxt }: ModuleFiles): Requirements | 'unknown' {
   const { directives, isSure } = parseGoMod(goMod ?? '');
   if (goMod === null || !isSure) return 'unknown';
-  const [settings, versions] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  const settings = new Map<string, string[]>();
+  const versions = new Map<string, string[]>();
   const replacements = new Map<string, string[][]>();
   for (const [verb = '', ...words] of directives) {
     const [path = '', version = ''] = words;
@@ -34,7 +35,8 @@ export function readRequirements({ goMod, goSum, modulesTxt }: ModuleFiles): Req
     else if (verb === 'replace' && words.includes('=>')) addTo(replacements, path, words);
     else addTo(settings, verb, words.join(' '));
   }
-  const [checksums, vendored] = [checksumsIn(goSum ?? ''), vendoredIn(modulesTxt ?? '')];
+  const checksums = parseChecksums(goSum ?? '');
+  const vendored = parseVendored(modulesTxt ?? '');
   const versionsOf = (path: string): string[] =>
     versions.get(path) ?? (replacements.has(path) ? [] : [...(checksums.get(path)?.keys() ?? [])]);
   const identityOf = (path: string): string => {
@@ -51,7 +53,7 @@ export function readRequirements({ goMod, goSum, modulesTxt }: ModuleFiles): Req
 }
 
 /** By path and version. The sums of go.mod files alone come and go with the module graph, and hold no code. */
-function checksumsIn(goSum: string): Map<string, Map<string, string[]>> {
+function parseChecksums(goSum: string): Map<string, Map<string, string[]>> {
   const checksums = new Map<string, Map<string, string[]>>();
   for (const [path = '', version = '', checksum] of goSum.split('\n').map((line) => line.trim().split(/\s+/))) {
     if (!checksum || version.endsWith('/go.mod')) continue;
@@ -63,7 +65,7 @@ function checksumsIn(goSum: string): Map<string, Map<string, string[]>> {
 }
 
 /** Each module's lines, which hold its language version and its packages. */
-function vendoredIn(modulesTxt: string): Map<string, string[]> {
+function parseVendored(modulesTxt: string): Map<string, string[]> {
   const sections = new Map<string, string[]>();
   let path = '';
   for (const line of modulesTxt.split('\n').map((text) => text.trim())) {

@@ -74,7 +74,9 @@ function joinPattern(alternatives: string[][]): string {
 /** Alternatives, each a list of levels. Go splits at "|" and "/", but not in brackets or after a backslash. */
 function splitPattern(pattern: string): string[][] {
   const alternatives: string[][] = [[]];
-  let [level, classes, groups] = ['', 0, 0];
+  let level = '';
+  let classes = 0;
+  let groups = 0;
   for (const [token] of pattern.matchAll(/\\.|./gs)) {
     if (token === '[') classes++;
     else if (token === ']') classes = Math.max(0, classes - 1);

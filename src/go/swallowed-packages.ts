@@ -2,7 +2,7 @@ import path from 'node:path';
 import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent } from '../shared/system/files.js';
 import { below, isWithin } from '../shared/util/posix-path.js';
 import type { GoArguments, UnknownFlag } from './arguments.js';
-import { modulePathIn } from './module.js';
+import { readModulePath } from './module.js';
 
 const WORKSPACE_MEMBER = /^[ \t]*(?:use[ \t]+)?"?([^\s"]+)/gm;
 
@@ -10,9 +10,9 @@ const WORKSPACE_MEMBER = /^[ \t]*(?:use[ \t]+)?"?([^\s"]+)/gm;
  * Go cannot know whether a flag of the tests takes a value, so it hands the next word to the test binary. This finds
  * such a word that names a package which the run will then not test. A folder of data is no package.
  */
-export function swallowedPackage({ unknownFlags, packages }: GoArguments, cwd: string): UnknownFlag | undefined {
+export function findSwallowedPackage({ unknownFlags, packages }: GoArguments, cwd: string): UnknownFlag | undefined {
   return unknownFlags.find(({ next }) => {
-    const dir = folderOf(next, cwd);
+    const dir = findFolder(next, cwd);
     if (packages.length > 0) {
       // Beside other packages, "." and ".." are far more often a test's idea of the project's root.
       const isTested = (named: string): boolean => dir !== null && covers(named, dir, cwd);
@@ -26,7 +26,7 @@ export function swallowedPackage({ unknownFlags, packages }: GoArguments, cwd: s
 }
 
 function covers(pattern: string, dir: string, cwd: string): boolean {
-  const top = folderOf(pattern.replace(/\/\.\.\.$/, ''), cwd);
+  const top = findFolder(pattern.replace(/\/\.\.\.$/, ''), cwd);
   return top !== null && (pattern.endsWith('/...') ? pathInside(top, dir) !== null : top === dir);
 }
 
@@ -36,10 +36,10 @@ function holds(dir: string, suffix: string, cwd: string): boolean {
 }
 
 /** The folder that Go would take this word for, if it is a path or lies in the module or the workspace. */
-function folderOf(word: string, cwd: string): string | null {
+function findFolder(word: string, cwd: string): string | null {
   if (/^\.\.?([/\\]|$)/.test(word) || path.isAbsolute(word)) return path.resolve(cwd, word);
   const dirs = moduleDirs(cwd).flatMap((dir) => {
-    const modulePath = modulePathIn(dir);
+    const modulePath = readModulePath(dir);
     return modulePath && isWithin(word, modulePath) ? path.resolve(dir, below(word, modulePath)) : [];
   });
   return dirs.find(exists) ?? null;

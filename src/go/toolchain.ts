@@ -112,7 +112,7 @@ export async function readGoEnvironment(site: GoContext): Promise<GoEnvironment>
 }
 
 /** The environment with GOFLAGS as Go will see it, since `go env -w` can set it too. */
-export async function withGoFlags(site: GoContext): Promise<Environment> {
+export async function addGoFlags(site: GoContext): Promise<Environment> {
   const flags = site.env.GOFLAGS || (await askGo(['env', 'GOFLAGS'], site).catch(onGoFailure(''))).trim();
   return flags ? { ...site.env, GOFLAGS: flags } : site.env;
 }

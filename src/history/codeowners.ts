@@ -25,13 +25,14 @@ export function codeOwners(text: string, host: Dialect): (file: string) => strin
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
   const dialect = lines.some((line) => SECTION.test(line)) ? 'gitlab' : host;
-  let [section, defaults] = ['', [] as string[]];
+  let section = '';
+  let defaults: string[] = [];
   const entries = lines.flatMap((line): Entry[] => {
     const heading = SECTION.exec(line);
-    if (heading) [section, defaults] = [heading[1]?.toLowerCase() ?? '', ownersIn(heading[2] ?? '')];
+    if (heading) [section, defaults] = [heading[1]?.toLowerCase() ?? '', parseOwners(heading[2] ?? '')];
     const [, negation, pattern = '', rest = ''] = /^(!?)((?:\\.|\S)+)(.*)$/s.exec(line) ?? [];
     if (heading || pattern.length > LONGEST_PATH || (negation && dialect === 'github')) return [];
-    const named = ownersIn(rest);
+    const named = parseOwners(rest);
     const owners = named.length > 0 ? named : defaults;
     return [{ section, matches: matcherOf(pattern, dialect), owners, isExclusion: Boolean(negation) }];
   });
@@ -46,7 +47,7 @@ export function codeOwners(text: string, host: Dialect): (file: string) => strin
     );
 }
 
-function ownersIn(text: string): string[] {
+function parseOwners(text: string): string[] {
   return text
     .replace(/(^|\s)#.*/s, '')
     .split(/\s+/)

@@ -35,7 +35,7 @@ const RUNS_REMEMBERED = 20;
 /** A failure that stayed red has an owner already, in the author of its change, so it puts no test on the issue. */
 export function nextState(state: IssueState, run: RunOnIssue, history: HistoryOnIssue | null): IssueState {
   const isCounted = state.counted.includes(run.id);
-  const rows = new Map((isCounted ? state.tests : withRun(state.tests, run)).map((row) => [keyOf(row), row]));
+  const rows = new Map((isCounted ? state.tests : addRun(state.tests, run)).map((row) => [keyOf(row), row]));
   const hasSeenAll = state.counted.length >= RUNS_REMEMBERED && state.counted.every((id) => history?.ids.has(id));
   for (const row of history?.tests ?? []) {
     const own = rows.get(keyOf(row));
@@ -65,8 +65,9 @@ export function newsBetween(
   };
 }
 
-function withRun(tests: TroubledTest[], { failures, packages, startedAt }: RunOnIssue): TroubledTest[] {
-  const [failed, lists] = [groupBy(failures, keyOf), groupBy(packages, (list) => list.package)];
+function addRun(tests: TroubledTest[], { failures, packages, startedAt }: RunOnIssue): TroubledTest[] {
+  const failed = groupBy(failures, keyOf);
+  const lists = groupBy(packages, (list) => list.package);
   const listed = new Set(tests.map(keyOf));
   const seen = isoTime(startedAt);
   const added = failures
@@ -79,11 +80,11 @@ function withRun(tests: TroubledTest[], { failures, packages, startedAt }: RunOn
   return [...tests, ...added].map((row) => {
     const [failure] = failed.get(keyOf(row)) ?? [];
     const hasRun = failure ?? lists.get(row.package)?.some((list) => ranIn(list, row.test));
-    return hasRun ? withSample(row, failure, seen) : row;
+    return hasRun ? addSample(row, failure, seen) : row;
   });
 }
 
-function withSample({ since, ...row }: TroubledTest, failure: RecordedFailure | undefined, seen: string): TroubledTest {
+function addSample({ since, ...row }: TroubledTest, failure: RecordedFailure | undefined, seen: string): TroubledTest {
   const recent = (row.recent + letterOf(failure)).slice(-PASSES_TO_RECOVER);
   const sampled = { ...row, state: stateOf(recent), runs: row.runs + 1, recent };
   if (!failure) return sampled;

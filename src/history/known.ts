@@ -65,7 +65,8 @@ export function knownOnDefaultBranch(history: History, name: TestName): Known | 
 
 /** Seconds by import path, for those of the packages that some run of any branch has timed. */
 export function typicalTimes(history: History, packages: Iterable<string>): Map<string, number> {
-  const [times, newestFirst] = [new Map<string, number>(), history.records.toReversed()];
+  const times = new Map<string, number>();
+  const newestFirst = history.records.toReversed();
   for (const name of packages) {
     const lists = history.listsOf(name);
     const runs: { seconds: number; tests: number }[] = [];

@@ -27,7 +27,8 @@ export function withoutRepeats(records: RunRecord[], listsOf: History['listsOf']
  * run. That can lose a pass, but no failure that took another time.
  */
 function without(record: RunRecord, earlier: RunRecord, listsOf: History['listsOf']): RunRecord {
-  const [now, before] = [failuresByPackage(record), failuresByPackage(earlier)];
+  const now = failuresByPackage(record);
+  const before = failuresByPackage(earlier);
   const known = new Set(entriesIn(earlier.packages));
   const entryOf = (name: string): string => findEntry(record.packages, listsOf(name))?.text ?? '';
   const ranAgain = new Set(

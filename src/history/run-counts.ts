@@ -1,10 +1,11 @@
 import { DAY_MS, type History, PASSES_TO_RECOVER, type TestName } from '../shared/model/history.js';
 import { sum } from '../shared/util/collections.js';
 import { ranIn } from './known.js';
-import { listIdsIn } from './package-entries.js';
+import { ENTRY_LENGTH } from './package-entries.js';
 
 /** The runs that had one list of tests. */
 interface ListRuns {
+  id: number;
   runs: number;
   /** Places in `records`, the latest first; only as many as a state depends on. */
   latest: number[];
@@ -17,14 +18,16 @@ export const MOST_LISTS = 200_000;
 
 /** How often each test ran. It counts by list and not by test, so its time does not grow with runs times tests. */
 export class RunCounts {
-  private readonly lists = new Map<string, ListRuns>();
+  private readonly lists = new Map<number, ListRuns>();
   private readonly firstDay: number;
 
   constructor(private readonly history: History) {
     const { records } = history;
     this.firstDay = dayOf(records[0]?.startedAt ?? 0);
+    // Most runs have the entries of the run before, in the same places. That spares millions of look-ups.
+    const previous: (ListRuns | undefined)[] = [];
     for (const [at, { startedAt, packages }] of [...records.entries()].reverse()) {
-      this.add(at, dayOf(startedAt) - this.firstDay, packages);
+      this.add(at, dayOf(startedAt) - this.firstDay, bytesOf(packages), previous);
     }
   }
 
@@ -50,29 +53,43 @@ export class RunCounts {
     return days;
   }
 
-  private add(record: number, day: number, packed: string): void {
-    for (const id of listIdsIn(packed)) {
-      const list = this.lists.get(id) ?? this.addList(id, day);
+  private add(record: number, day: number, packed: DataView, previous: (ListRuns | undefined)[]): void {
+    // In the bundle an imported constant is a property, which is slow to read millions of times.
+    const width = ENTRY_LENGTH;
+    for (let place = 0, end = packed.byteLength / width; place < end; place++) {
+      const id = numberAt(packed, place * width);
+      let list = previous[place];
+      if (list?.id !== id) list = previous[place] = this.lists.get(id) ?? this.addList(id, day);
       if (!list) continue;
       if (list.runs++ < PASSES_TO_RECOVER) list.latest.push(record);
       list.byDay[day] = (list.byDay[day] ?? 0) + 1;
     }
   }
 
-  private addList(id: string, lastDay: number): ListRuns | undefined {
+  private addList(id: number, lastDay: number): ListRuns | undefined {
     if (this.lists.size >= MOST_LISTS) return undefined;
-    const list = { runs: 0, latest: [], byDay: new Int32Array(lastDay + 1) };
+    const list = { id, runs: 0, latest: [], byDay: new Int32Array(lastDay + 1) };
     this.lists.set(id, list);
     return list;
   }
 
   private listsWith(importPath: string, test: string | null): ListRuns[] {
     return [...this.history.listsOf(importPath)].flatMap(([id, list]) =>
-      test === null || ranIn(list, test) ? (this.lists.get(id) ?? []) : [],
+      test === null || ranIn(list, test) ? (this.lists.get(numberAt(bytesOf(id), 0)) ?? []) : [],
     );
   }
 }
 
 export function dayOf(milliseconds: number): number {
   return Math.floor(milliseconds / DAY_MS);
+}
+
+function bytesOf(text: string): DataView {
+  const { buffer, byteOffset, length } = Buffer.from(text, 'latin1');
+  return new DataView(buffer, byteOffset, length);
+}
+
+/** A list's id as a number. There are millions to compare, and that is several times as fast as with text. */
+function numberAt(bytes: DataView, at: number): number {
+  return bytes.getUint32(at) * 2 ** 16 + bytes.getUint16(at + 4);
 }

@@ -51,7 +51,8 @@ export function dayTallies(history: History, counts: RunCounts, name: TestName):
 }
 
 function rowOf(failed: FailureInRun[], counts: RunCounts): TroubledTest | null {
-  const [first, last] = [failed[0], failed.at(-1)];
+  const first = failed[0];
+  const last = failed.at(-1);
   if (!first || !last) return null;
   const failures = failed.map(({ failure }) => failure);
   const name = { package: last.failure.package, test: last.failure.test };

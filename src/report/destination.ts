@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { HistoryForIssue } from '../history/annotate/table.js';
 import type { OptionName, Options, Settings } from '../shared/model/settings.js';
-import { displayPath, statOf } from '../shared/system/files.js';
+import { displayPath, tryStat } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { removeOutput } from '../shared/system/output-file.js';
-import { descriptorAt, writtenPath } from '../shared/system/output-path.js';
+import { findDescriptor, writtenPath } from '../shared/system/output-path.js';
 import { UserError } from '../shared/util/errors.js';
 import type { Screen } from './formats/terminal/screen.js';
 
@@ -50,8 +50,8 @@ export function checkOutputs(outputs: OutputOption[], printsData: boolean): 1 | 
     if (path.basename(file) === '-') {
       throw new UserError(`--${name} needs a file; for standard output name /dev/stdout`);
     }
-    const place = descriptorAt(file) ?? writtenPath(file);
-    if (typeof place === 'string' && statOf(place)?.isCharacterDevice()) continue;
+    const place = findDescriptor(file) ?? writtenPath(file);
+    if (typeof place === 'string' && tryStat(place)?.isCharacterDevice()) continue;
     if (owners.has(place)) {
       throw new UserError(`${owners.get(place)} and --${name} would both write ${displayPath(file)}`);
     }

@@ -1,4 +1,4 @@
-import { modulePathAt } from '../go/module.js';
+import { findModulePath } from '../go/module.js';
 import type { Report } from '../shared/model/report.js';
 import type { Writer } from '../shared/system/output-file.js';
 import { messageOf } from '../shared/util/errors.js';
@@ -39,7 +39,7 @@ export async function deliver(decided: Report, destination: Destination, leftove
   terminal.freshLine();
   if (options.slowest > 0) {
     const { slowestText } = await import('./formats/slowest-tests.js');
-    terminal.write(slowestText(report, options.slowest, modulePathAt(destination.cwd), terminal.paint));
+    terminal.write(slowestText(report, options.slowest, findModulePath(destination.cwd), terminal.paint));
   }
   terminal.write(findingsText(report, terminal));
   terminal.closeFence();

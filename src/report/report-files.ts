@@ -1,8 +1,8 @@
-import { modulePathAt } from '../go/module.js';
+import { findModulePath } from '../go/module.js';
 import type { Report } from '../shared/model/report.js';
 import type { OptionName } from '../shared/model/settings.js';
 import { piecesOf } from '../shared/system/output-file.js';
-import { descriptorAt } from '../shared/system/output-path.js';
+import { findDescriptor } from '../shared/system/output-path.js';
 import { isStream, writeOutput } from '../shared/system/output.js';
 import { messageOf } from '../shared/util/errors.js';
 import { nameInModule, shortName } from '../shared/util/posix-path.js';
@@ -19,7 +19,7 @@ const RENDERERS: Record<
   junitfile: async ({ settings, cwd }) => {
     const { junitReport } = await import('./formats/junit.js');
     const style = settings.options['junitfile-names'];
-    const module = modulePathAt(cwd);
+    const module = findModulePath(cwd);
     const names = { full: undefined, relative: (name: string) => nameInModule(name, module), short: shortName };
     // Jenkins's xUnit plugin refuses a case with a file or a line.
     return (report) => junitReport(report, names[style], !process.env.JENKINS_URL);
@@ -61,12 +61,12 @@ async function writeReport(
   { terminal, lifetime }: Pick<Destination, 'terminal' | 'lifetime'>,
 ): Promise<void> {
   // After 2>&1, what has been said must not land in the middle of the report.
-  if (descriptorAt(file) !== null) await terminal.flush();
+  if (findDescriptor(file) !== null) await terminal.flush();
   await writeOutput(file, content, lifetime.signal);
 }
 
 /** Standard output may be a CI log. */
 function* forLogs(file: string, json: Content): Generator<string> {
-  const isLogged = descriptorAt(file) !== null;
+  const isLogged = findDescriptor(file) !== null;
   for (const piece of piecesOf(json)) yield isLogged ? inertJson(piece) : piece;
 }

@@ -6,7 +6,7 @@ import { isGoInput, isSource } from '../go/file-kinds.js';
 import { targetOf, type TestedPackage } from '../go/packages.js';
 import { pathLiteralsIn } from '../go/source/literals.js';
 import type { RunOutcome } from '../shared/model/evidence.js';
-import { listFolder, pathInside, readIfPresent, statOf } from '../shared/system/files.js';
+import { listFolder, pathInside, readIfPresent, tryStat } from '../shared/system/files.js';
 import { lazy, memoised } from '../shared/util/collections.js';
 import { below, dirOf, isWithin } from '../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests } from './revision.js';
@@ -97,7 +97,7 @@ export class Checkout implements Revision {
     const isWatched = (file: string): boolean => isGoInput(file) || EXPECTED_OUTPUT.test(file);
     const files = listFolder(location.dir).filter(isWatched);
     for (const file of files) {
-      const stats = statOf(path.join(location.dir, file));
+      const stats = tryStat(path.join(location.dir, file));
       if (stats?.isDirectory()) {
         files.push(...listFolder(path.join(location.dir, file)).map((name) => `${file}/${name}`));
       } else if (stats && stats.ctimeMs >= this.context.startedAt) return { runs, untrusted: changedMeanwhile(file) };

@@ -6,7 +6,7 @@ import { FROM_FILES, targetOf, type TestedPackage } from '../go/packages.js';
 import { testSourcesHold } from '../go/test-functions.js';
 import type { PackageEvidence, Seed } from '../shared/model/evidence.js';
 import type { Problem } from '../shared/model/results.js';
-import { pathInside, realPath, relativePath, statOf } from '../shared/system/files.js';
+import { pathInside, realPath, relativePath, tryStat } from '../shared/system/files.js';
 import { typedCommand } from '../shared/system/process.js';
 import { asPackageArgument } from '../shared/util/posix-path.js';
 import type { FindingContext } from '../triage/decide.js';
@@ -30,7 +30,7 @@ export function findingContext(
       const folders = [(jobOf(subject) ?? command).cwd, testedOf(subject)?.dir ?? root];
       const file = folders
         .map((folder) => realPath(path.resolve(folder, printed)))
-        .find((one) => statOf(one)?.isFile());
+        .find((one) => tryStat(one)?.isFile());
       return file === undefined ? null : pathInside(root, file);
     },
     reproduce(subject, tests, { plain, count, seed, binaryFlags = [] }) {

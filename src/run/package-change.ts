@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { contentAt, renamesSince } from '../git/changes.js';
-import { testFilesIn, testFunctionsOfPackage } from '../go/test-functions.js';
+import { readCommittedFile, listRenamesSince } from '../git/changes.js';
+import { listTestFiles, listTestsOfPackage } from '../go/test-functions.js';
 import { changedTests } from '../go/source/test-functions.js';
 import type { PackageChange } from '../shared/model/evidence.js';
 import { readIfPresent } from '../shared/system/files.js';
@@ -17,7 +17,9 @@ const changedTestFiles = memoised(async (change: Change) => {
   );
 });
 
-const renames = memoised(async (change: Change) => renamesSince(await change.repository, (await change.base()).sha));
+const renames = memoised(async (change: Change) =>
+  listRenamesSince(await change.repository, (await change.base()).sha),
+);
 
 /** The directories, from the root, in which the change adds or edits a test file. */
 export async function dirsWithChangedTests(change: Change): Promise<Set<string>> {
@@ -27,8 +29,8 @@ export async function dirsWithChangedTests(change: Change): Promise<Set<string>>
 /** Where a package lay at the base: git sees its tests as moved from there, and none is left behind. */
 export async function dirAtBase(change: Change, dir: string): Promise<string> {
   const [changed, { root }] = await Promise.all([changedTestFiles(change), change.repository]);
-  const isEmptied = (other: string): boolean => testFilesIn(path.join(root, other)).length === 0;
-  const isAllNew = changed.get(dir)?.length === testFilesIn(path.join(root, dir)).length;
+  const isEmptied = (other: string): boolean => listTestFiles(path.join(root, other)).length === 0;
+  const isAllNew = changed.get(dir)?.length === listTestFiles(path.join(root, dir)).length;
   if (!isAllNew || ![...changed.keys()].some(isEmptied)) return dir;
   const moved = (await renames(change)).filter(({ to }) => to.endsWith('_test.go') && dirOf(to) === dir);
   const [only, ...others] = unique(moved.map(({ from }) => dirOf(from)));
@@ -59,18 +61,18 @@ async function changeToTests(change: Change, dir: string, base: string): Promise
     change.snapshot(),
     dirAtBase(change, dir),
   ]);
-  const unchanged = testFilesIn(path.join(repository.root, dir))
+  const unchanged = listTestFiles(path.join(repository.root, dir))
     .map((name) => joinPath(dir, name))
     .filter((file) => !changed.includes(file))
     .map((file) => readIfPresent(path.join(repository.root, file)));
   const [before, after] = [[...unchanged], [...unchanged]];
-  for (const file of byDir.get(oldDir) ?? []) before.push(await contentAt(repository, base, file));
+  for (const file of byDir.get(oldDir) ?? []) before.push(await readCommittedFile(repository, base, file));
   for (const file of changed) {
     const saved = snapshot.textOf(file);
-    after.push(saved === undefined ? await contentAt(repository, repository.head, file) : saved);
+    after.push(saved === undefined ? await readCommittedFile(repository, repository.head, file) : saved);
   }
   const sources = (texts: (string | null)[]): string[] => texts.filter((text) => text !== null);
   const tests = changedTests(sources(before), sources(after));
   if (tests !== 'unknown') return tests;
-  return { added: [], edited: [], affected: testFunctionsOfPackage(path.join(repository.root, dir)) };
+  return { added: [], edited: [], affected: listTestsOfPackage(path.join(repository.root, dir)) };
 }

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { contentAt, diffFiles, listFiles } from '../git/changes.js';
+import { readCommittedFile, diffFiles, listFiles } from '../git/changes.js';
 import { orUnavailable } from '../git/command.js';
 import { type LineFacts, type LineReader, readLines } from '../go/source/calls.js';
 import type { Location, PackageResult, SourceLine, SourceLines } from '../shared/model/results.js';
-import { listFolder, pathInside, readIfPresent, realPath, statOf } from '../shared/system/files.js';
+import { listFolder, pathInside, readIfPresent, realPath, tryStat } from '../shared/system/files.js';
 import { groupBy, lazy, memoised, unique } from '../shared/util/collections.js';
 import { below, dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
 import { fileFor, splitSite } from '../triage/failure/paths.js';
@@ -136,7 +136,7 @@ export class Sources {
   private read(root: string, file: string): Promise<SourceFile | null> {
     const absolute = path.join(root, file);
     // A worktree's path is used again for another commit.
-    const key = root === this.headRoot ? absolute : `${absolute} ${statOf(absolute)?.ctimeMs}`;
+    const key = root === this.headRoot ? absolute : `${absolute} ${tryStat(absolute)?.ctimeMs}`;
     const source =
       this.files.get(key) ??
       this.textOf(root, file).then((text) => (text === null ? null : new SourceFile(file, text)));
@@ -148,12 +148,12 @@ export class Sources {
   private async textOf(root: string, file: string): Promise<string | null> {
     const { change, startedAt } = this.context;
     const text = readSource(path.join(root, file));
-    if (text === null || root !== this.headRoot || (statOf(path.join(root, file))?.ctimeMs ?? 0) < startedAt) {
+    if (text === null || root !== this.headRoot || (tryStat(path.join(root, file))?.ctimeMs ?? 0) < startedAt) {
       return text;
     }
     const original = async (): Promise<string | null> => {
       const repository = await change.repository;
-      return (await change.snapshot()).textOf(file) ?? contentAt(repository, repository.head, file);
+      return (await change.snapshot()).textOf(file) ?? readCommittedFile(repository, repository.head, file);
     };
     const found = await original().catch(orUnavailable);
     return typeof found === 'string' ? found : text;
@@ -189,6 +189,6 @@ export class SourceFile {
 
 /** A test's output can name anything, such as a named pipe. */
 export function readSource(file: string): string | null {
-  const stats = statOf(realPath(file));
+  const stats = tryStat(realPath(file));
   return stats?.isFile() && stats.size <= LARGEST_SOURCE ? readIfPresent(file) : null;
 }

@@ -4,7 +4,7 @@ import type { TestedPackage } from '../go/packages.js';
 import { testSourcesHold } from '../go/test-functions.js';
 import type { Seed } from '../shared/model/evidence.js';
 import type { PackageLocation } from './revision.js';
-import { causeOf, listFolder, realPath, statOf } from '../shared/system/files.js';
+import { causeOf, listFolder, realPath, tryStat } from '../shared/system/files.js';
 import { UserError } from '../shared/util/errors.js';
 
 const OUTPUT_FOLDER = /out(?:put)?|report|cover|result|artifact|profile|log/i;
@@ -35,13 +35,13 @@ export function withOwnOutputs(
   { outputDir, isHead }: { outputDir: string; isHead: boolean },
 ): PackageLocation {
   const newFolder = (): string => fs.mkdtempSync(path.join(outputDir, 'output'));
-  const isNew = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= tested.startedAt - CLOCK_SLACK_MS;
+  const isNew = (file: string): boolean => (tryStat(file)?.mtimeMs ?? 0) >= tested.startedAt - CLOCK_SLACK_MS;
   const redirect = (given: string, flag: string): string | null => {
     if (/^--?test\.gocoverdir$/.test(flag)) return isHead ? given : newFolder();
     // In a worktree a relative path is the worktree's own.
     if (given === '' || !(path.isAbsolute(given) || location.dir === tested.dir)) return null;
     const file = realPath(path.resolve(location.dir, given));
-    const stats = statOf(file);
+    const stats = tryStat(file);
     if (stats?.isDirectory() && OUTPUT_FOLDER.test(flag)) {
       return listFolder(file).some((name) => isNew(path.join(file, name))) ? newFolder() : null;
     }

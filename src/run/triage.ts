@@ -3,7 +3,7 @@ import type { Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { valueOf } from '../go/flags.js';
 import { testedPackage, type TestedPackage } from '../go/packages.js';
-import { testMainOf } from '../go/test-functions.js';
+import { readTestMain } from '../go/test-functions.js';
 import type { Evidence, PackageEvidence, Policy, Run, Side } from '../shared/model/evidence.js';
 import type { Finding } from '../shared/model/report.js';
 import { pathInside } from '../shared/system/files.js';
@@ -160,7 +160,7 @@ export class Triage implements SchedulerHost {
       const tested = testedPackage(importPath, job, listing, ended?.run.result);
       const [flags, dir] = [allFlags(tested.testFlags), tested.dir && pathInside(root ?? '', tested.dir)];
       subject.flags = firstPassFlags(tested);
-      if (tested.dir && !valueOf(flags, 'overlay')) subject.testMain = testMainOf(tested.dir);
+      if (tested.dir && !valueOf(flags, 'overlay')) subject.testMain = readTestMain(tested.dir);
       if ('sha' in base) {
         this.evidence.base = { sha: base.sha, source: base.source };
         const found = dir ? await changeToPackage(change, dir, findReaching).catch(orUnavailable) : null;

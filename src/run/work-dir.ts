@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../shared/model/settings.js';
-import { exists, listFolder, readIfPresent, realPath, statOf } from '../shared/system/files.js';
+import { exists, listFolder, readIfPresent, realPath, tryStat } from '../shared/system/files.js';
 import { removeTree, type Scratch } from '../shared/system/private-folders.js';
 
 /** A test binary that `go test -work` left. */
@@ -38,7 +38,7 @@ export class WorkDir {
 
   /** Returns whether the line that named the folder was meant for us alone. */
   readonly onWorkDir = (dir: string): boolean => {
-    if (this.dir !== null || !WORK_DIR.test(path.basename(dir)) || !statOf(dir)?.isDirectory()) return false;
+    if (this.dir !== null || !WORK_DIR.test(path.basename(dir)) || !tryStat(dir)?.isDirectory()) return false;
     this.dir = dir;
     this.goProcess = readProcess(this.pid);
     if (!this.isUsers) this.scratch.adopt(dir);

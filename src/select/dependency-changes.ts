@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { contentAt } from '../git/changes.js';
+import { readCommittedFile } from '../git/changes.js';
 import { orUnavailable } from '../git/command.js';
 import type { Repository } from '../git/repository.js';
 import type { GoCommand } from '../go/arguments.js';
@@ -46,7 +46,7 @@ export async function findDependencyChanges(
   const runningGo = lazy(() => findPackagesRunningGo(request));
   const readSides = async (module: Module): Promise<ModuleSides> => ({
     module,
-    before: await readModuleFiles(module, (file) => contentAt(repository, since, file)),
+    before: await readModuleFiles(module, (file) => readCommittedFile(repository, since, file)),
     after: await readModuleFiles(module, (file) => readIfPresent(path.join(repository.root, file))),
   });
   for (const module of graph.modules.filter(({ dir }) => dirs.has(dir))) {

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import type { GoCommand } from '../go/arguments.js';
-import { goContext, withGoFlags } from '../go/toolchain.js';
+import { goContext, addGoFlags } from '../go/toolchain.js';
 import type { Listener } from '../shared/model/results.js';
 import type { Plan } from '../shared/model/selection.js';
 import type { Options } from '../shared/model/settings.js';
@@ -43,7 +43,7 @@ async function addGoFlagsForShards({ command, options, plan, project, signal }: 
   const isSharded = plan
     ? plan.legs.some(({ name, shard }) => name === options.leg && shard !== null)
     : options.shard !== null && project.rules.legs.some(({ shards }) => shards > 1);
-  return isSharded ? { ...command, env: await withGoFlags(goContext(command.cwd, command.env, signal)) } : command;
+  return isSharded ? { ...command, env: await addGoFlags(goContext(command.cwd, command.env, signal)) } : command;
 }
 
 function announceLeg(scope: Scope, listener: Listener): Scope {

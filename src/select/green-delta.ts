@@ -1,11 +1,11 @@
 import type { Change } from '../git/change.js';
-import { changesBetween, contentAt } from '../git/changes.js';
-import { isShallow, mergeBaseOf, parentsOf, shallowBoundary } from '../git/commits.js';
-import { firstParentLine } from '../git/log.js';
+import { listChangesBetween, readCommittedFile } from '../git/changes.js';
+import { isShallow, findMergeBase, readParents, readShallowBoundary } from '../git/commits.js';
+import { listFirstParents } from '../git/log.js';
 import { deepenHistory } from '../git/remotes.js';
 import type { Repository } from '../git/repository.js';
 import type { PullRequest, PullRequestHistory } from '../shared/model/ci.js';
-import { withDeadline } from '../shared/system/lifetime.js';
+import { runWithDeadline } from '../shared/system/lifetime.js';
 import { unique } from '../shared/util/collections.js';
 import { messageOf } from '../shared/util/errors.js';
 import { dirOf } from '../shared/util/posix-path.js';
@@ -46,7 +46,7 @@ export async function findDeltaSinceGreen(
   parent: AbortSignal,
 ): Promise<GreenDelta | string> {
   if (typeof pullRequest === 'string') return pullRequest;
-  return withDeadline(parent, DEADLINE_MS, async (signal) => {
+  return runWithDeadline(parent, DEADLINE_MS, async (signal) => {
     try {
       const repository = { ...(await change.repository), signal };
       const { green, files } = await findDelta(project, pullRequest, repository, (await change.base()).sha);
@@ -64,16 +64,16 @@ async function findDelta(
   base: string,
 ): Promise<GreenDelta> {
   const { head: merge } = repository;
-  const parents = await parentsOf(repository, merge);
+  const parents = await readParents(repository, merge);
   if (parents.length !== 2 || parents[1] !== pullRequest.headSha) {
     throw new WholeDiff("HEAD is not the merge of the pull request's head");
   }
   if (parents[0] !== base) throw new WholeDiff('the base is not the commit that the pull request was merged into');
-  const own = await changesBetween(repository, base, merge);
+  const own = await listChangesBetween(repository, base, merge);
   requireSamePolicy(own, await readPolicyPaths(project, pullRequest, repository, base));
 
   await deepenHistory(repository, [pullRequest.headSha], `--depth=${LINE_LENGTH + 1}`);
-  const line = await firstParentLine(repository, pullRequest.headSha, LINE_LENGTH);
+  const line = await listFirstParents(repository, pullRequest.headSha, LINE_LENGTH);
   const { green, merges } = await askGitHub(line, pullRequest, repository.signal);
 
   await deepenHistory(repository, [pullRequest.headSha, base], `--deepen=${DEEP_HISTORY}`);
@@ -81,17 +81,17 @@ async function findDelta(
     sha,
     parents: [, merged = ''],
   } of merges) {
-    if ((await mergeBaseOf(repository, merged, base)) === merged) continue;
+    if ((await findMergeBase(repository, merged, base)) === merged) continue;
     throw new WholeDiff(
       `${shortSha(sha)} merges something other than ${pullRequest.baseRef}${isShallow(repository) ? ', or the history is too shallow' : ''}`,
     );
   }
-  const fork = await mergeBaseOf(repository, green, base);
-  if (!fork || shallowBoundary(repository).includes(fork)) {
+  const fork = await findMergeBase(repository, green, base);
+  if (!fork || readShallowBoundary(repository).includes(fork)) {
     throw new WholeDiff('the history is too shallow to show where the branch began');
   }
-  const files = await changesBetween(repository, green, merge);
-  requireNothingDropped(own, files, await changesBetween(repository, fork, green));
+  const files = await listChangesBetween(repository, green, merge);
+  requireNothingDropped(own, files, await listChangesBetween(repository, fork, green));
   return { green, files };
 }
 
@@ -121,7 +121,7 @@ async function readPolicyPaths(
 ): Promise<FileMatcher> {
   const matchers: FileMatcher[] = [(file) => file === own, fileMatcher(rules.policyPaths, dirOf(own ?? ''))];
   for (const file of unique(['.gotriage.yml', '.gotriage.yaml', ...(own ? [own] : [])])) {
-    const text = await contentAt(repository, base, file);
+    const text = await readCommittedFile(repository, base, file);
     if (text) matchers.push(fileMatcher(await pullRequest.parsePolicyPaths(text, `${file} at the base`), dirOf(file)));
   }
   return (file) => matchers.some((matches) => matches(file));

@@ -3,7 +3,7 @@ import { type GoCommand, type Job, parseGoArguments } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { type GoFlag, parseGoFlagsVariable, PATH_FLAGS, valueOf } from '../go/flags.js';
 import { inBatches, runPattern, selectedBy, skippable, skipPattern } from '../go/run-pattern.js';
-import { testFunctionsOfPackage } from '../go/test-functions.js';
+import { listTestsOfPackage } from '../go/test-functions.js';
 import type { Leg, Selection, Shard, Target } from '../shared/model/selection.js';
 import { groupBy, unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
@@ -46,11 +46,7 @@ export function makeJobs(leg: Leg, selection: Places | null, root: string, comma
     const { shard } = leg;
     if (!shard) return inBatches(members, (member) => member.package).map(job);
     return members.flatMap((member) =>
-      sharded(
-        job([member]),
-        member.dir === undefined ? [] : testFunctionsOfPackage(path.join(root, member.dir)),
-        shard,
-      ),
+      sharded(job([member]), member.dir === undefined ? [] : listTestsOfPackage(path.join(root, member.dir)), shard),
     );
   });
 }

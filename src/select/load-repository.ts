@@ -16,7 +16,7 @@ import {
   pathInside,
   readIfPresent,
   realPath,
-  statOf,
+  tryStat,
 } from '../shared/system/files.js';
 import { unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
@@ -107,7 +107,7 @@ function findModFiles(root: string, dir: string): string[] {
   return listFolder(path.join(root, dir)).flatMap((name) => {
     const file = path.posix.join(dir, name);
     if (name === 'go.mod') return [file];
-    return name !== 'node_modules' && !isHiddenFromGo(`${name}/`) && statOf(path.join(root, file))?.isDirectory()
+    return name !== 'node_modules' && !isHiddenFromGo(`${name}/`) && tryStat(path.join(root, file))?.isDirectory()
       ? findModFiles(root, file)
       : [];
   });

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { moduleDirAt } from '../go/module.js';
+import { findModuleDir } from '../go/module.js';
 import type { Target } from '../shared/model/selection.js';
 import type { Rules, Settings } from '../shared/model/settings.js';
 import { pathInside, realPath, relativePath } from '../shared/system/files.js';
@@ -20,7 +20,7 @@ export interface Project {
 }
 
 export function locateProject(root: string | null, cwd: string, { configFile: file, rules }: Settings): Project {
-  const top = root ?? moduleDirAt(cwd) ?? cwd;
+  const top = root ?? findModuleDir(cwd) ?? cwd;
   const configFile = file && pathInside(top, realPath(file));
   return { top, isRepository: root !== null, configFile, rulesDir: dirOf(configFile ?? ''), rules };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, vi } from 'vitest';
 import { driveGit, git, GitUnavailable, pipeGit } from '../../src/git/command.js';
-import { firstParentLine } from '../../src/git/log.js';
+import { listFirstParents } from '../../src/git/log.js';
 import { test, until } from '../support/fixtures.js';
 import { isRunning } from '../support/hanging.js';
 
@@ -98,7 +98,7 @@ test('a line of first parents ends at the root commit', async ({ repo }) => {
   const root = repo.commit();
   const head = repo.commit();
   repo.commit({ [head]: 'a file with the name of a commit' });
-  expect(await firstParentLine(cloneOf(repo), head, 5)).toEqual([
+  expect(await listFirstParents(cloneOf(repo), head, 5)).toEqual([
     { sha: head, parents: [root] },
     { sha: root, parents: [] },
   ]);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect } from 'vitest';
 import { parseGoArguments } from '../../src/go/arguments.js';
-import { swallowedPackage } from '../../src/go/swallowed-packages.js';
+import { findSwallowedPackage } from '../../src/go/swallowed-packages.js';
 import { test } from '../support/fixtures.js';
 
 const FILES = {
@@ -32,5 +32,5 @@ test.for([
   ['-args -dir ./a'],
 ])('%s', ([line, wanted, cwd = '.'], { repo }) => {
   repo.write(FILES);
-  expect(swallowedPackage(parseGoArguments(line.split(' ')), path.join(repo.repo, cwd))?.next).toBe(wanted);
+  expect(findSwallowedPackage(parseGoArguments(line.split(' ')), path.join(repo.repo, cwd))?.next).toBe(wanted);
 });

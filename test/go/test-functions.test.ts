@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { testFilesIn, testFunctionsOfPackage, testMainOf } from '../../src/go/test-functions.js';
+import { listTestFiles, listTestsOfPackage, readTestMain } from '../../src/go/test-functions.js';
 import { test } from '../support/fixtures.js';
 
 const SOURCE = `package p
@@ -29,15 +29,15 @@ test('the test functions are those that Go lists', ({ repo }) => {
   repo.write({ 'go.mod': 'module m\n', 'p/p_test.go': SOURCE, 'p/_a_test.go': hidden, 'p/.b_test.go': hidden });
   const dir = path.join(repo.repo, 'p');
   const listed = execFileSync('go', ['test', '-vet=off', '-list=^[TEF]'], { cwd: dir, encoding: 'utf8' });
-  expect(testFunctionsOfPackage(dir)).toEqual(listed.match(/^[TEF].*/gm).sort());
-  expect(testMainOf(dir)).toBe('none');
+  expect(listTestsOfPackage(dir)).toEqual(listed.match(/^[TEF].*/gm).sort());
+  expect(readTestMain(dir)).toBe('none');
 });
 
 test('links to files are read, and pipes and folders are not', ({ repo }) => {
   repo.write({ 'shared.txt': SOURCE, 'p/folder_test.go/x': '' });
   const dir = path.join(repo.repo, 'p');
   execFileSync('mkfifo', [path.join(dir, 'pipe_test.go')]);
-  expect(testMainOf(dir)).toBe('unknown');
+  expect(readTestMain(dir)).toBe('unknown');
   fs.symlinkSync('../shared.txt', path.join(dir, 'link_test.go'));
-  expect(testFilesIn(dir)).toEqual(['link_test.go']);
+  expect(listTestFiles(dir)).toEqual(['link_test.go']);
 });

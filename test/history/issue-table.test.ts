@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { newsBetween, nextState } from '../../src/history/issue-table.js';
 import { observationsOf } from '../../src/history/observations.js';
-import { bodyWith, stateIn } from '../../src/report/github/issue-body.js';
+import { formatBody, parseState } from '../../src/report/github/issue-body.js';
 import { range } from '../support/go-source.mjs';
 import { HOUR, runOf, series } from '../support/history.js';
 import { HOSTILE } from '../support/reports.js';
@@ -12,14 +12,14 @@ const onIssue = (report) => ({ ...observationsOf(report), id: String(report.star
 /** Takes the runs through the body's text, as separate jobs would. */
 function follow(reports, { body = '', history = null } = {}) {
   const news = reports.flatMap((report, at) => {
-    const before = stateIn(body);
-    const next = bodyWith(body, nextState(before, onIssue(report), history));
+    const before = parseState(body);
+    const next = formatBody(body, nextState(before, onIssue(report), history));
     body = next.body;
     return Object.entries(newsBetween(before.tests, next.shown)).flatMap(([kind, rows]) =>
       rows.map(() => `${at} ${kind}`),
     );
   });
-  return { body, news, rows: stateIn(body).tests.map((row) => `${row.state} ${row.failures}/${row.runs}`) };
+  return { body, news, rows: parseState(body).tests.map((row) => `${row.state} ${row.failures}/${row.runs}`) };
 }
 
 test('with no history the body keeps count, and news is a test that is new or has recovered', () => {
@@ -32,7 +32,7 @@ test('with no history the body keeps count, and news is a test that is new or ha
 
 test('a history replaces a row only if it knows at least as much', () => {
   const { body } = follow(series('FPF'));
-  const [row] = stateIn(body).tests;
+  const [row] = parseState(body).tests;
   const after = (runs, failures) =>
     follow([runOf({ TestSave: 'F' }, NOW)], { body, history: { tests: [{ ...row, runs, failures }], ids: new Set() } })
       .rows;
@@ -57,11 +57,11 @@ an owner. Close this issue when they are mended; the next excused failure opens 
 });
 
 test('the body fits GitHub, and names stay text in it', () => {
-  const [row] = stateIn(follow(series('F')).body).tests;
+  const [row] = parseState(follow(series('F')).body).tests;
   const name = `${HOSTILE}\\|\n<!-- end of gotriage standing issue -->`;
   const tests = range(900).map((at) => ({ ...row, test: `Test${at}/${name}`, owners: ['@octocat'] }));
-  const { body, shown } = bodyWith('', { counted: [], tests });
-  expect([body.length < 65_536, stateIn(body).tests]).toEqual([true, shown]);
+  const { body, shown } = formatBody('', { counted: [], tests });
+  expect([body.length < 65_536, parseState(body).tests]).toEqual([true, shown]);
   expect(body).toContain(`${900 - shown.length} cheaper tests did not fit`);
   const lines = body.split('\n').filter((text) => text.includes('Test0/'));
   expect(lines).toHaveLength(1);

@@ -85,7 +85,8 @@ function apply(
   // Each contradicts its negation, so the stronger source wins.
   for (const name of ['base', 'history'] as const) {
     const negation = `no-${name}` as const;
-    const [isSet, isNegated] = [sources[name] === source, sources[negation] === source && options[negation]];
+    const isSet = sources[name] === source;
+    const isNegated = sources[negation] === source && options[negation];
     if (isSet && isNegated) throw new UserError(`${name} and ${negation} are both set by ${source}; choose one`);
     if (isSet) options[negation] = false;
     if (isNegated) options[name] = null;

@@ -69,18 +69,18 @@ const SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600, d: DA
 
 /** Go's notation, in seconds. */
 export const duration: ValueParser<number> = (text) => {
-  const seconds = secondsIn(text);
+  const seconds = parseSeconds(text);
   return seconds <= DAY_SECONDS ? seconds : refuse('a duration with a unit, such as 90s or 2m, of at most 24h');
 };
 
 /** A stretch of the past, in seconds. */
 export const period: ValueParser<number> = (text) => {
-  const seconds = secondsIn(text);
+  const seconds = parseSeconds(text);
   return seconds > 0 ? seconds : refuse('a duration with a unit, such as 36h, 14d or 2w');
 };
 
 /** NaN for anything but Go's notation, with days and weeks. */
-function secondsIn(text: string): number {
+function parseSeconds(text: string): number {
   const parts = [...text.toLowerCase().matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|d|w) ?/gy)];
   const seconds = parts.reduce((total, [, amount, unit]) => total + Number(amount) * (SECONDS[unit ?? ''] ?? 0), 0);
   return text === '0' || (text !== '' && parts.map(([part]) => part).join('').length === text.length) ? seconds : NaN;

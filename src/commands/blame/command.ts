@@ -1,9 +1,9 @@
 import type { Invocation } from '../../cli/command-line.js';
 import type { Tools } from '../../cli/setup.js';
-import { commitOf, isAncestor, isShallow } from '../../git/commits.js';
+import { resolveCommit, isAncestor, isShallow } from '../../git/commits.js';
 import { type Repository } from '../../git/repository.js';
 import { GitUnavailable } from '../../git/command.js';
-import { packagesWithTests } from '../../go/packages.js';
+import { listPackagesWithTests } from '../../go/packages.js';
 import { EarlierRuns } from '../../history/store/earlier-runs.js';
 import type { Settings } from '../../shared/model/settings.js';
 import { UserError } from '../../shared/util/errors.js';
@@ -36,7 +36,7 @@ export async function blameCommand(invocation: Invocation, tools: Tools): Promis
       start: head,
       good,
       async findFailures(runner) {
-        const { packages } = await packagesWithTests(command, context.lifetime.signal);
+        const { packages } = await listPackagesWithTests(command, context.lifetime.signal);
         const found = await failuresOfAll(packages, runner, head, { ...context, listener });
         tests = found.tests;
         return found.failing;
@@ -51,7 +51,7 @@ export async function blameCommand(invocation: Invocation, tools: Tools): Promis
 
 async function resolveGoodCommit({ options, origins }: Settings, repository: Repository): Promise<string | null> {
   if (options.good === null) return null;
-  const sha = await commitOf(repository, options.good);
+  const sha = await resolveCommit(repository, options.good);
   if (sha === null) {
     const advice = isShallow(repository) ? '; this clone is shallow, so run git fetch --unshallow' : '';
     throw new UserError(`${origins.good}: "${options.good}" names no commit${advice}`);

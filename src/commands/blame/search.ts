@@ -1,4 +1,4 @@
-import { shallowBoundary } from '../../git/commits.js';
+import { readShallowBoundary } from '../../git/commits.js';
 import { fetchFrom } from '../../git/remotes.js';
 import { logFirstParents, type LoggedCommit } from '../../git/log.js';
 import { orUnavailable } from '../../git/command.js';
@@ -164,7 +164,7 @@ export class MainLine {
   ) {}
 
   get end(): LineEnd {
-    if (shallowBoundary(this.repository).includes(this.commits.at(-1)?.sha ?? '')) return 'shallow';
+    if (readShallowBoundary(this.repository).includes(this.commits.at(-1)?.sha ?? '')) return 'shallow';
     return this.good === null ? 'root' : 'good';
   }
 

@@ -1,7 +1,7 @@
 import type { Invocation } from '../../cli/command-line.js';
 import { setUp, type Setup, type Tools } from '../../cli/setup.js';
 import { VERSION } from '../../cli/version.js';
-import { remotesOf } from '../../git/remotes.js';
+import { listRemotes } from '../../git/remotes.js';
 import { GitUnavailable } from '../../git/command.js';
 import { buildHistoryTable } from '../../history/annotate/table.js';
 import { historyDir, isCurrent } from '../../history/store/folder.js';
@@ -10,7 +10,7 @@ import { inertJson } from '../../report/formats/escape.js';
 import { historyMarkdown } from '../../report/formats/history-markdown.js';
 import { writeResults } from '../../report/report-files.js';
 import { KEPT_DAYS } from '../../shared/model/history.js';
-import { displayPath, statOf } from '../../shared/system/files.js';
+import { displayPath, tryStat } from '../../shared/system/files.js';
 import { expandGlob } from '../../shared/system/glob.js';
 import { messageOf, UserError } from '../../shared/util/errors.js';
 import { count, goRegex, shorten } from '../../shared/util/text.js';
@@ -27,7 +27,7 @@ export async function historyCommand(invocation: Invocation, tools: Tools): Prom
   }
   const dir = historyDir(options, setup.root);
   if (dir === null) throw new UserError('this is not a git repository, so it has no history; --history=DIR names one');
-  if (statOf(dir)?.isFile()) throw new UserError(`${displayPath(dir)} is a file, and a history is a folder`);
+  if (tryStat(dir)?.isFile()) throw new UserError(`${displayPath(dir)} is a file, and a history is a folder`);
   const [action, ...rest] = words;
   if (action === 'add') return add(rest, dir, setup);
   if (action === 'push' || action === 'pull') return share(action, rest, dir, setup);
@@ -104,7 +104,7 @@ async function share(action: 'push' | 'pull', words: string[], dir: string, setu
   if (root === null) throw new UserError(`history ${action} needs a git repository`);
   const { HISTORY_REF, pull, push } = await import('../../history/store/share.js');
   const clone = { root, signal: lifetime.signal };
-  const remotes = await remotesOf(clone);
+  const remotes = await listRemotes(clone);
   const remote = words[0] ?? (remotes.includes('origin') ? 'origin' : remotes[0]);
   if (remote === undefined) {
     throw new UserError(`this repository has no remote; name one: gotriage history ${action} URL`);

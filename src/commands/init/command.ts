@@ -15,7 +15,7 @@ import {
   readIfPresent,
   readText,
   relativePath,
-  statOf,
+  tryStat,
 } from '../../shared/system/files.js';
 import { expandGlob } from '../../shared/system/glob.js';
 import { UserError } from '../../shared/util/errors.js';
@@ -51,7 +51,7 @@ export async function initCommand(invocation: Invocation, tools: Tools): Promise
   const root = repository ?? cwd;
   const { options, sources, rules } = settings;
   const workflows = path.join(root, '.github', 'workflows');
-  const hasWorkflow = WORKFLOWS.some((name) => statOf(path.join(workflows, name)));
+  const hasWorkflow = WORKFLOWS.some((name) => tryStat(path.join(workflows, name)));
   const source =
     options.package !== null
       ? packageSource(options.package, root)
@@ -102,7 +102,7 @@ type Done = [action: 'created' | 'extended' | 'kept', file: string, remark: stri
 function create(dir: string, names: string[], text: string): Done {
   const files = names.map((name) => path.join(dir, name));
   const [file = dir] = files;
-  const present = files.find(statOf);
+  const present = files.find(tryStat);
   if (present) return ['kept', present, ', which exists'];
   write(file, text, 'wx');
   return ['created', file, ''];

@@ -3,7 +3,7 @@ import type { Setup } from '../../cli/setup.js';
 import type { Terminal } from '../../cli/terminal.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { valueOf } from '../../go/flags.js';
-import { modulePathAt } from '../../go/module.js';
+import { findModulePath } from '../../go/module.js';
 import { selectedBy } from '../../go/run-pattern.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
 import { matcherFor, type Project } from '../../select/project.js';
@@ -55,7 +55,7 @@ export function loadFailures(context: ListContext, args: GoArguments): FailedPac
 /** Runs these failures again. It is green only if none of them is left. */
 export async function runFailed(setup: Setup, { args, mode }: RunRequest, list: FailedPackage[]): Promise<TestedRun> {
   const { project, cwd, terminal } = setup;
-  const names = namesOf(list, modulePathAt(cwd));
+  const names = namesOf(list, findModulePath(cwd));
   const flags = unique(list.map((entry) => shellCommand(entry.flags))).filter(Boolean);
   const manner = flags.length > 0 && !hasNewFlags(args) ? `, with ${listOf(flags, 2)} as before` : '';
   if (names.length > 0) terminal.note(`running what failed: ${listOf(names, MOST_NAMED)}${manner}`);
@@ -84,11 +84,11 @@ function findUnrun(context: ListContext, list: FailedPackage[], run: TestedRun):
   const left = updateFailures(unseen, run, top);
   if (!failuresOnly) remarkOnGone(context, unseen, left);
   const gone = new Set(missingFrom(cwd, unseen, left));
-  return namesOf([...unseen, ...hiddenByFlags(list, run, top)], modulePathAt(cwd)).filter((name) => !gone.has(name));
+  return namesOf([...unseen, ...hiddenByFlags(list, run, top)], findModulePath(cwd)).filter((name) => !gone.has(name));
 }
 
 function missingFrom(cwd: string, before: FailedPackage[], after: FailedPackage[]): string[] {
-  const module = modulePathAt(cwd);
+  const module = findModulePath(cwd);
   const kept = new Set(namesOf(after, module));
   return namesOf(before, module).filter((name) => !kept.has(name));
 }

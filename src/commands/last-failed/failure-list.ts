@@ -1,7 +1,7 @@
 import { type GoArguments, type Job, parseGoArguments, withoutOutputs } from '../../go/arguments.js';
 import { allFlags, binaryWords } from '../../go/command-line.js';
 import { type GoFlag, isOn, OUTPUT_FLAGS, parseGoFlagsVariable, spell, valueOf } from '../../go/flags.js';
-import { moduleDirAt } from '../../go/module.js';
+import { findModuleDir } from '../../go/module.js';
 import { FROM_FILES } from '../../go/packages.js';
 import { selectedBy } from '../../go/run-pattern.js';
 import { resolvePaths } from '../../select/jobs.js';
@@ -191,7 +191,7 @@ function siteOfJob(job: Job, top: string): TestSite {
 /** Returns what gives each of the job's packages its site, which holds from any folder. */
 function makeSiteFinder(job: Job, top: string): (entry: PackageReport) => TestSite {
   const whole = siteOfJob(job, top);
-  const cwd = pathInside(top, moduleDirAt(job.cwd) ?? job.cwd) ?? whole.cwd;
+  const cwd = pathInside(top, findModuleDir(job.cwd) ?? job.cwd) ?? whole.cwd;
   const dirs = new Map(job.targets?.map((target) => [target.package, target.dir]));
   return ({ package: name, dir }) => {
     const site = { ...whole, package: name, dir: dirs.get(name) ?? dir ?? null };

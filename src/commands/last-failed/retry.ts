@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type GoArguments, type GoCommand, type Job, parseGoArguments } from '../../go/arguments.js';
 import { OUTPUT_FLAGS, valueOf } from '../../go/flags.js';
 import { inBatches, runPattern, selectedBy } from '../../go/run-pattern.js';
-import { testFilesIn } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-functions.js';
 import { resolvePaths } from '../../select/jobs.js';
 import { exists, listFolder, readIfPresent } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
@@ -40,7 +40,7 @@ export function dropMissing(list: readonly FailedPackage[], top: string): Failed
     const dir = path.join(top, entry.dir);
     if (!listFolder(dir).some((name) => name.endsWith('.go'))) return [];
     if (entry.tests === null) return entry;
-    const source = testFilesIn(dir).map((name) => readIfPresent(path.join(dir, name)) ?? '');
+    const source = listTestFiles(dir).map((name) => readIfPresent(path.join(dir, name)) ?? '');
     const words = new Set(source.join('\n').match(/(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/gu));
     return narrowed(entry, (name) => words.has(name));
   });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { gitDirOf } from '../../git/git-dir.js';
+import { findGitDir } from '../../git/git-dir.js';
 import { causeOf, displayPath, exists, readText } from '../../shared/system/files.js';
 import { writeFileAtomically } from '../../shared/system/output-file.js';
 import { UserError } from '../../shared/util/errors.js';
@@ -33,7 +33,7 @@ const MAX_MEGABYTES = 64;
 
 /** In the worktree's own git directory. Outside a repository it is in the user's cache, under the module's path. */
 export function lastFailedFile({ top, isRepository }: { top: string; isRepository: boolean }): string {
-  if (isRepository) return path.join(gitDirOf(top), 'gotriage-last-failed.json');
+  if (isRepository) return path.join(findGitDir(top), 'gotriage-last-failed.json');
   const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
   return path.join(cache, 'gotriage', top.replace(':', ''), 'last-failed.json');
 }

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { GoCommand } from '../../go/arguments.js';
-import { packagesWithTests, type TestedPackage } from '../../go/packages.js';
+import { listPackagesWithTests, type TestedPackage } from '../../go/packages.js';
 import { Checkout } from '../../run/checkout.js';
 import { Sources } from '../../run/sources.js';
 import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
@@ -42,7 +42,7 @@ export async function stress(request: StressRequest): Promise<StressReport> {
   const sources = new Sources(request, roots);
   const onCheckedOut = (root: string): void => void roots.push(root);
   const context = { ...request, signal: lifetime.signal, sources, onCheckedOut };
-  const { packages, processes } = await packagesWithTests(command, lifetime.signal);
+  const { packages, processes } = await listPackagesWithTests(command, lifetime.signal);
   const checkout = new Checkout(context);
   const samplers = [
     ...packages.map((tested) => new Sampler('head', tested, checkout.locationOf(tested), context)),

@@ -2,7 +2,7 @@ import type { Terminal } from '../../cli/terminal.js';
 import type { GoCommand, Job } from '../../go/arguments.js';
 import { allFlags } from '../../go/command-line.js';
 import { isOn, parseGoFlagsVariable, valueOf } from '../../go/flags.js';
-import { modulePathAt } from '../../go/module.js';
+import { findModulePath } from '../../go/module.js';
 import { inertJson } from '../../report/formats/escape.js';
 import { testPrinter } from '../../report/formats/terminal/formats.js';
 import type { GoTextStyle } from '../../report/formats/terminal/go-text.js';
@@ -57,7 +57,7 @@ export function openOutput(request: OutputRequest): RunOutput {
 function screenListener(request: OutputRequest, live: Listener | null): Listener {
   const { terminal, lifetime, command, options, isDroppedIfStopped } = request;
   const format = isOn(command.args.flags, 'json') ? 'quiet' : options.format;
-  const print = testPrinter(format, goStyle(request), terminal, modulePathAt(command.cwd));
+  const print = testPrinter(format, goStyle(request), terminal, findModulePath(command.cwd));
   return (event) => {
     // What a cancelled run says as it dies would read as failures.
     if (isDroppedIfStopped && lifetime.signal.aborted) return;

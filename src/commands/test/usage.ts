@@ -2,11 +2,11 @@ import path from 'node:path';
 import { isOptionName, variableOf, SUBCOMMANDS } from '../../cli/config/options.js';
 import { GOTESTSUM_VARIABLES } from '../../cli/gotestsum.js';
 import { bypassesTriage, type GoArguments } from '../../go/arguments.js';
-import { swallowedPackage } from '../../go/swallowed-packages.js';
+import { findSwallowedPackage } from '../../go/swallowed-packages.js';
 import { goContext, goList, onGoFailure } from '../../go/toolchain.js';
 import { refuseOldGoOnPath } from '../../go/version.js';
 import type { OptionName, Settings } from '../../shared/model/settings.js';
-import { statOf } from '../../shared/system/files.js';
+import { tryStat } from '../../shared/system/files.js';
 import { suggest, UserError } from '../../shared/util/errors.js';
 import { listOf } from '../../shared/util/text.js';
 
@@ -105,7 +105,7 @@ function checkStrays({ strays, packages, binary, hasFlagAfterDashes }: GoArgumen
 }
 
 function checkUnknownFlags(args: GoArguments, cwd: string): void {
-  const swallowed = swallowedPackage(args, cwd);
+  const swallowed = findSwallowedPackage(args, cwd);
   if (!swallowed) return;
   const { flag, next } = swallowed;
   const fix = `name all packages before ${flag}, or write ${flag}=${next} if that is its value`;
@@ -131,7 +131,7 @@ async function checkBareWords(words: string[], args: GoArguments, { cwd, signal,
 
 function guessIntent(word: string, cwd: string): string {
   const near = suggest(word, SUBCOMMANDS);
-  if (statOf(path.join(cwd, word))?.isDirectory()) return `did you mean ./${word}?`;
+  if (tryStat(path.join(cwd, word))?.isDirectory()) return `did you mean ./${word}?`;
   if (near) return `a command comes before all options, as in: gotriage ${near} --help`;
   if (isOptionName(word) || word === 'version' || word === 'help') return `did you mean --${word}?`;
   return `the commands are ${listOf(SUBCOMMANDS)}, and gotriage ./... runs the tests`;

@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby';
 import { listFiles } from '../../git/changes.js';
 import { git, GitUnavailable, splitOnNul } from '../../git/command.js';
 import type { Project } from '../../select/project.js';
-import { exists, relativePath, statOf } from '../../shared/system/files.js';
+import { exists, relativePath, tryStat } from '../../shared/system/files.js';
 import { errorCode, messageOf, UserError } from '../../shared/util/errors.js';
 import { dirOf, enclosingDirs, joinPath, nameOf } from '../../shared/util/posix-path.js';
 
@@ -94,7 +94,7 @@ export async function watchFolders(request: WatchRequest): Promise<() => Promise
     const { watchedPath } = details as { watchedPath?: string };
     const file = name && watchedPath ? path.join(watchedPath, name) : null;
     // Windows also says that a folder has changed when a file in it has.
-    if (event === 'change' && file && statOf(file)?.isDirectory()) return;
+    if (event === 'change' && file && tryStat(file)?.isDirectory()) return;
     request.onEvent(file && relativePath(root, file));
   });
   await new Promise<void>((resolve) => {

@@ -1,6 +1,6 @@
 import { goCommand, NO_BASE } from '../../cli/environment.js';
 import type { Setup } from '../../cli/setup.js';
-import { modulePathAt } from '../../go/module.js';
+import { findModulePath } from '../../go/module.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
 import type { PackageReport } from '../../shared/model/report.js';
 import { sum } from '../../shared/util/collections.js';
@@ -36,7 +36,7 @@ export async function previewFailures(setup: Setup, { args, mode }: RunRequest, 
     terminal.closeFence();
     if (lifetime.signal.aborted) return;
     const failing = updateFailures(list, run, top);
-    const names = listOf(namesOf(failing.length > 0 ? failing : list, modulePathAt(cwd)), 3);
+    const names = listOf(namesOf(failing.length > 0 ? failing : list, findModulePath(cwd)), 3);
     terminal.note(`${failing.length > 0 ? 'still failing' : 'passing alone'}: ${names}; now all the tests`);
   });
 }

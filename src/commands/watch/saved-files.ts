@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../select/project.js';
 import { digest } from '../../shared/system/digest.js';
-import { readIfPresent, statOf } from '../../shared/system/files.js';
+import { readIfPresent, tryStat } from '../../shared/system/files.js';
 import { enclosingDirs, nameOf } from '../../shared/util/posix-path.js';
 import { type Inventory, isAlwaysSkipped, takeInventory, watchFolders } from './folders.js';
 
@@ -58,7 +58,7 @@ export class SavedFiles {
   async start(): Promise<void> {
     this.inventory = await takeInventory(this.project, this.signal);
     for (const file of this.inventory.files) {
-      const stats = statOf(path.join(this.project.top, file));
+      const stats = tryStat(path.join(this.project.top, file));
       if (stats) this.known.set(file, { stamp: stampOf(stats) });
     }
     this.renewWatches();
@@ -120,7 +120,7 @@ export class SavedFiles {
   }
 
   private async examine(paths: Set<string | null>, noticedAt: number): Promise<void> {
-    const statsOf = (file: string): fs.Stats | undefined => statOf(path.join(this.project.top, file));
+    const statsOf = (file: string): fs.Stats | undefined => tryStat(path.join(this.project.top, file));
     const named = [...paths].filter((file) => file !== null).filter((file) => !this.listener.isIgnored(file));
     const folders = named.filter((file) => statsOf(file)?.isDirectory());
     const strangers = named.filter(

@@ -2,7 +2,7 @@ import { goCommand, openChange } from '../../cli/environment.js';
 import { renewSetup, type Setup } from '../../cli/setup.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { valueOf } from '../../go/flags.js';
-import { modulePathAt } from '../../go/module.js';
+import { findModulePath } from '../../go/module.js';
 import type { Paint } from '../../report/formats/terminal/screen.js';
 import { sayVerdict } from '../../report/publish.js';
 import { choosePackages } from '../../select/choose-packages.js';
@@ -203,7 +203,7 @@ export class WatchRuns {
     const shown = new Set(report.findings.filter(({ colour }) => colour === 'red').map((finding) => finding.package));
     const earlier = namesOf(
       this.red.filter((entry) => !shown.has(entry.package)),
-      modulePathAt(cwd),
+      findModulePath(cwd),
     );
     return [
       earlier.length > 0 && paint.red(oneLine(`still red from earlier runs: ${listOf(earlier, MOST_NAMED)}`)),

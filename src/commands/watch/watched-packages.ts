@@ -8,9 +8,9 @@ import {
   isWorkspaceFile,
   moduleSetBy,
 } from '../../go/file-kinds.js';
-import { moduleDirAt } from '../../go/module.js';
+import { findModuleDir } from '../../go/module.js';
 import { namedPathsIn } from '../../go/named-paths.js';
-import { type FileHeader, headerOf } from '../../go/source/directives.js';
+import { type FileHeader, parseHeader } from '../../go/source/directives.js';
 import { type LoadedRepository, loadRepository } from '../../select/load-repository.js';
 import type { NestedModule } from '../../select/nested-modules.js';
 import { filterByPatterns, matcherFor, type Project } from '../../select/project.js';
@@ -97,7 +97,7 @@ export class WatchedPackages {
     const named = filterByPatterns(args.packages, testablePackages(loaded.graph), project.top, cwd);
     const patterns = args.packages.map((pattern) => {
       const module =
-        !entersModules && /^\.\.?\/(.*\/)?\.\.\.$/.test(pattern) && moduleDirAt(path.join(cwd, dirOf(pattern)));
+        !entersModules && /^\.\.?\/(.*\/)?\.\.\.$/.test(pattern) && findModuleDir(path.join(cwd, dirOf(pattern)));
       return {
         pattern,
         matches: matcherFor(pattern, project.top, cwd),
@@ -164,7 +164,7 @@ export class WatchedPackages {
 
   /** Null for source that does not compile. The save that fixes it is looked at again. */
   private readHeader(file: string): FileHeader | null {
-    const header = headerOf(readIfPresent(path.join(this.scope.project.top, file)) ?? '');
+    const header = parseHeader(readIfPresent(path.join(this.scope.project.top, file)) ?? '');
     return header === 'unknown' ? null : header;
   }
 }

@@ -34,7 +34,8 @@ export function readLines(source: string): LineReader | 'unknown' {
     factsAt(line) {
       const range = rangeOf(line);
       const tokens = holding(range);
-      const [call, blocks] = [callIn(tokens, range), blocksAround(tokens, range)];
+      const call = callIn(tokens, range);
+      const blocks = blocksAround(tokens, range);
       // A helper that marks itself as one is reported at its caller's line, and may be anywhere in the file.
       const mayFailSilently = call === 'log' ? failsSilently(tokens) : !call && fileFailsSilently;
       const fuzz = seedsIn(tokens);
@@ -47,7 +48,8 @@ export function readLines(source: string): LineReader | 'unknown' {
     },
     declarationAt(line) {
       const tokens = holding(rangeOf(line));
-      const [first, last] = [tokens[0], tokens.at(-1)];
+      const first = tokens[0];
+      const last = tokens.at(-1);
       if (!first || !last) return null;
       const text = source.slice(first.start, last.start + last.text.length);
       return { text, line: starts.findLastIndex((start) => start <= first.start) + 1 };
@@ -67,7 +69,8 @@ function callIn(tokens: Token[], { from, to }: Range): LineFacts['call'] {
   for (const [at, { text, start, depth }] of tokens.entries()) {
     if (depth <= logDepth) logDepth = Infinity;
     if (text !== '(' || start < from || start >= to || depth > logDepth) continue;
-    const [name, before] = [tokens[at - 1], tokens[at - 2]?.text];
+    const name = tokens[at - 1];
+    const before = tokens[at - 2]?.text;
     if (name?.kind !== 'word' || name.text === 'func' || before === 'func') continue;
     // As in s.T().Log.
     if (name.text === 'T' && tokens[at + 2]?.text === '.') continue;

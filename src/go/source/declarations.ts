@@ -27,7 +27,7 @@ export interface SourceFile {
 }
 
 /** The top-level declarations. Each line of a `var` or `type` group is one; a `const` group stays whole, for iota. */
-export function declarationsIn(source: string): Declaration[] | 'unknown' {
+export function parseDeclarations(source: string): Declaration[] | 'unknown' {
   const file = parseFile(source);
   return file === 'unknown' ? file : file.declarations;
 }

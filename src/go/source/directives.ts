@@ -1,4 +1,4 @@
-import { spansIn, statementsOf, tokenize } from './tokens.js';
+import { scanSpans, statementsOf, tokenize } from './tokens.js';
 
 /** What a file says that ties its package to others. */
 export interface FileHeader {
@@ -9,7 +9,7 @@ export interface FileHeader {
   isGenerated: boolean;
 }
 
-export function headerOf(source: string): FileHeader | 'unknown' {
+export function parseHeader(source: string): FileHeader | 'unknown' {
   const read = tokenize(source);
   if (read === 'unknown') return 'unknown';
   const comments = read.comments.map(({ text }) => text);
@@ -26,7 +26,7 @@ export function headerOf(source: string): FileHeader | 'unknown' {
 
 /** The patterns of a file's //go:embed lines, without "all:". Go refuses one that leaves the folder, so this does too. */
 export function embedPatternsIn(source: string): string[] {
-  const spans = spansIn(source);
+  const spans = scanSpans(source);
   return (spans === 'unknown' ? [] : spans)
     .flatMap(({ start, end }) => parseEmbedLine(source.slice(start, end)))
     .map((pattern) => pattern.replace(/^all:/, ''))

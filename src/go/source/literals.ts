@@ -1,5 +1,5 @@
 import { unique } from '../../shared/util/collections.js';
-import { type Span, spansIn } from './tokens.js';
+import { type Span, scanSpans } from './tokens.js';
 
 const LITERAL = /"([^"\\\s]{1,200})"|`([^`\s]{1,200})`/g;
 const JOINED = /Join\(\s*(?:[\w.()]{1,200}\s*,\s*){0,20}((?:"[^"\\\n]*"\s*,?\s*)+)/g;
@@ -10,7 +10,7 @@ const USED_AS_FOLDER = /((Chdir|Walk\w*|ReadDir|DirFS|Abs)\(|[^=!]= ?|Dir: +)$/;
  * code goes on to build ends in "*". Where comments cannot be told from code, they count too.
  */
 export function pathLiteralsIn(source: string): string[] {
-  const spans = spansIn(source);
+  const spans = scanSpans(source);
   if (spans === 'unknown') return pathLiteralsInText(source);
   // With cgo a comment is C code, which may include a file.
   const usesCgo = spans.some(({ start, end }) => end - start === 3 && source.startsWith('"C"', start));
@@ -25,7 +25,8 @@ export function pathLiteralsInText(text: string): string[] {
 }
 
 function withoutComments(source: string, spans: Span[]): string {
-  let [code, position] = ['', 0];
+  let code = '';
+  let position = 0;
   for (const { kind, start, end } of spans) {
     if (kind !== 'comment') continue;
     code += `${source.slice(position, start)} `;
@@ -47,7 +48,8 @@ function literalsIn(code: string, spans: Pick<Span, 'start' | 'end'>[]): string[
     const within = code.slice(start, end);
     for (let match = LITERAL.exec(within); match; match = LITERAL.exec(within)) {
       const text = match[1] ?? match[2] ?? '';
-      const [from, to] = [start + match.index, start + LITERAL.lastIndex];
+      const from = start + match.index;
+      const to = start + LITERAL.lastIndex;
       // A lone ".." is far more often data, or one part of a join, than a folder.
       if (text === '..' && !USED_AS_FOLDER.test(code.slice(Math.max(0, from - 12), from))) continue;
       found.push(code[to] === '+' || code.startsWith(' +', to) ? `${text}*` : text);
@@ -69,7 +71,7 @@ const GO_COMMAND = /["`]go( |["`],\s*["`])(build|run|test|tool|generate|install|
  */
 export function mayRunGo(source: string): boolean {
   if (![GO_COMMAND, RUNS_GO, STARTS_PROGRAMS].some((pattern) => pattern.test(source))) return false;
-  const spans = spansIn(source);
+  const spans = scanSpans(source);
   if (spans === 'unknown') return true;
   const literals = spans.filter(({ kind }) => kind === 'string').map(({ start, end }) => source.slice(start, end));
   const has = (pattern: RegExp): boolean => literals.some((literal) => pattern.test(literal));

@@ -1,6 +1,6 @@
 import type { TestMain } from '../../shared/model/evidence.js';
 import { addTo, unique } from '../../shared/util/collections.js';
-import { type Declaration, declarationsIn, type Import, parseFiles, type SourceFile } from './declarations.js';
+import { type Declaration, parseDeclarations, type Import, parseFiles, type SourceFile } from './declarations.js';
 import { isIdentifier, statementsOf, textOf } from './tokens.js';
 
 export interface ChangedTests {
@@ -18,7 +18,7 @@ const OUTPUT_COMMENT = /^\/[/*]\s*(unordered )?output:/i;
 
 /** What `go test` would run, also behind a build tag. Nothing has to be built for it. */
 export function testFunctionsIn(source: string): string[] | 'unknown' {
-  const declarations = declarationsIn(source);
+  const declarations = parseDeclarations(source);
   return declarations === 'unknown' ? declarations : testNames(declarations);
 }
 
@@ -32,13 +32,15 @@ export function isTestFunction(declaration: Declaration): boolean {
 
 /** Compares all the test files of a package on two sides, so a test that only moved between files is unchanged. */
 export function changedTests(before: readonly string[], after: readonly string[]): ChangedTests | 'unknown' {
-  const [oldFiles, newFiles] = [parseFiles(before), parseFiles(after)];
+  const oldFiles = parseFiles(before);
+  const newFiles = parseFiles(after);
   if (oldFiles === 'unknown' || newFiles === 'unknown') return 'unknown';
-  const [was, is] = [declarationsOf(oldFiles), declarationsOf(newFiles)];
+  const was = declarationsOf(oldFiles);
+  const is = declarationsOf(newFiles);
   const oldTests = new Set(testNames(was));
   const oldTexts = new Set(was.map(ownText));
   const rewritten = new Set(testNames(is.filter((declaration) => !oldTexts.has(ownText(declaration)))));
-  const reached = new Set(testNames(withUsers([...onlyIn(newFiles, oldFiles), ...onlyIn(oldFiles, newFiles)], is)));
+  const reached = new Set(testNames(addUsers([...onlyIn(newFiles, oldFiles), ...onlyIn(oldFiles, newFiles)], is)));
   const tests = testNames(is);
   const kept = new Set(tests);
   return {
@@ -81,7 +83,7 @@ function likelyName({ alias, path }: Import): string {
 }
 
 /** The changed declarations, and all that use them at any remove. */
-function withUsers(changed: Declaration[], all: Declaration[]): Declaration[] {
+function addUsers(changed: Declaration[], all: Declaration[]): Declaration[] {
   const users = new Map<string, Declaration[]>();
   for (const declaration of all) for (const name of declaration.identifiers) addTo(users, name, declaration);
   const types = new Set(all.flatMap(({ kind, names }) => (kind === 'type' ? names : [])));

@@ -6,7 +6,7 @@ export interface Span {
 }
 
 /** Finds all that is not code, in one pass. Unknown if a literal or a comment never ends. */
-export function spansIn(source: string): Span[] | 'unknown' {
+export function scanSpans(source: string): Span[] | 'unknown' {
   const spans: Span[] = [];
   const opener = /["'`]|\/[/*]/g;
   for (let match = opener.exec(source); match; match = opener.exec(source)) {
@@ -65,7 +65,7 @@ const OPENERS = new Map(Object.entries({ ')': '(', ']': '[', '}': '{' }));
  * comma or semicolon before a closing bracket is dropped. Unknown if brackets do not pair up.
  */
 export function tokenize(source: string): { tokens: Token[]; comments: Comment[] } | 'unknown' {
-  const spans = spansIn(source);
+  const spans = scanSpans(source);
   if (spans === 'unknown') return 'unknown';
   const tokens: Token[] = [];
   const comments: Comment[] = [];

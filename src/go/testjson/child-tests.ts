@@ -16,7 +16,7 @@ export class ChildTests {
   private readonly open = new Map<string, number>();
   private readonly running = new Set<string>();
   private held: ChildFailure[] = [];
-  private doubtful: ChildFailure[] = [];
+  private ambiguous: ChildFailure[] = [];
   private explained: ChildFailure[] = [];
 
   start(name: string): void {
@@ -29,7 +29,7 @@ export class ChildTests {
   setPaused(name: string, paused: boolean): void {
     if (!isTopLevel(name) || this.open.has(name)) return;
     // Its pause was lost, so what started meanwhile was no child.
-    if (!paused && this.running.has(name)) this.doubtful = this.doubtful.concat(this.held.splice(0));
+    if (!paused && this.running.has(name)) this.ambiguous = this.ambiguous.concat(this.held.splice(0));
     if (paused) this.running.delete(name);
     else this.running.add(name);
   }
@@ -56,6 +56,6 @@ export class ChildTests {
 
   /** The failures that count after all: those that no parent's result accounts for, or with `all` every one. */
   unexplained(all: boolean): ChildFailure[] {
-    return [...this.doubtful, ...this.held, ...(all ? this.explained : [])];
+    return [...this.ambiguous, ...this.held, ...(all ? this.explained : [])];
   }
 }

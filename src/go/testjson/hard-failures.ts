@@ -111,9 +111,9 @@ function findEarlyEnd(ending: Ending): HardFailure | null {
 function misfiledCrash(failures: TestResult[]): string {
   const text = failures.at(-1)?.output ?? '';
   const start = text.search(/^(?:panic|fatal error): /m);
-  const [said = '', stack] = start < 0 ? [] : text.slice(start).split(STACK, 2);
+  const [message = '', stack] = start < 0 ? [] : text.slice(start).split(STACK, 2);
   // The testing package raises a test's own panic again.
-  const isOwn = stack === undefined || stack.includes('testing.tRunner.func') || said.includes(' [recovered');
+  const isOwn = stack === undefined || stack.includes('testing.tRunner.func') || message.includes(' [recovered');
   return isOwn ? '' : text.slice(start);
 }
 

@@ -38,13 +38,12 @@ export class LongNames {
     const Output = held.Output?.slice(1) ?? '';
     const match = held.Output?.[0] === MARKER ? LINE.exec(Output) : null;
     if (!match) return this.pass(held);
-    const [Action, Test] = [(match[1] ?? match[3] ?? '').toLowerCase(), match[2] ?? match[4] ?? ''];
+    const Action = (match[1] ?? match[3] ?? '').toLowerCase();
+    const Test = match[2] ?? match[4] ?? '';
     this.misfiled = ['run', 'cont', 'name'].includes(Action) ? { under: held.Test, owner: Test } : null;
     if (Action === 'name') return;
-    const [line, change] = [
-      { ...held, Test, Output },
-      { ...held, Action, Test, Output: undefined, Elapsed: Number(match[5] ?? 0) },
-    ];
+    const line = { ...held, Test, Output };
+    const change = { ...held, Action, Test, Output: undefined, Elapsed: Number(match[5] ?? 0) };
     for (const event of this.misfiled ? [change, line] : [line, change]) this.emit(event);
   }
 

@@ -1,5 +1,5 @@
 import { tryGit } from '../../git/command.js';
-import { dirOfPackage } from '../../go/module.js';
+import { findPackageDir } from '../../go/module.js';
 import { isFullSha } from '../../shared/model/ci.js';
 import type { History } from '../../shared/model/history.js';
 import type { Finding } from '../../shared/model/report.js';
@@ -35,7 +35,7 @@ function addOwners({ findings, packages }: DraftReport, { root, cwd, warn }: Ann
   const dirs = new Map(packages.map((entry) => [entry.package, entry.dir]));
   return findings.map((finding) => {
     const { package: name, test } = finding;
-    const dir = name && (dirs.get(name) ?? dirOfPackage(root, relativePath(root, cwd), name));
+    const dir = name && (dirs.get(name) ?? findPackageDir(root, relativePath(root, cwd), name));
     return dir ? { ...finding, owners: ownersOf(dir, test) } : finding;
   });
 }

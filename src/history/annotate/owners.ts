@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { testFilesIn, testFunctionsOfFile } from '../../go/test-functions.js';
+import { listTestFiles, listTestsOfFile } from '../../go/test-functions.js';
 import { exists, pathInside, readText } from '../../shared/system/files.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { joinPath } from '../../shared/util/posix-path.js';
@@ -40,12 +40,12 @@ function ownersInPackage(
 ): (test: string | null) => string[] {
   // The directory comes from a record, which anyone may have written.
   if (pathInside(root, path.join(root, dir)) === null) return () => [];
-  const files = testFilesIn(path.join(root, dir)).map((name) => joinPath(dir, name));
+  const files = listTestFiles(path.join(root, dir)).map((name) => joinPath(dir, name));
   const owners = files.map(ownersOf);
   // Reading the source is only worth it where the files' owners differ.
   if (new Set(owners.map(String)).size === 1) return () => owners[0] ?? [];
   const byTest = new Map(
-    files.flatMap((file, at) => testFunctionsOfFile(path.join(root, file)).map((name) => [name, owners[at]] as const)),
+    files.flatMap((file, at) => listTestsOfFile(path.join(root, file)).map((name) => [name, owners[at]] as const)),
   );
   return (test) => byTest.get(topLevelOf(test ?? '')) ?? ownersOf(joinPath(dir, '_test.go'));
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import { importPathOf } from '../../go/module.js';
-import { testFunctionsOfPackage } from '../../go/test-functions.js';
+import { findImportPath } from '../../go/module.js';
+import { listTestsOfPackage } from '../../go/test-functions.js';
 import type { Project } from '../../select/project.js';
 import { PASSES_TO_RECOVER, type QuarantineStatus, type TroubledTest } from '../../shared/model/history.js';
 import type { TestRule } from '../../shared/model/verdict.js';
@@ -77,8 +77,8 @@ function listRuledPackages(top: string, matching: ReturnType<typeof rulesMatcher
   const ignore = ['**/node_modules/**', '**/testdata/**', '**/vendor/**'];
   const dirs = unique(globSync('**/*_test.go', { cwd: top, ignore, followSymbolicLinks: false }).map(dirOf));
   return dirs.map((dir) => {
-    const importPath = importPathOf(top, dir) ?? dir;
-    const functions = lazy(() => testFunctionsOfPackage(path.join(top, dir)));
+    const importPath = findImportPath(top, dir) ?? dir;
+    const functions = lazy(() => listTestsOfPackage(path.join(top, dir)));
     return { importPath, rules: matching(importPath, dir), functions };
   });
 }

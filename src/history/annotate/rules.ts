@@ -1,6 +1,6 @@
 import type { Change } from '../../git/change.js';
-import { contentAt } from '../../git/changes.js';
-import { dirOfPackage } from '../../go/module.js';
+import { readCommittedFile } from '../../git/changes.js';
+import { findPackageDir } from '../../go/module.js';
 import type { Project } from '../../select/project.js';
 import { packageMatcher } from '../../select/rules/patterns.js';
 import { type Quarantine, ruleName, type RulesOf, type TestRule } from '../../shared/model/verdict.js';
@@ -35,7 +35,7 @@ export function applyRules({ project, cwd, now, follows, warn }: RulesRequest): 
   const matching = rulesMatcher(rules, project);
   const { top } = project;
   return (importPath, dir) =>
-    matching(importPath, dir ? pathInside(top, dir) : dirOfPackage(top, relativePath(top, cwd), importPath));
+    matching(importPath, dir ? pathInside(top, dir) : findPackageDir(top, relativePath(top, cwd), importPath));
 }
 
 export function hasExpired({ until }: Quarantine, now: number): boolean {
@@ -63,7 +63,7 @@ export async function findAddedQuarantines(
   const { configFile } = project;
   const base = own.length > 0 && configFile !== null ? await change.base().catch(() => null) : null;
   if (!base || configFile === null) return [];
-  const earlier = await contentAt(await change.repository, base.sha, configFile)
+  const earlier = await readCommittedFile(await change.repository, base.sha, configFile)
     .then((text) => parseRules(text ?? '', configFile))
     .catch(() => []);
   const isWithin = ({ package: name, test, quarantine }: TestRule, old: TestRule): boolean =>

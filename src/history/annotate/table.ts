@@ -1,4 +1,4 @@
-import { dirOfPackage } from '../../go/module.js';
+import { findPackageDir } from '../../go/module.js';
 import type { Project } from '../../select/project.js';
 import type { DayTally, History, HistoryTable, TestName, TroubledTest } from '../../shared/model/history.js';
 import type { Options } from '../../shared/model/settings.js';
@@ -74,7 +74,7 @@ function addOwners(tests: TroubledTest[], { project, cwd, warn }: TableSources):
   const root = project.top;
   const ownersOf = readOwners(root, warn);
   return tests.map((row) => {
-    const dir = row.dir ?? dirOfPackage(root, relativePath(root, cwd), row.package);
+    const dir = row.dir ?? findPackageDir(root, relativePath(root, cwd), row.package);
     return dir === null ? row : { ...row, dir, owners: ownersOf?.(dir, row.test) ?? row.owners };
   });
 }

@@ -1,22 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { commonDirOf } from '../../git/git-dir.js';
+import { findCommonDir } from '../../git/git-dir.js';
 import { DAY_MS, KEPT_DAYS, type TestList } from '../../shared/model/history.js';
 import type { Options } from '../../shared/model/settings.js';
 import { digest } from '../../shared/system/digest.js';
-import { listFolder, statOf } from '../../shared/system/files.js';
+import { listFolder, tryStat } from '../../shared/system/files.js';
 import { LIST_ID_LENGTH, PACKAGE_PREFIX_LENGTH } from '../package-entries.js';
 
 /** Null with --no-history, and outside a repository unless --history names a folder. */
 export function historyDir(options: Pick<Options, 'history' | 'no-history'>, root: string | null): string | null {
   if (options['no-history']) return null;
   if (options.history !== null || root === null) return options.history;
-  const commonDir = commonDirOf(root);
-  return statOf(path.join(commonDir, 'objects')) ? path.join(commonDir, 'gotriage') : null;
+  const commonDir = findCommonDir(root);
+  return tryStat(path.join(commonDir, 'objects')) ? path.join(commonDir, 'gotriage') : null;
 }
 
 /** Paths from the history's folder, with forward slashes. */
-export function filesIn(dir: string, subfolder: string): string[] {
+export function listHistoryFiles(dir: string, subfolder: string): string[] {
   return listFolder(path.join(dir, subfolder)).map((name) => `${subfolder}/${name}`);
 }
 

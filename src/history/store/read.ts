@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DAY_MS, type History, type RunRecord, type TestList } from '../../shared/model/history.js';
-import { displayPath, statOf } from '../../shared/system/files.js';
+import { displayPath, tryStat } from '../../shared/system/files.js';
 import { groupBy, lazy } from '../../shared/util/collections.js';
 import { errorCode } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
 import { withoutRepeats } from '../merges.js';
 import { listIdsIn } from '../package-entries.js';
 import {
-  filesIn,
+  listHistoryFiles,
   idOfList,
   isCurrent,
   isExpired,
@@ -30,8 +30,9 @@ export function readHistory(dir: string, warn: (text: string) => void, now: numb
 }
 
 export function readRecords(dir: string, now: number): { records: RunRecord[]; skipped: Map<string, Unreadable> } {
-  const [records, skipped] = [[] as RunRecord[], new Map<string, Unreadable>()];
-  for (const file of filesIn(dir, RECORDS).sort()) {
+  const records: RunRecord[] = [];
+  const skipped = new Map<string, Unreadable>();
+  for (const file of listHistoryFiles(dir, RECORDS).sort()) {
     const content = isCurrent(timeOfRecord(file) ?? 0, now) ? readFile(dir, file) : null;
     const record = content && parseRecord(file, content);
     if (typeof record === 'string') skipped.set(file, record);
@@ -71,7 +72,9 @@ export function readFile(dir: string, file: string): Buffer | null {
 }
 
 function listReader(dir: string, warn: (text: string) => void): History['listsOf'] {
-  const filesByStart = lazy(() => groupBy(filesIn(dir, LISTS), (file) => file.slice(0, LIST_PATH_START_LENGTH)));
+  const filesByStart = lazy(() =>
+    groupBy(listHistoryFiles(dir, LISTS), (file) => file.slice(0, LIST_PATH_START_LENGTH)),
+  );
   const warnOnce = lazy(() =>
     warn(`skipped a damaged list of tests in ${displayPath(dir)}, so some passes go uncounted until it runs again`),
   );
@@ -98,18 +101,19 @@ function listReader(dir: string, warn: (text: string) => void): History['listsOf
 
 /** Removes old records, the lists that only they named, and the drafts of writers that were killed. */
 export function pruneIfDue(dir: string, now: number): void {
-  const expired = filesIn(dir, RECORDS).filter((file) => isExpired(timeOfRecord(file) ?? now, now));
+  const expired = listHistoryFiles(dir, RECORDS).filter((file) => isExpired(timeOfRecord(file) ?? now, now));
   if (expired.length === 0) return;
   for (const file of expired) removeFile(dir, file);
-  const files = [...filesIn(dir, RECORDS), ...filesIn(dir, LISTS)];
+  const files = [...listHistoryFiles(dir, RECORDS), ...listHistoryFiles(dir, LISTS)];
   const { records, skipped } = readRecords(dir, now);
   // What a later release's records name cannot be told.
   const named = [...skipped.values()].includes('newer') ? null : listsNamedBy(records);
   for (const file of files) {
-    const [id, drafted] = [idOfList(file), /^(.*)\.\d+\.tmp$/.exec(file)?.[1] ?? ''];
+    const id = idOfList(file);
+    const drafted = /^(.*)\.\d+\.tmp$/.exec(file)?.[1] ?? '';
     const isUnused = id ? named?.has(id) === false : (idOfList(drafted) ?? timeOfRecord(drafted)) !== null;
     // A newer one may belong to a run that is being recorded just now.
-    if (isUnused && (statOf(path.join(dir, file))?.mtimeMs ?? now) < now - DAY_MS) removeFile(dir, file);
+    if (isUnused && (tryStat(path.join(dir, file))?.mtimeMs ?? now) < now - DAY_MS) removeFile(dir, file);
   }
 }
 

@@ -4,7 +4,7 @@ import type { ActionsContext } from '../../shared/model/ci.js';
 import type { Report } from '../../shared/model/report.js';
 import type { Options } from '../../shared/model/settings.js';
 import { errorCode, messageOf } from '../../shared/util/errors.js';
-import { filesIn, historyDir, isCurrent, isExpired, RECORDS, timeOfRecord } from './folder.js';
+import { listHistoryFiles, historyDir, isCurrent, isExpired, RECORDS, timeOfRecord } from './folder.js';
 import { recordingOf, writeRecording } from './write.js';
 
 const READ_ONLY = ['EACCES', 'EPERM', 'EROFS'];
@@ -25,7 +25,7 @@ export async function recordRun(
     if (!recording) return;
     writeRecording(dir, recording);
     // Pruning reads records, and a green run should not load the code for that in vain.
-    if (filesIn(dir, RECORDS).some((file) => isExpired(timeOfRecord(file) ?? now, now))) {
+    if (listHistoryFiles(dir, RECORDS).some((file) => isExpired(timeOfRecord(file) ?? now, now))) {
       (await import('./read.js')).pruneIfDue(dir, now);
     }
   } catch (error) {

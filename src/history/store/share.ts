@@ -1,9 +1,17 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commitFiles, fetchRef, filesAt, pushRef, readFiles, remoteTip, type StoredFile } from '../../git/file-ref.js';
+import {
+  commitFiles,
+  fetchRef,
+  listStoredFiles,
+  pushRef,
+  readFiles,
+  askRemoteTip,
+  type StoredFile,
+} from '../../git/file-ref.js';
 import { GitUnavailable } from '../../git/command.js';
 import { DAY_MS, type RunRecord } from '../../shared/model/history.js';
-import { statOf } from '../../shared/system/files.js';
+import { tryStat } from '../../shared/system/files.js';
 import { UserError } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
 import { idOfList, isCurrent, isExpired, listPath, recordPath, timeOfRecord } from './folder.js';
@@ -32,7 +40,7 @@ export async function pull({ clone, remote, dir, now, warn }: Sharing): Promise<
   if (tip === null) return null;
   const missing = (await sharedFiles(clone, tip)).filter(({ path: file, bytes }) => {
     const isWanted = idOfList(file) !== null || isCurrent(timeOfRecord(file) ?? 0, now);
-    return isWanted && (statOf(path.join(dir, file))?.size ?? 0) !== bytes;
+    return isWanted && (tryStat(path.join(dir, file))?.size ?? 0) !== bytes;
   });
   const skipped = new Map<string, Unreadable>(
     missing.filter(({ bytes }) => bytes > MOST_FILE_BYTES).map((file) => [file.path, 'damaged']),
@@ -66,7 +74,7 @@ export async function push(sharing: Sharing): Promise<number> {
       if (!(error instanceof GitUnavailable) || tries === MOST_TRIES || clone.signal.aborted) throw error;
       await sleep(PAUSE_MS * tries * (1 + Math.random()));
       // A second try gets past a ref that was locked for a moment.
-      const hasMoved = tip !== undefined && (await remoteTip(clone, remote, HISTORY_REF)) !== tip;
+      const hasMoved = tip !== undefined && (await askRemoteTip(clone, remote, HISTORY_REF)) !== tip;
       if (!hasMoved && tries > 2) throw error;
     }
   }
@@ -107,7 +115,8 @@ async function pushOnto(tip: string | null, records: RunRecord[], sharing: Shari
 
 /** Without damaged records, and without the lists that no record names. */
 async function stillNeeded(files: StoredFile[], named: Set<string>, { clone }: Sharing): Promise<StoredFile[]> {
-  const [kept, records] = [[] as StoredFile[], [] as RunRecord[]];
+  const kept: StoredFile[] = [];
+  const records: RunRecord[] = [];
   const candidates = files.filter((file) => isSmall(file) && timeOfRecord(file.path) !== null);
   for await (const [file, content] of readFiles(clone, candidates)) {
     const record = parseRecord(file.path, content);
@@ -121,7 +130,7 @@ async function stillNeeded(files: StoredFile[], named: Set<string>, { clone }: S
 }
 
 async function sharedFiles(clone: Sharing['clone'], tip: string): Promise<StoredFile[]> {
-  const files = await filesAt(clone, tip);
+  const files = await listStoredFiles(clone, tip);
   if (files.filter(isSmall).reduce((total, { bytes }) => total + bytes, 0) <= MOST_MEGABYTES * 2 ** 20) return files;
   throw new UserError(`${HISTORY_REF} holds more than the limit of ${MOST_MEGABYTES} MB; delete it on the remote`);
 }

@@ -5,7 +5,7 @@ import { packEntries } from '../package-entries.js';
 import { RECORD_VERSION, type RunRecord, type TestList } from '../../shared/model/history.js';
 import type { Report } from '../../shared/model/report.js';
 import { digest } from '../../shared/system/digest.js';
-import { statOf } from '../../shared/system/files.js';
+import { tryStat } from '../../shared/system/files.js';
 import { writeFileAtomically } from '../../shared/system/output-file.js';
 import { compareText } from '../../shared/util/collections.js';
 import { listIdOf, listPath, recordPath } from './folder.js';
@@ -59,7 +59,7 @@ export function writeRecording(dir: string, { record, lists }: Recording): boole
 /** A file is written once. Only a damaged one is replaced, or an empty one, as a crash of the machine can leave. */
 export function addFile(dir: string, file: string, content: () => Buffer, isDamaged: boolean = false): boolean {
   const target = path.join(dir, file);
-  if (!isDamaged && statOf(target)?.size) return false;
+  if (!isDamaged && tryStat(target)?.size) return false;
   writeFileAtomically(target, content());
   return true;
 }

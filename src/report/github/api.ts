@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit, type RestEndpointMethodTypes } from '@octokit/rest';
-import { withDeadline } from '../../shared/system/lifetime.js';
+import { runWithDeadline } from '../../shared/system/lifetime.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { firstLine } from '../../shared/util/text.js';
 import type { GitHubAccess } from './context.js';
@@ -50,7 +50,7 @@ export class Api {
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
     const octokit = new Octokit({ auth: token, baseUrl: apiUrl, userAgent: 'gotriage', log });
     octokit.hook.wrap('request', (request, options) =>
-      withDeadline(parent, requestSeconds * 1000, async (signal) => {
+      runWithDeadline(parent, requestSeconds * 1000, async (signal) => {
         try {
           // The inner hooks are bound to this very object, so a copy would not reach them.
           options.request = { ...options.request, signal };
@@ -129,12 +129,12 @@ function toApiFailure(error: unknown): ApiFailure {
 }
 
 /** For a task that looks before each write, so that doing it twice is safe even if a write only seemed to fail. */
-export function withOneRetry<Result>(
+export function runWithOneRetry<Result>(
   access: GitHubAccess,
   parent: AbortSignal,
   task: (api: Api) => Promise<Result>,
 ): Promise<Result> {
-  return withDeadline(parent, DEADLINE_MS, async (signal) => {
+  return runWithDeadline(parent, DEADLINE_MS, async (signal) => {
     const api = new Api(access, REQUEST_SECONDS, signal);
     try {
       return await task(api);

@@ -43,7 +43,7 @@ const stateSchema: v.GenericSchema<unknown, IssueState> = v.object({
 });
 
 /** Empty for a body that has none, as one of release 0.1.0, or whose own was spoilt. */
-export function stateIn(body: string): IssueState {
+export function parseState(body: string): IssueState {
   try {
     const [, encoded = ''] =
       STATE.exec(
@@ -58,7 +58,7 @@ export function stateIn(body: string): IssueState {
 }
 
 /** The body with the table in it, and the tests that it has room for. What people wrote around the table stays. */
-export function bodyWith(body: string, { counted, tests }: IssueState): { body: string; shown: TroubledTest[] } {
+export function formatBody(body: string, { counted, tests }: IssueState): { body: string; shown: TroubledTest[] } {
   const { before, after } = ownPart(body);
   const storedSize = (test: TroubledTest): number => (Buffer.byteLength(JSON.stringify(test)) * 4) / 3 + 2;
   const shown = tests.slice(0, fittingRows(tests, ROOM - before.length - after.length, storedSize));
@@ -81,7 +81,8 @@ export function bodyWith(body: string, { counted, tests }: IssueState): { body: 
 function ownPart(body: string): Record<'before' | 'own' | 'after', string> {
   const start = `\n${body}`.indexOf(`\n${ISSUE_MARKER}`);
   if (start < 0) return { before: body.trim() === '' ? '' : `${body}\n\n`, own: '', after: '' };
-  const [before, rest] = [body.slice(0, start), body.slice(start + ISSUE_MARKER.length)];
+  const before = body.slice(0, start);
+  const rest = body.slice(start + ISSUE_MARKER.length);
   const end = rest.indexOf(`\n${END}`);
   if (end >= 0) return { before, own: rest.slice(0, end), after: rest.slice(end + 1 + END.length) };
   const after = rest.replace(OLD_TEXT, '').trim();

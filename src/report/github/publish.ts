@@ -68,7 +68,8 @@ export async function commentOnPullRequest(
   if (!actions && settings.sources.comment === 'flag') throw new Error('this is not a run of GitHub Actions');
   if (!actions?.pullRequest || report.interrupted) return;
   if (report.leg) return terminal.note('a leg leaves the comment to gotriage merge --comment');
-  const [{ number, fromFork }, access] = [actions.pullRequest, readAccess(process.env)];
+  const { number, fromFork } = actions.pullRequest;
+  const access = readAccess(process.env);
   if (!number) throw new Error("the event's payload does not name the pull request");
   if (fromFork && actions.event !== 'pull_request_target') {
     if (report.verdict === 'green' && report.findings.length === 0) return;

@@ -2,7 +2,7 @@ import type { Report } from '../../shared/model/report.js';
 import { digest } from '../../shared/system/digest.js';
 import { lazy } from '../../shared/util/collections.js';
 import { pullRequestComment } from '../formats/markdown.js';
-import { type Api, type Comment, withOneRetry } from './api.js';
+import { type Api, type Comment, runWithOneRetry } from './api.js';
 import type { GitHubAccess } from './context.js';
 
 export type CommentResult = 'created' | 'edited' | 'untouched';
@@ -18,7 +18,7 @@ export function keepComment(
   const label = report.labels ? undefined : report.label;
   const marker = `<!-- gotriage comment${label === undefined ? '' : ` ${digest(label)}`}; run `;
   const body = `${marker}${access.runId} -->\n${pullRequestComment(report, access.runUrl)}`;
-  return withOneRetry(access, parent, async (api) => {
+  return runWithOneRetry(access, parent, async (api) => {
     const { issues } = api.rest;
     const comments = await api.list('comments', (page) => issues.listComments({ ...page, issue_number: pullRequest }));
     const own = await findOwn(comments, marker, api);

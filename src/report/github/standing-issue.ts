@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../shared/model/history.js';
 import { lazy } from '../../shared/util/collections.js';
-import { type Api, type Issue, withOneRetry } from './api.js';
+import { type Api, type Issue, runWithOneRetry } from './api.js';
 import type { GitHubAccess } from './context.js';
 
 export interface IssueEdit {
@@ -23,7 +23,7 @@ const OUTSIDERS = ['NONE', 'CONTRIBUTOR', 'FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR
 
 /** Edits the standing issue, and returns where that is; null if there was nothing to write. */
 export function updateIssue(update: IssueUpdate, access: GitHubAccess, parent: AbortSignal): Promise<string | null> {
-  return withOneRetry(access, parent, (api) => write(update, api));
+  return runWithOneRetry(access, parent, (api) => write(update, api));
 }
 
 /** It looks before each write, so doing it twice is safe even if a write that seemed to fail went through. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { UserError } from '../../shared/util/errors.js';
 import type { Environment } from '../../shared/model/settings.js';
 import { oneLine } from '../../shared/util/text.js';
-import { causeOf, statOf } from '../../shared/system/files.js';
+import { causeOf, tryStat } from '../../shared/system/files.js';
 
 /** Above this GitHub discards a step's whole summary. */
 const MAX_SUMMARY_BYTES = 1024 * 1024;
@@ -15,7 +15,7 @@ export function writeStepOutputs(env: Environment, outputs: Record<string, strin
 export function writeStepSummary({ GITHUB_STEP_SUMMARY: file }: Environment, markdown: string): void {
   if (!file) return;
   const text = `\n${markdown}`;
-  if ((statOf(file)?.size ?? 0) + Buffer.byteLength(text) > MAX_SUMMARY_BYTES) {
+  if ((tryStat(file)?.size ?? 0) + Buffer.byteLength(text) > MAX_SUMMARY_BYTES) {
     throw new UserError("the step's summary is full, so ours was left out");
   }
   append(file, text, 'summary');

@@ -12,7 +12,7 @@ import { code } from '../formats/escape.js';
 import { testTitle } from '../formats/history-wording.js';
 import { issueComment } from '../formats/markdown.js';
 import type { GitHubAccess } from './context.js';
-import { bodyWith, stateIn } from './issue-body.js';
+import { formatBody, parseState } from './issue-body.js';
 import { type IssueEdit, updateIssue } from './standing-issue.js';
 
 const MOST_NAMED = 15;
@@ -26,12 +26,13 @@ export async function updateStandingIssue(
 ): Promise<string | null> {
   const run = { ...observationsOf(report), id: recordIdOf(report), startedAt: report.startedAt };
   const edit = async (old: string): Promise<IssueEdit> => {
-    const [state, memory] = [stateIn(old), await readHistory()];
+    const state = parseState(old);
+    const memory = await readHistory();
     const next = nextState(state, run, memory.history);
-    const { body, shown } = bodyWith(old, { ...next, tests: memory.markQuarantines(next.tests) });
+    const { body, shown } = formatBody(old, { ...next, tests: memory.markQuarantines(next.tests) });
     const { fresh, recovered } = newsBetween(state.tests, shown);
     // A run that touched none of the tests leaves the issue alone.
-    const isSame = JSON.stringify(stateIn(body).tests) === JSON.stringify(state.tests);
+    const isSame = JSON.stringify(parseState(body).tests) === JSON.stringify(state.tests);
     const text = commentOn(fresh, recovered, report, access.runUrl);
     // The jobs of one matrix share a mark, and may all have the same news.
     const key = digest(

@@ -14,7 +14,7 @@ import {
   pathInside,
   readIfPresent,
   realPath,
-  statOf,
+  tryStat,
 } from '../../shared/system/files.js';
 import { copyEntry } from '../../shared/system/output-file.js';
 import { removeTree } from '../../shared/system/private-folders.js';
@@ -76,7 +76,7 @@ export async function planLoan(request: LoanRequest): Promise<Loan> {
   const files = ignored
     .filter((file) => !vendored.some((folder) => isWithin(file, folder)))
     .filter((file) => inTestdata(file) || !(isSource(file) || isWorkspaceFile(file) || moduleSetBy(file) !== null))
-    .filter((file) => !change.isOutput(file) && (copies.has(target(file)) || !statOf(target(file))))
+    .filter((file) => !change.isOutput(file) && (copies.has(target(file)) || !tryStat(target(file))))
     .sort((a, b) => Number(mayRead(b)) - Number(mayRead(a)));
   const lent: string[] = [];
   let lack: string | undefined;
@@ -84,7 +84,7 @@ export async function planLoan(request: LoanRequest): Promise<Loan> {
   for (const file of files) {
     const isFull = lent.length >= MOST_FILES;
     if (isFull && (lack !== undefined || !mayRead(file))) break;
-    const stats = statOf(source(file));
+    const stats = tryStat(source(file));
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) continue;
     // What the tests write is the head's work. A fixture that they also update has to be there all the same.
     const wasWritten = stats.mtimeMs >= startedAt && stats.mtimeMs <= Date.now();
@@ -106,8 +106,8 @@ export async function planLoan(request: LoanRequest): Promise<Loan> {
     lend() {
       for (const folder of empty) makeFolders(target(folder));
       const stale = lent.filter((file) => {
-        const copy = statOf(target(file));
-        return !(copy && copy.ctimeMs === copies.get(target(file))) && statOf(source(file));
+        const copy = tryStat(target(file));
+        return !(copy && copy.ctimeMs === copies.get(target(file))) && tryStat(source(file));
       });
       for (const file of stale) {
         removeTree(target(file));
@@ -116,7 +116,7 @@ export async function planLoan(request: LoanRequest): Promise<Loan> {
       // A link may lead to another of these files, so links come once all are there.
       for (const file of stale) {
         request.relocation.link(target(file));
-        copies.set(target(file), statOf(target(file))?.ctimeMs);
+        copies.set(target(file), tryStat(target(file))?.ctimeMs);
       }
     },
   };
@@ -137,8 +137,8 @@ export async function lendEmbedded(repository: Repository, root: string, isHead:
   for (const batch of inBatches(unique(pathspecs), (pathspec) => pathspec)) {
     for (const file of await listIgnored(repository, batch)) {
       const [source, target] = [path.join(repository.root, file), path.join(root, file)];
-      const stats = statOf(source);
-      if (!stats?.isFile() || statOf(target) || (isSource(file) && !inTestdata(file))) continue;
+      const stats = tryStat(source);
+      if (!stats?.isFile() || tryStat(target) || (isSource(file) && !inTestdata(file))) continue;
       if (!isHead && isProgram(source)) unlent.push([file, IS_PROGRAM]);
       else if (--files < 0 || (room -= stats.size) < 0) unlent.push([file, TOO_MUCH]);
       else copyEntry(source, target);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { listFiles } from '../../git/changes.js';
 import type { Repository } from '../../git/repository.js';
 import { inTestdata } from '../../go/file-kinds.js';
-import { exists, pathInside, readIfPresent, statOf } from '../../shared/system/files.js';
+import { exists, pathInside, readIfPresent, tryStat } from '../../shared/system/files.js';
 import type { Relocation } from './relocate.js';
 
 /**
@@ -23,7 +23,7 @@ export async function repairLinks(
       const [name] = pathInside(path.dirname(root), path.join(root, path.dirname(file), place))?.split('/') ?? [];
       if (!name) continue;
       const [own, beside] = [path.join(root, '..', name), path.join(repository.root, '..', name)];
-      if (!statOf(own) && exists(beside)) fs.symlinkSync(relocation.path(beside), own, 'junction');
+      if (!tryStat(own) && exists(beside)) fs.symlinkSync(relocation.path(beside), own, 'junction');
     }
   }
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { changesBetween, renamesSince } from '../../git/changes.js';
+import { listChangesBetween, listRenamesSince } from '../../git/changes.js';
 import { type Repository } from '../../git/repository.js';
 import { git } from '../../git/command.js';
 import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
-import { testFilesIn } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-functions.js';
 import { exists } from '../../shared/system/files.js';
 import { Lifetime } from '../../shared/system/lifetime.js';
 import { unique } from '../../shared/util/collections.js';
@@ -32,7 +32,7 @@ export class MovingWorktree {
     const { context, repository, setup } = this;
     const worktree = new Worktree(context, async () => ({
       ...{ sha, name: `commit ${shortSha(sha)}`, untrusted: undefined, isHead: false },
-      changedFiles: sha === repository.head ? [] : await changesBetween(repository, sha, repository.head),
+      changedFiles: sha === repository.head ? [] : await listChangesBetween(repository, sha, repository.head),
       checkOut: () => this.checkOut(sha),
       dirOf: (dir) => this.dirAt(sha, dir),
       setUp: (root, relocation) => runSetup(setup, root, relocation, repository.signal),
@@ -68,8 +68,8 @@ export class MovingWorktree {
 
   /** A package that has moved since is followed to where its tests came from. */
   private async dirAt(sha: string, dir: string): Promise<string> {
-    if (testFilesIn(path.join(this.root ?? '', dir)).length > 0) return dir;
-    const renames = await renamesSince(this.repository, sha);
+    if (listTestFiles(path.join(this.root ?? '', dir)).length > 0) return dir;
+    const renames = await listRenamesSince(this.repository, sha);
     const moved = renames.filter(({ to }) => to.endsWith('_test.go') && dirOf(to) === dir);
     const [only, ...others] = unique(moved.map(({ from }) => dirOf(from)));
     return only !== undefined && others.length === 0 ? only : dir;

@@ -13,7 +13,7 @@ import {
   readIfPresent,
   readText,
   realPath,
-  statOf,
+  tryStat,
 } from '../../shared/system/files.js';
 import type { Scratch } from '../../shared/system/private-folders.js';
 
@@ -62,7 +62,7 @@ export class Relocation {
 
   /** Makes a symbolic link at the base lead where it would on the head, by the rules of `text`. */
   link(file: string, writing: boolean = false): void {
-    if (!statOf(file)?.isSymbolicLink()) return;
+    if (!tryStat(file)?.isSymbolicLink()) return;
     const { heads, base } = this.checkouts;
     const [dir, text] = [path.dirname(file), fs.readlinkSync(file)];
     const now = path.resolve(dir, text);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { listIgnored, listInLfs } from '../../git/changes.js';
 import type { Repository } from '../../git/repository.js';
 import { isHiddenFromGo, isSource } from '../../go/file-kinds.js';
-import { exists, readStart, statOf } from '../../shared/system/files.js';
+import { exists, readStart, tryStat } from '../../shared/system/files.js';
 import { copyEntry } from '../../shared/system/output-file.js';
 
 const LFS_POINTER =
@@ -30,7 +30,7 @@ export async function supplyFiles(
   for (const file of wanted) {
     const [, oid = '', first = '', second = ''] = pointerIn(root, file) ?? [];
     const object = path.join(repository.commonDir, 'lfs', 'objects', first, second, oid);
-    if (statOf(object)?.isFile()) copyEntry(object, path.join(root, file), statOf(path.join(root, file))?.mode);
+    if (tryStat(object)?.isFile()) copyEntry(object, path.join(root, file), tryStat(path.join(root, file))?.mode);
   }
   return () => [
     ...wanted

@@ -6,7 +6,7 @@ import type { Repository } from '../../git/repository.js';
 import { Snapshot } from '../../git/snapshot.js';
 import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
 import { FROM_FILES, type TestedPackage } from '../../go/packages.js';
-import { testFilesIn } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-functions.js';
 import { causeOf, exists, pathInside, readIfPresent, realPath, relativePath } from '../../shared/system/files.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
 import type { Scratch } from '../../shared/system/private-folders.js';
@@ -161,7 +161,7 @@ export class Worktree implements Revision {
       return { notRun: "outside a Go module the base would import the head's code; add a go.mod" };
     }
     const dir = await commit.dirOf(headDir);
-    const hasTestsIn = (place: string): boolean => testFilesIn(place).length > 0;
+    const hasTestsIn = (place: string): boolean => listTestFiles(place).length > 0;
     if (!exists(path.join(root, dir)) || (hasTestsIn(tested.dir ?? '') && !hasTestsIn(path.join(root, dir)))) {
       return { absent: true };
     }

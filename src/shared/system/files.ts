@@ -31,7 +31,8 @@ export function readText(
 ): string {
   if (file === devNull) return '';
   try {
-    const [stats, mostBytes] = [fs.statSync(file), maxMegabytes * 2 ** 20];
+    const stats = fs.statSync(file);
+    const mostBytes = maxMegabytes * 2 ** 20;
     const streamed = stats.isFile() || stats.isDirectory() ? null : readStream(mostBytes);
     if ((streamed?.length ?? stats.size) > mostBytes) {
       throw new Error(`it is larger than the limit of ${maxMegabytes} MB`);
@@ -61,7 +62,8 @@ export function readIfPresent(file: string): string | null {
 export function readStart(file: string, bytes: number): string {
   try {
     if (!fs.statSync(file).isFile()) return '';
-    const [buffer, descriptor] = [Buffer.alloc(bytes), fs.openSync(file, 'r')];
+    const buffer = Buffer.alloc(bytes);
+    const descriptor = fs.openSync(file, 'r');
     const length = fs.readSync(descriptor, buffer);
     fs.closeSync(descriptor);
     return buffer.toString('utf8', 0, length);
@@ -78,7 +80,7 @@ export function listFolder(dir: string): string[] {
   }
 }
 
-export function statOf(file: string): fs.Stats | undefined {
+export function tryStat(file: string): fs.Stats | undefined {
   try {
     return fs.lstatSync(file);
   } catch {
@@ -87,7 +89,7 @@ export function statOf(file: string): fs.Stats | undefined {
 }
 
 export function isProgram(file: string): boolean {
-  const stats = statOf(realPath(file));
+  const stats = tryStat(realPath(file));
   return stats?.isFile() === true && ((stats.mode & 0o111) !== 0 || hasProgramName(file));
 }
 

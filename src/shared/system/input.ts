@@ -1,21 +1,22 @@
 import fs from 'node:fs';
 import { readText } from './files.js';
-import { descriptorAt } from './output-path.js';
-import { withDefaultSignals } from './signals.js';
+import { findDescriptor } from './output-path.js';
+import { runWithDefaultSignals } from './signals.js';
 
 const CHUNK_BYTES = 64 * 1024;
 
 /** For what another program made, such as a report, and so may hand over through a pipe. */
 export function readInput(file: string, maxMegabytes: number): string {
-  return readText(file, maxMegabytes, (mostBytes) => withDefaultSignals(() => readStream(file, mostBytes)));
+  return readText(file, maxMegabytes, (mostBytes) => runWithDefaultSignals(() => readStream(file, mostBytes)));
 }
 
 /** To its end, or until it has given more than `mostBytes`. */
 function readStream(file: string, mostBytes: number): Buffer {
   // A socket cannot be opened again by its name.
-  const inherited = fs.statSync(file).isSocket() ? descriptorAt(file) : null;
+  const inherited = fs.statSync(file).isSocket() ? findDescriptor(file) : null;
   const descriptor = inherited ?? fs.openSync(file, 'r');
-  const [chunk, chunks] = [Buffer.alloc(CHUNK_BYTES), [] as Buffer[]];
+  const chunk = Buffer.alloc(CHUNK_BYTES);
+  const chunks: Buffer[] = [];
   try {
     for (let total = 0; total <= mostBytes;) {
       const piece = Buffer.from(chunk.subarray(0, fs.readSync(descriptor, chunk)));

@@ -31,7 +31,8 @@ export class Lifetime {
   /** Runs work with a lifetime of its own, which stops when this one does and is cleaned up when the work ends. */
   async within<Result>(work: (lifetime: Lifetime) => Promise<Result>): Promise<Result> {
     const inner = new Lifetime();
-    const [stop, cleanUp] = [(): void => inner.stop(this.stoppedBy ?? ''), (): void => inner.cleanUp()];
+    const stop = (): void => inner.stop(this.stoppedBy ?? '');
+    const cleanUp = (): void => inner.cleanUp();
     if (this.signal.aborted) stop();
     this.signal.addEventListener('abort', stop);
     const forget = this.onCleanUp(cleanUp);
@@ -84,7 +85,7 @@ export function childController(parent: AbortSignal): AbortController & { releas
   return Object.assign(controller, { release: () => parent.removeEventListener('abort', abort) });
 }
 
-export async function withDeadline<Result>(
+export async function runWithDeadline<Result>(
   parent: AbortSignal,
   milliseconds: number,
   work: (signal: AbortSignal) => Promise<Result>,
@@ -114,7 +115,8 @@ const LONGEST_TICK_MS = 1000;
  * seconds that were left.
  */
 export function afterRunningFor(seconds: number, callback: () => void): () => number {
-  let [left, last] = [seconds * 1000, performance.now()];
+  let left = seconds * 1000;
+  let last = performance.now();
   const tick = (): number => {
     left -= Math.min(performance.now() - last, LONGEST_TICK_MS);
     last = performance.now();

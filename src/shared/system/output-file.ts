@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode, UserError } from '../util/errors.js';
-import { causeOf, displayPath, listFolder, makeFolders, statOf } from './files.js';
-import { descriptorAt, writtenPath } from './output-path.js';
+import { causeOf, displayPath, listFolder, makeFolders, tryStat } from './files.js';
+import { findDescriptor, writtenPath } from './output-path.js';
 import { isAlive } from './private-folders.js';
 
 export interface Writer {
@@ -35,7 +35,7 @@ export class OutputFile implements Writer {
     try {
       const existing = fs.statSync(file, { throwIfNoEntry: false });
       // A device cannot be replaced, and a file behind /dev/fd/3 must not be.
-      if ((existing && !existing.isFile()) || descriptorAt(file) !== null) {
+      if ((existing && !existing.isFile()) || findDescriptor(file) !== null) {
         this.descriptor = fs.openSync(file, 'a');
         return;
       }
@@ -130,9 +130,10 @@ export function writeFileAtomically(file: string, content: string | Buffer | Ite
 
 /** Removes the regular file that writing to this path would replace, and the drafts of it that a killed run left. */
 export function removeOutput(file: string): void {
-  if (descriptorAt(file) !== null) return;
+  if (findDescriptor(file) !== null) return;
   const target = writtenPath(file);
-  const [dir, stats] = [path.dirname(target), statOf(target)];
+  const dir = path.dirname(target);
+  const stats = tryStat(target);
   const isDeadDraft = (name: string): boolean => {
     const [, of, pid] = /^(.*)\.(\d+)\.tmp$/.exec(name) ?? [];
     return of === path.basename(target) && !isAlive(Number(pid));

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { realPath, statOf } from './files.js';
+import { realPath, tryStat } from './files.js';
 
 /** As Linux. Beyond it the path is a loop, which opening it will say. */
 const MOST_LINKS = 40;
@@ -13,7 +13,7 @@ export function writtenPath(file: string): string {
 }
 
 /** The descriptor of ours that a path stands for: by its name, through links, or as the file that output goes to. */
-export function descriptorAt(file: string): number | null {
+export function findDescriptor(file: string): number | null {
   for (const link of [file, ...linkChain(file)]) {
     const descriptor = descriptorNamed(link, process.pid);
     if (descriptor !== null) return descriptor;
@@ -32,7 +32,8 @@ export function descriptorNamed(file: string, pid: number): number | null {
 
 function isOpenAs(file: string, descriptor: number): boolean {
   try {
-    const [named, open] = [fs.statSync(file, { bigint: true }), fs.fstatSync(descriptor, { bigint: true })];
+    const named = fs.statSync(file, { bigint: true });
+    const open = fs.fstatSync(descriptor, { bigint: true });
     // Any number of writers can share /dev/null.
     return !named.isCharacterDevice() && named.ino !== 0n && named.ino === open.ino && named.dev === open.dev;
   } catch {
@@ -47,7 +48,7 @@ export function linkChain(file: string): string[] {
     const dir = realPath(path.dirname(next));
     const link = path.join(dir, path.basename(next));
     chain.push(link);
-    if (!statOf(link)?.isSymbolicLink()) break;
+    if (!tryStat(link)?.isSymbolicLink()) break;
     next = path.resolve(dir, fs.readlinkSync(link));
   }
   return chain;

@@ -4,11 +4,11 @@ import { PassThrough, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../util/errors.js';
 import { cannotWrite, OutputFile, piecesOf, type Writer } from './output-file.js';
-import { descriptorAt } from './output-path.js';
+import { findDescriptor } from './output-path.js';
 
 /** For a path that the user gave, which may be a pipe or standard output. It never throws before `commit`. */
 export function openWriter(file: string, signal: AbortSignal): Writer {
-  return isStream(file) ? new OutputStream(file, descriptorAt(file), signal) : new OutputFile(file);
+  return isStream(file) ? new OutputStream(file, findDescriptor(file), signal) : new OutputFile(file);
 }
 
 export async function writeOutput(
@@ -31,7 +31,7 @@ export async function writeOutput(
 
 /** It has a reader, and what is written cannot be taken back. */
 export function isStream(file: string): boolean {
-  if ([1, 2].includes(descriptorAt(file) ?? 0)) return true;
+  if ([1, 2].includes(findDescriptor(file) ?? 0)) return true;
   try {
     const stats = fs.statSync(file);
     return stats.isFIFO() || stats.isSocket();

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { lazy } from '../util/collections.js';
 import { errorCode, UserError } from '../util/errors.js';
-import { causeOf, listFolder, makeFolders, readIfPresent, realPath, statOf } from './files.js';
+import { causeOf, listFolder, makeFolders, readIfPresent, realPath, tryStat } from './files.js';
 import type { Lifetime } from './lifetime.js';
 
 // A process claims a folder by creating the file <folder>~<pid>~<host> beside it, and keeps the folder only if it
@@ -62,7 +62,7 @@ function tryClaim(home: string, name: string, note: string, teardown: Teardown):
   const folder = path.join(home, name);
   const own = `${folder}~${process.pid}~${hostName()}`;
   // One process may hold several folders of one kind.
-  if (statOf(own)) return null;
+  if (tryStat(own)) return null;
   fs.writeFileSync(own, note);
   const others = claimsIn(home).filter((claim) => claim.folder === name && claim.file !== own);
   if (others.some(({ live }) => live)) {
@@ -93,7 +93,7 @@ function claimsIn(home: string): { file: string; folder: string; live: boolean }
     if (!folder || !pid) return [];
     const file = path.join(home, entry);
     const live =
-      host === hostName() ? isAlive(Number(pid)) : Date.now() - (statOf(file)?.mtimeMs ?? 0) < FOREIGN_CLAIM_MS;
+      host === hostName() ? isAlive(Number(pid)) : Date.now() - (tryStat(file)?.mtimeMs ?? 0) < FOREIGN_CLAIM_MS;
     return [{ file, folder, live }];
   });
 }
@@ -112,7 +112,7 @@ function privateHome(): string {
 }
 
 function isPrivate(dir: string): boolean {
-  const stats = statOf(dir);
+  const stats = tryStat(dir);
   if (!stats?.isDirectory()) return false;
   return process.getuid === undefined || (stats.uid === process.getuid() && (stats.mode & 0o022) === 0);
 }
@@ -132,7 +132,7 @@ export function removeTree(dir: string): void {
 }
 
 function makeWritable(dir: string): void {
-  if (!statOf(dir)?.isDirectory()) return;
+  if (!tryStat(dir)?.isDirectory()) return;
   fs.chmodSync(dir, 0o700);
   for (const entry of listFolder(dir)) makeWritable(path.join(dir, entry));
 }

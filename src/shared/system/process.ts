@@ -46,7 +46,8 @@ const CHATTY_PIPE_MS = 3000;
 
 /** For a command whose output is wanted whole. */
 export async function capture(command: Command): Promise<Captured> {
-  let [stdout, stderr] = ['', ''];
+  let stdout = '';
+  let stderr = '';
   const exit = await runCommand(command, {
     stdout: (chunk) => void (stdout += chunk),
     stderr: (chunk) => void (stderr += chunk),
@@ -134,7 +135,7 @@ export function typedCommand(words: readonly string[], variables?: Record<string
 }
 
 /** Windows ignores the case of a name and calls PATH "Path", but a copy of its environment is an ordinary object. */
-export function withUsualNames(env: Environment, platform: string): Environment {
+export function normaliseNames(env: Environment, platform: string): Environment {
   if (platform !== 'win32') return env;
   const usual = (name: string): string => (/^(?:path|pwd|go[a-z]+)$/i.test(name) ? name.toUpperCase() : name);
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [usual(name), value]));

@@ -36,7 +36,7 @@ export function processLifetime(): Lifetime {
 }
 
 /** No handler can run while a call blocks, so meanwhile a signal ends the process. For when nothing needs cleaning up. */
-export function withDefaultSignals<Result>(work: () => Result): Result {
+export function runWithDefaultSignals<Result>(work: () => Result): Result {
   const handlers = SIGNALS.flatMap((signal) => process.listeners(signal).map((handler) => ({ signal, handler })));
   for (const { signal, handler } of handlers) process.off(signal, handler);
   try {

@@ -9,7 +9,8 @@ const Z_95 = 1.959964;
 /** Wilson's 95% interval for a failure rate. */
 export function rateInterval({ failed, runs }: Counts): [low: number, high: number] {
   const square = Z_95 ** 2;
-  const [middle, spread] = [failed + square / 2, Z_95 * Math.sqrt((failed * (runs - failed)) / runs + square / 4)];
+  const middle = failed + square / 2;
+  const spread = Z_95 * Math.sqrt((failed * (runs - failed)) / runs + square / 4);
   return [
     failed === 0 ? 0 : (middle - spread) / (runs + square),
     failed === runs ? 1 : (middle + spread) / (runs + square),

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { declarationsIn } from '../../../src/go/source/declarations.js';
+import { parseDeclarations } from '../../../src/go/source/declarations.js';
 
-const textsOf = (source) => declarationsIn(source).map(({ text }) => text);
+const textsOf = (source) => parseDeclarations(source).map(({ text }) => text);
 
 test('each kind of declaration has its names', () => {
   const source = `package p
@@ -16,7 +16,7 @@ type List[T any] struct{ next *List[T] }
 func (l *List[T]) Push(v T) {}
 func (List[K, V]) pop() {}
 func Größe[T any](v T) struct{ n int } { return struct{ n int }{} }`;
-  expect(declarationsIn(source).map(({ kind, names, receiver = '' }) => `${kind} ${receiver}:${names}`)).toEqual([
+  expect(parseDeclarations(source).map(({ kind, names, receiver = '' }) => `${kind} ${receiver}:${names}`)).toEqual([
     ...['var :a,b', 'var :e', 'var :g', 'const :H,I', 'type :List', 'method List:Push', 'method List:pop'],
     'func :Größe',
   ]);
@@ -28,7 +28,7 @@ test('comments and literals hide nothing and declare nothing', () => {
     "var t = `\nfunc B() {\\`; var u = '\\''",
     'func C() { use(r /* s */, "t") }',
   ].join('\n');
-  const declarations = declarationsIn(source);
+  const declarations = parseDeclarations(source);
   expect(declarations.flatMap(({ names }) => names)).toEqual(['r', 's', 't', 'u', 'C']);
   expect(declarations.at(-1).identifiers).toEqual(new Set(['use', 'r']));
 });
@@ -47,10 +47,10 @@ test.for([
 
 test.for(['var a = "x\n"', 'var a = `x', "var a = 'x", '/*/', 'func F() {', 'func F() { ) }', '}', 'pakage p', 'func'])(
   '%j is unknown',
-  (source) => expect(declarationsIn(source)).toBe('unknown'),
+  (source) => expect(parseDeclarations(source)).toBe('unknown'),
 );
 
 test('a literal of many megabytes and deep nesting do not overflow the stack', () => {
   const source = `var a = "${'\\x00'.repeat(3e6)}"\nvar b = ${'('.repeat(1e5)}1${')'.repeat(1e5)}`;
-  expect(declarationsIn(source).flatMap(({ names }) => names)).toEqual(['a', 'b']);
+  expect(parseDeclarations(source).flatMap(({ names }) => names)).toEqual(['a', 'b']);
 });
