@@ -17,6 +17,8 @@ const DIFF_OPTIONS = [
   '-z',
 ];
 
+const LINE_DIFF_OPTIONS = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--inter-hunk-context=0', '-U0'];
+
 export async function listChangesSince(repository: Repository, sha: string): Promise<Changes> {
   const [stats, untracked] = await Promise.all([
     // Unlike --name-only, this compares content, so a file that was only touched does not count.
@@ -100,8 +102,6 @@ export async function readCommittedFile(repository: Repository, sha: string, fil
 export async function isIgnored(repository: Repository, file: string): Promise<boolean> {
   return (await tryGit(repository, 'check-ignore', '--', file)) !== null;
 }
-
-const LINE_DIFF_OPTIONS = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--inter-hunk-context=0', '-U0'];
 
 /** `git diff` of any two files, without context and blind to indentation. Null if git cannot make it. */
 export async function diffFiles(

@@ -47,13 +47,8 @@ export async function git(clone: Clone, ...args: string[]): Promise<string> {
 }
 
 /** For questions that git answers with its exit code. */
-export async function tryGit(clone: Clone, ...args: string[]): Promise<string | null> {
-  try {
-    return (await git(clone, ...args)).trim();
-  } catch (error) {
-    if (clone.signal.aborted) throw error;
-    return null;
-  }
+export function tryGit(clone: Clone, ...args: string[]): Promise<string | null> {
+  return orNull(clone, git(clone, ...args));
 }
 
 /** With execa: for diffs and the content of files, in or out. */
@@ -74,6 +69,20 @@ export async function driveGit<Result>(
 ): Promise<Result> {
   const { runTask } = await import('./simple-git.js');
   return (await check(clone, name, runTask(gitCommand(clone, []), SETTINGS, task))).result as Result;
+}
+
+export function tryDriveGit(clone: Clone, name: string, ...args: string[]): Promise<string | null> {
+  const asking = driveGit(clone, name, (client) => client.raw(name, ...args));
+  return orNull(clone, asking);
+}
+
+async function orNull({ signal }: Clone, asking: Promise<string>): Promise<string | null> {
+  try {
+    return (await asking).trim();
+  } catch (error) {
+    if (signal.aborted) throw error;
+    return null;
+  }
 }
 
 function gitCommand({ root, signal }: Clone, args: string[]): Command {

@@ -5,6 +5,16 @@ import { removeTree } from '../shared/system/private-folders.js';
 
 // What can be learnt from git's files alone, without the time that starting git takes.
 
+/** A hook exports these, and they would point every git that a test runs at the user's repository. */
+export const REPOSITORY_VARIABLES = [
+  'GIT_DIR',
+  'GIT_WORK_TREE',
+  'GIT_INDEX_FILE',
+  'GIT_COMMON_DIR',
+  'GIT_PREFIX',
+  'GIT_OBJECT_DIRECTORY',
+];
+
 export function findRoot(dir: string): string | null {
   return foldersUpFrom(dir).find((folder) => exists(path.join(folder, '.git'))) ?? null;
 }
@@ -51,13 +61,3 @@ export function unregisterWorktrees(folder: string, commonDir: string): void {
     }
   }
 }
-
-/** A hook exports these, and they would point every git that a test runs at the user's repository. */
-export const REPOSITORY_VARIABLES = [
-  'GIT_DIR',
-  'GIT_WORK_TREE',
-  'GIT_INDEX_FILE',
-  'GIT_COMMON_DIR',
-  'GIT_PREFIX',
-  'GIT_OBJECT_DIRECTORY',
-];

@@ -7,6 +7,13 @@ export interface Repository extends Clone {
   head: string;
 }
 
+/** Where the default branch may be, the likeliest first. */
+export const DEFAULT_REFS: readonly string[] = [
+  ...['origin', '*'].flatMap((name) => ['HEAD', 'main', 'master'].map((branch) => `refs/remotes/${name}/${branch}`)),
+  'refs/heads/main',
+  'refs/heads/master',
+];
+
 /** It starts git only where HEAD is not a plain file. */
 export async function openRepository(root: string | null, signal: AbortSignal): Promise<Repository> {
   if (root === null) throw new GitUnavailable('this is not a git repository');
@@ -18,13 +25,6 @@ export async function openRepository(root: string | null, signal: AbortSignal): 
     }));
   return { root, commonDir: realPath(findCommonDir(root)), head: head.trim(), signal };
 }
-
-/** Where the default branch may be, the likeliest first. */
-export const DEFAULT_REFS: readonly string[] = [
-  ...['origin', '*'].flatMap((name) => ['HEAD', 'main', 'master'].map((branch) => `refs/remotes/${name}/${branch}`)),
-  'refs/heads/main',
-  'refs/heads/master',
-];
 
 /** The commit of each of those refs. A remote's HEAD goes by the branch that it names. */
 export async function readDefaultTips(repository: Repository): Promise<Map<string, string>> {

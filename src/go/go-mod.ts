@@ -31,3 +31,8 @@ export function parseGoMod(text: string): GoMod {
 export function findDirective(text: string, verb: 'module' | 'go'): string | null {
   return parseGoMod(text).directives.find(([first]) => first === verb)?.[1] ?? null;
 }
+
+/** The folders that a go.work uses, as it writes them. */
+export function listWorkspaceMembers(text: string): string[] {
+  return parseGoMod(text).directives.flatMap(([verb, dir]) => (verb === 'use' && dir ? dir : []));
+}

@@ -4,6 +4,13 @@ import { escapeRegex } from '../shared/util/text.js';
 /** Linux allows 131,071 bytes in one argument, and Windows 32,767 characters in all. */
 export const ARGUMENT_LIMIT = process.platform === 'win32' ? 12_000 : 100_000;
 
+/** Up to this length a pattern lists its names one by one, for whoever reads it. */
+const LONGEST_PLAIN_LIST = 2000;
+/** Rows of a table differ in their last levels. */
+const LEVELS_JOINED = 3;
+/** Go refuses a regex that nests 1,000 deep. */
+const DEEPEST_GROUP = 40;
+
 /** Selects exactly these full names. */
 export function exactPattern(names: readonly string[]): string {
   return joinPattern(alternativesFor(names));
@@ -110,13 +117,6 @@ function matcherOf(source: string): (name: string) => boolean {
     }
   };
 }
-
-/** Up to this length a pattern lists its names one by one, for whoever reads it. */
-const LONGEST_PLAIN_LIST = 2000;
-/** Rows of a table differ in their last levels. */
-const LEVELS_JOINED = 3;
-/** Go refuses a regex that nests 1,000 deep. */
-const DEEPEST_GROUP = 40;
 
 /**
  * Alternatives, each a list of levels, that select exactly these full names. Each level is anchored by itself, since Go

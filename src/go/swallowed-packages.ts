@@ -2,9 +2,8 @@ import path from 'node:path';
 import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent } from '../shared/system/files.js';
 import { below, isWithin } from '../shared/util/posix-path.js';
 import type { GoArguments, UnknownFlag } from './arguments.js';
+import { listWorkspaceMembers } from './go-mod.js';
 import { readModulePath } from './module.js';
-
-const WORKSPACE_MEMBER = /^[ \t]*(?:use[ \t]+)?"?([^\s"]+)/gm;
 
 /**
  * Go cannot know whether a flag of the tests takes a value, so it hands the next word to the test binary. This finds
@@ -38,16 +37,16 @@ function holds(dir: string, suffix: string, cwd: string): boolean {
 /** The folder that Go would take this word for, if it is a path or lies in the module or the workspace. */
 function findFolder(word: string, cwd: string): string | null {
   if (/^\.\.?([/\\]|$)/.test(word) || path.isAbsolute(word)) return path.resolve(cwd, word);
-  const dirs = moduleDirs(cwd).flatMap((dir) => {
+  const dirs = listModuleDirs(cwd).flatMap((dir) => {
     const modulePath = readModulePath(dir);
     return modulePath && isWithin(word, modulePath) ? path.resolve(dir, below(word, modulePath)) : [];
   });
   return dirs.find(exists) ?? null;
 }
 
-function moduleDirs(cwd: string): string[] {
+function listModuleDirs(cwd: string): string[] {
   return foldersUpFrom(cwd).flatMap((folder) => {
-    const members = (readIfPresent(path.join(folder, 'go.work')) ?? '').matchAll(WORKSPACE_MEMBER);
-    return [folder, ...[...members].map(([, dir = '']) => path.resolve(folder, dir))];
+    const members = listWorkspaceMembers(readIfPresent(path.join(folder, 'go.work')) ?? '');
+    return [folder, ...members.map((dir) => path.resolve(folder, dir))];
   });
 }

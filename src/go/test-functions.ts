@@ -2,13 +2,9 @@ import path from 'node:path';
 import type { TestMain } from '../shared/model/evidence.js';
 import { listFolder, readIfPresent, realPath, tryStat } from '../shared/system/files.js';
 import { unique } from '../shared/util/collections.js';
-import { testFunctionsIn as readTestFunctions, testMainIn } from './source/test-functions.js';
+import { testFunctionsIn, testMainIn } from './source/test-functions.js';
 
-/** Source that cannot be read does not compile either, so it has no tests to run. */
-function testFunctionsIn(source: string): string[] {
-  const names = readTestFunctions(source);
-  return names === 'unknown' ? [] : names;
-}
+// The tests in a package's files on disk.
 
 /** Those that Go would read, whatever their build tags. Reading a named pipe would never end. */
 export function listTestFiles(dir: string): string[] {
@@ -18,11 +14,11 @@ export function listTestFiles(dir: string): string[] {
 }
 
 export function listTestsOfPackage(dir: string): string[] {
-  return unique(readTestSources(dir).flatMap((source) => testFunctionsIn(source ?? ''))).sort();
+  return unique(readTestSources(dir).flatMap((source) => listTests(source ?? ''))).sort();
 }
 
 export function listTestsOfFile(file: string): string[] {
-  return testFunctionsIn(readIfPresent(file) ?? '');
+  return listTests(readIfPresent(file) ?? '');
 }
 
 export function readTestMain(dir: string): TestMain {
@@ -36,4 +32,10 @@ export function testSourcesHold(dir: string, text: string): boolean {
 
 function readTestSources(dir: string): (string | null)[] {
   return listTestFiles(dir).map((name) => readIfPresent(path.join(dir, name)));
+}
+
+/** Source that cannot be read does not compile either, so it has no tests to run. */
+function listTests(source: string): string[] {
+  const names = testFunctionsIn(source);
+  return names === 'unknown' ? [] : names;
 }

@@ -4,7 +4,7 @@ import { capture, type Command, type Readers, runCommand } from '../shared/syste
 import { UserError } from '../shared/util/errors.js';
 import { firstLine } from '../shared/util/text.js';
 import { type GoFlag, LOADING_FLAGS, parseGoFlagsVariable, spell } from './flags.js';
-import { LineSplitter } from './testjson/event-reader.js';
+import { LineSplitter } from './testjson/line-splitter.js';
 import type { RecorderOptions } from './testjson/package-recorder.js';
 import { StreamParser, type StreamResult } from './testjson/stream-parser.js';
 import { refuseOldGo } from './version.js';

@@ -29,7 +29,10 @@ export function codeOwners(text: string, host: Dialect): (file: string) => strin
   let defaults: string[] = [];
   const entries = lines.flatMap((line): Entry[] => {
     const heading = SECTION.exec(line);
-    if (heading) [section, defaults] = [heading[1]?.toLowerCase() ?? '', parseOwners(heading[2] ?? '')];
+    if (heading) {
+      section = heading[1]?.toLowerCase() ?? '';
+      defaults = parseOwners(heading[2] ?? '');
+    }
     const [, negation, pattern = '', rest = ''] = /^(!?)((?:\\.|\S)+)(.*)$/s.exec(line) ?? [];
     if (heading || pattern.length > LONGEST_PATH || (negation && dialect === 'github')) return [];
     const named = parseOwners(rest);

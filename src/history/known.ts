@@ -55,10 +55,17 @@ export function knownOnDefaultBranch(history: History, name: TestName): Known | 
     const failure = failures.get(record);
     if (!failure && !(list && ranIn(list, name.test))) continue;
     known.runs++;
-    if (failure) [known.failures, known.firstSeen] = [known.failures + 1, known.firstSeen ?? record.startedAt];
+    if (failure) {
+      known.failures++;
+      known.firstSeen ??= record.startedAt;
+    }
     if (failure?.flaked) known.flakes.push({ commit: record.commit, cause: failure.cause ?? null });
-    if (failure && !failure.flaked) known.firstFailed ??= record.commit;
-    else [known.lastPassed, known.firstFailed] = [record.commit, null];
+    if (failure && !failure.flaked) {
+      known.firstFailed ??= record.commit;
+    } else {
+      known.lastPassed = record.commit;
+      known.firstFailed = null;
+    }
   }
   return known.runs > 0 ? known : null;
 }

@@ -2,7 +2,7 @@ import type { Job } from '../go/arguments.js';
 import { allFlags, firstPassCommand, plainMode } from '../go/command-line.js';
 import { findEndlessSource } from '../go/endless-source.js';
 import { isOn, parseGoFlagsVariable } from '../go/flags.js';
-import { LineSplitter } from '../go/testjson/event-reader.js';
+import { LineSplitter } from '../go/testjson/line-splitter.js';
 import { StreamParser } from '../go/testjson/stream-parser.js';
 import { runGoTest, type StreamHooks } from '../go/toolchain.js';
 import type { Run } from '../shared/model/evidence.js';

@@ -4,6 +4,7 @@ import { GitUnavailable } from '../git/command.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { isHiddenFromGo, isSource } from '../go/file-kinds.js';
 import { type GoFlag, LOADING_FLAGS } from '../go/flags.js';
+import { listWorkspaceMembers } from '../go/go-mod.js';
 import { type NamedPath, namedPathsIn } from '../go/named-paths.js';
 import { loadGraph } from '../go/package-graph.js';
 import { goContext } from '../go/toolchain.js';
@@ -33,8 +34,6 @@ export interface LoadedRepository {
   /** Those that git tracks or does not ignore. */
   files: string[];
 }
-
-const WORKSPACE_MEMBER = /^[ \t]*(?:use[ \t]+)?"?([^\s"]+)/gm;
 
 export async function loadRepository(
   project: Project,
@@ -87,7 +86,7 @@ function findModuleDirs(files: string[], root: string, cwd: string): string[] {
   const members = files
     .filter((file) => nameOf(file) === 'go.work' && !isHiddenFromGo(file))
     .flatMap((file) =>
-      [...(readIfPresent(path.join(root, file)) ?? '').matchAll(WORKSPACE_MEMBER)].map(([, dir = '']) =>
+      listWorkspaceMembers(readIfPresent(path.join(root, file)) ?? '').map((dir) =>
         joinPath(dirOf(file), dir, 'go.mod'),
       ),
     );

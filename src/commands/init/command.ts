@@ -4,8 +4,9 @@ import type { Invocation } from '../../cli/command-line.js';
 import { CONFIG_NAMES } from '../../cli/config/settings.js';
 import { setUp, type Tools } from '../../cli/setup.js';
 import { listFiles } from '../../git/changes.js';
-import { tryGit } from '../../git/command.js';
+import { tryDriveGit } from '../../git/command.js';
 import { isHiddenFromGo } from '../../go/file-kinds.js';
+import { findDirective } from '../../go/go-mod.js';
 import { isTooOld } from '../../go/version.js';
 import {
   causeOf,
@@ -145,14 +146,14 @@ async function describeRepository(repository: {
   signal: AbortSignal;
 }): Promise<Omit<WorkflowFacts, 'source'>> {
   const [remoteHead, branches, current, { files }] = await Promise.all([
-    tryGit(repository, 'symbolic-ref', '--short', 'refs/remotes/origin/HEAD'),
-    tryGit(repository, 'for-each-ref', '--format=%(refname:short)', 'refs/heads/main', 'refs/heads/master'),
-    tryGit(repository, 'symbolic-ref', '--short', 'HEAD'),
+    tryDriveGit(repository, 'symbolic-ref', '--short', 'refs/remotes/origin/HEAD'),
+    tryDriveGit(repository, 'for-each-ref', '--format=%(refname:short)', 'refs/heads/main', 'refs/heads/master'),
+    tryDriveGit(repository, 'symbolic-ref', '--short', 'HEAD'),
     listFiles(repository).catch(() => ({ files: [] as string[] })),
   ]);
   // setup-go stops Go from fetching a newer toolchain, so it has to install the newest that any module needs.
   const versionOf = (file: string): string =>
-    /^[ \t]*go[ \t]+([\w.]+)/m.exec(readIfPresent(path.join(repository.root, file)) ?? '')?.[1] ?? '';
+    findDirective(readIfPresent(path.join(repository.root, file)) ?? '', 'go') ?? '';
   const [newest = 'go.mod'] = files
     .filter((file) => ['go.mod', 'go.work'].includes(nameOf(file)) && !isHiddenFromGo(file))
     .sort((a, b) => versionOf(b).localeCompare(versionOf(a), 'en', { numeric: true }) || a.length - b.length);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Tools } from '../../cli/setup.js';
-import { tryGit } from '../../git/command.js';
+import { tryDriveGit } from '../../git/command.js';
 import { exists, pathInside, readIfPresent, realPath } from '../../shared/system/files.js';
 import { UserError } from '../../shared/util/errors.js';
 
@@ -82,9 +82,9 @@ export interface Origin {
 async function findOrigin(home: string, signal: AbortSignal): Promise<Origin | null> {
   if (exists(path.join(home, '.git'))) {
     const [url, commit, holders] = await Promise.all([
-      tryGit({ root: home, signal }, 'config', 'remote.origin.url'),
-      tryGit({ root: home, signal }, 'rev-parse', 'HEAD'),
-      tryGit(
+      tryDriveGit({ root: home, signal }, 'config', 'remote.origin.url'),
+      tryDriveGit({ root: home, signal }, 'rev-parse', 'HEAD'),
+      tryDriveGit(
         { root: home, signal },
         'for-each-ref',
         '--count=1',

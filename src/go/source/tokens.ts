@@ -1,3 +1,5 @@
+// Go source is scanned for its comments and literals first, and only the code between them is cut into tokens.
+
 /** A comment or a quoted literal, delimiters included. */
 export interface Span {
   kind: 'comment' | 'string' | 'rune';

@@ -21,6 +21,11 @@ export interface GoEvent {
 
 const MOST_SECONDS = 1e9;
 
+const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) +| *--- (?:PASS|FAIL|SKIP|BENCH): )/;
+
+const ENTRY = /^ {4}(\S[^:]*\.go:\d+): /;
+const MOST_SITES = 10_000;
+
 /** `damaged` is a line that was meant as an event; `text` is anything else that shares the stream. */
 export function parseEvent(line: string): GoEvent | 'text' | 'damaged' {
   if (line[0] !== '{') {
@@ -65,8 +70,6 @@ function isOptionalText(value: unknown): boolean {
   return value === undefined || typeof value === 'string';
 }
 
-const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) +| *--- (?:PASS|FAIL|SKIP|BENCH): )/;
-
 /** A line that Go puts around this very test. */
 export function isFraming(text: string, test: string): boolean {
   const prefix = FRAMING.exec(text)?.[0];
@@ -80,9 +83,6 @@ export function summaryIn(line: string, name: string): string | null {
   if (at === 0) return line.includes('coverage:') ? line : null;
   return ['ok  ', '?   ', 'FAIL'].includes(line.slice(at - 4, at)) ? line.slice(at - 4) : null;
 }
-
-const ENTRY = /^ {4}(\S[^:]*\.go:\d+): /;
-const MOST_SITES = 10_000;
 
 /** From Go 1.27 an event says whether its text came from t.Error. This keeps that for each line of source. */
 export class OutputTypes {

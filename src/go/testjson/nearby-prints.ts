@@ -43,7 +43,8 @@ export class NearbyPrints {
   }
 
   since(position: number, isOther: (test: string) => boolean): Nearby {
-    const [all, unshown]: [string[], string[]] = [[], []];
+    const all: string[] = [];
+    const unshown: string[] = [];
     for (const print of this.prints.slice(Math.max(0, position - this.dropped))) {
       if (print.test === null || isOther(print.test)) {
         all.push(print.text);

@@ -8,9 +8,9 @@ import {
 import { BoundedLog } from '../../shared/util/bounded-log.js';
 import { isBenchmark } from '../../shared/util/test-name.js';
 import { ChildTests } from './child-tests.js';
-import { LineSplitter } from './event-reader.js';
 import { type GoEvent, isFraming, OutputTypes, summaryIn } from './go-event.js';
 import { endsInPanic, findHardFailures } from './hard-failures.js';
+import { LineSplitter } from './line-splitter.js';
 import { LongNames } from './long-names.js';
 import { PlainFailureReader } from './plain-text.js';
 import { TestRecorder, type TextAllowance } from './test-recorder.js';

@@ -1,14 +1,15 @@
 import {
-  unverifiedProblem,
   type Exit,
   type Outcome,
   type PackageResult,
   type Problem,
+  unverifiedProblem,
 } from '../../shared/model/results.js';
 import { count, firstLine } from '../../shared/util/text.js';
 import { BuildLog } from './build-log.js';
-import { EventReader, LineSplitter } from './event-reader.js';
+import { EventReader } from './event-reader.js';
 import type { GoEvent } from './go-event.js';
+import { LineSplitter } from './line-splitter.js';
 import { PackageRecorder, type RecorderOptions } from './package-recorder.js';
 import { TEXT_PER_PROCESS, type TextAllowance } from './test-recorder.js';
 

@@ -7,6 +7,17 @@ import { digest } from '../../shared/system/digest.js';
 import { listFolder, tryStat } from '../../shared/system/files.js';
 import { LIST_ID_LENGTH, PACKAGE_PREFIX_LENGTH } from '../package-entries.js';
 
+// Where a history is kept, and the paths of its files, which are the same in its folder and in the shared ref.
+
+export const RECORDS = 'runs';
+export const LISTS = 'tests';
+
+const RECORD_PATH = /^runs\/(\d{13})-[\da-f]{12}\.json$/;
+const LIST_PATH = /^tests\/([\da-f]{9})\.json\.gz$/;
+const HEX_PER_DIGIT = 1.5;
+
+export const LIST_PATH_START_LENGTH = `${LISTS}/`.length + PACKAGE_PREFIX_LENGTH * HEX_PER_DIGIT;
+
 /** Null with --no-history, and outside a repository unless --history names a folder. */
 export function historyDir(options: Pick<Options, 'history' | 'no-history'>, root: string | null): string | null {
   if (options['no-history']) return null;
@@ -28,17 +39,6 @@ export function removeFile(dir: string, file: string): void {
     // Another run was quicker, or the folder is read-only.
   }
 }
-
-// The paths of a history's files, which are the same in its folder and in the shared ref.
-
-export const RECORDS = 'runs';
-export const LISTS = 'tests';
-
-const RECORD_PATH = /^runs\/(\d{13})-[\da-f]{12}\.json$/;
-const LIST_PATH = /^tests\/([\da-f]{9})\.json\.gz$/;
-const HEX_PER_DIGIT = 1.5;
-
-export const LIST_PATH_START_LENGTH = `${LISTS}/`.length + PACKAGE_PREFIX_LENGTH * HEX_PER_DIGIT;
 
 export function recordPath(id: string): string {
   return `${RECORDS}/${id}.json`;

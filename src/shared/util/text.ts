@@ -1,3 +1,5 @@
+const MONTHS = 'January February March April May June July August September October November December'.split(' ');
+
 export function count(amount: number, singular: string, plural: string = `${singular}s`): string {
   // toLocaleString would load ICU, which costs more than a cached run's own work.
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? singular : plural}`;
@@ -53,8 +55,6 @@ export function goRegex(source: string, flags: string = ''): RegExp {
   const [opening = '', own = ''] = /^\(\?([ims]+)\)/.exec(source) ?? [];
   return new RegExp(source.slice(opening.length), [...new Set(own + flags)].join(''));
 }
-
-const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 
 /** "2026-11-02T09:14:00Z". Such times sort as text. */
 export function isoTime(milliseconds: number): string {

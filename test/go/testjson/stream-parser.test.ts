@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { EventReader, LineSplitter } from '../../../src/go/testjson/event-reader.js';
+import { EventReader } from '../../../src/go/testjson/event-reader.js';
+import { LineSplitter } from '../../../src/go/testjson/line-splitter.js';
 import { parseEvent } from '../../../src/go/testjson/go-event.js';
 import { StreamParser } from '../../../src/go/testjson/stream-parser.js';
 import { streamOf } from '../../support/reports.js';
