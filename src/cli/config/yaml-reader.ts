@@ -110,9 +110,9 @@ export class YamlReader {
       const pair = own.get(name);
       const at = { data: name, node: pair?.key ?? node };
       const key = this.text(at, 'a key');
-      if (!entries.has(idOf(key)))
+      if (!entries.has(idOf(key))) {
         entries.set(idOf(key), { key, at, value: { data: item, node: pair?.value ?? at.node } });
-      else if (pair) this.fail(at, 'this key is set twice');
+      } else if (pair) this.fail(at, 'this key is set twice');
     }
     return [...entries.values()];
   }

@@ -104,8 +104,9 @@ export class Api {
 function readPage<Row>(data: Listing<Row>, name: ListName): { found: Row[]; total: number } {
   const hasTotal = name === 'jobs' || name === 'workflow_runs';
   if (!hasTotal && Array.isArray(data)) return { found: data, total: 0 };
-  if (hasTotal && !Array.isArray(data) && Array.isArray(data?.[name]))
+  if (hasTotal && !Array.isArray(data) && Array.isArray(data?.[name])) {
     return { found: data[name], total: data.total_count };
+  }
   throw new ApiFailure('GitHub answered with something other than a list');
 }
 
