@@ -2,11 +2,12 @@ import path from 'node:path';
 import type { ActionsContext } from '../shared/model/ci.js';
 import type { Environment } from '../shared/model/settings.js';
 import { readIfPresent, tryStat } from '../shared/system/files.js';
+import { groupBy, unique } from '../shared/util/collections.js';
 import { messageOf } from '../shared/util/errors.js';
-import { resolveCommit, isAncestor } from './commits.js';
-import { fetchFrom, askDefaultBranch, chooseRemote, listRemotes } from './remotes.js';
-import { DEFAULT_REFS, type Repository } from './repository.js';
 import { git, GitUnavailable } from './command.js';
+import { isAncestor, resolveCommit } from './commits.js';
+import { askDefaultBranch, chooseRemote, fetchFrom, listRemotes } from './remotes.js';
+import { DEFAULT_REFS, type Repository } from './repository.js';
 
 /** A branch to take the merge base with. */
 export interface Branch {
@@ -30,18 +31,37 @@ const LONGEST_JOB_MS = 6 * 3600_000;
 
 export async function defaultBranch(search: BranchSearch, knownTip?: string): Promise<Branch> {
   const { repository, mayFetch } = search;
-  const listing = await git(repository, 'for-each-ref', '--format=%(refname) %(symref)', ...DEFAULT_REFS);
-  const refs = listing.split('\n').map((line) => line.split(' '));
-  const [found] = DEFAULT_REFS.flatMap((pattern) =>
-    refs.filter(
-      ([name = '']) => name === pattern || name.replace(/^refs\/remotes\/[^/]+/, 'refs/remotes/*') === pattern,
-    ),
-  );
-  const ref = found?.[1] || found?.[0];
+  const [ref] = await listDefaultBranches(repository);
   if (ref?.startsWith('refs/remotes/')) return refreshed(ref, search, knownTip);
   const name = (mayFetch && (await askDefaultBranch(repository))) || (ref && shortName(ref));
   if (!name) throw new GitUnavailable('no default branch was found (origin/HEAD, main or master); pass --base');
   return namedBranch(name, search, knownTip);
+}
+
+/** Each remote's default branch, and the branch that HEAD tracks if that is not merely its own copy on a remote. */
+export async function listBaseBranches(repository: Repository): Promise<string[]> {
+  const format = '--format=%(HEAD) %(refname) %(upstream:remoteref) %(upstream)';
+  const [defaults, listing] = await Promise.all([
+    listDefaultBranches(repository),
+    git(repository, 'for-each-ref', format, `--points-at=${repository.head}`, 'refs/heads'),
+  ]);
+  const [, own, named, upstream] = /^\* (\S+) (\S+) (\S+)$/m.exec(listing) ?? [];
+  const isThere = upstream !== undefined && own !== named && (await resolveCommit(repository, upstream)) !== null;
+  return unique([...defaults, ...(isThere ? [upstream] : [])]);
+}
+
+/** One for each remote, origin's first; a local main or master only where no remote has one. */
+async function listDefaultBranches(repository: Repository): Promise<string[]> {
+  const listing = await git(repository, 'for-each-ref', '--format=%(refname) %(symref)', ...DEFAULT_REFS);
+  const refs = listing.split('\n').map((line) => line.split(' '));
+  const likeliestFirst = DEFAULT_REFS.flatMap((pattern) =>
+    refs.filter(
+      ([name = '']) => name === pattern || name.replace(/^refs\/remotes\/[^/]+/, 'refs/remotes/*') === pattern,
+    ),
+  ).map(([name = '', named]) => named || name);
+  const byRemote = groupBy(likeliestFirst, (ref) => /^refs\/remotes\/([^/]+)/.exec(ref)?.[1]);
+  if (byRemote.size > 1) byRemote.delete(undefined);
+  return [...byRemote.values()].flatMap(([first]) => first ?? []);
 }
 
 /** The remote's branch of that name, or failing that the local one. */

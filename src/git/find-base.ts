@@ -8,12 +8,13 @@ import {
   chosenBranch,
   defaultBranch,
   FULL_HISTORY,
+  listBaseBranches,
   namedBranch,
   shortName,
 } from './branches.js';
-import { resolveCommit, isShallow, findMergeBase, readParents } from './commits.js';
-import { fetchFrom, chooseRemote } from './remotes.js';
-import { GitUnavailable, tryGit } from './command.js';
+import { git, GitUnavailable, tryGit } from './command.js';
+import { findMergeBase, isShallow, readParents, resolveCommit } from './commits.js';
+import { chooseRemote, fetchFrom } from './remotes.js';
 
 export interface BaseSearch extends BranchSearch {
   hasLocalChanges(): Promise<boolean>;
@@ -104,7 +105,9 @@ async function explicitBase(ref: string, search: BaseSearch): Promise<FoundBase>
 }
 
 async function branchBase({ branch: wanted, ifHead, knownTip }: BranchHint, search: BaseSearch): Promise<FoundBase> {
-  const branch = await (wanted === null ? defaultBranch(search, knownTip) : namedBranch(wanted, search, knownTip));
+  const nearest = wanted === null && !search.mayFetch ? await findNearestBranch(search) : null;
+  const branch =
+    nearest ?? (await (wanted === null ? defaultBranch(search, knownTip) : namedBranch(wanted, search, knownTip)));
   const name = shortName(branch.ref);
   const base = await mergeBaseWith(branch, search);
   if (base.sha !== search.repository.head) return base;
@@ -117,6 +120,26 @@ async function branchBase({ branch: wanted, ifHead, knownTip }: BranchHint, sear
     return { sha: base.sha, source: `HEAD, since ${name} has that commit and the changes are uncommitted` };
   }
   return parentBase(`HEAD~1, since HEAD is on ${name}`, search);
+}
+
+/**
+ * Of the branches that HEAD may have been cut from, the one with the newest merge base. A fork's own main is often
+ * months old, and a team's develop is ahead of its main. Null if there is no choice.
+ */
+async function findNearestBranch(search: BaseSearch): Promise<Branch | null> {
+  const { repository, mergeHeads = [], tips } = search;
+  const refs = await listBaseBranches(repository);
+  if (refs.length < 2) return refs[0] ? { ref: refs[0] } : null;
+  const bases = await Promise.all(
+    refs.map((ref) => findMergeBase(repository, tips?.get(ref) ?? ref, repository.head, ...mergeHeads)),
+  );
+  const found = bases.filter((sha) => sha !== null);
+  if (found.length === 0) return null;
+  // Commits can have any date, so that decides only among those of which none comes from another.
+  const latest = (await git(repository, 'merge-base', '--independent', ...found)).trim().split('\n');
+  const [newest] =
+    latest.length > 1 ? (await git(repository, 'rev-list', '--no-walk', ...latest, '--')).split('\n') : latest;
+  return { ref: refs[bases.indexOf(newest ?? '')] ?? '' };
 }
 
 /** During a merge it is the one that the merge will have once it is committed. */

@@ -94,3 +94,23 @@ test('during a merge the base is the one that the merge will have', async ({ rep
     expect([await shaOf(hint, []), await shaOf(hint, [tip])]).toEqual([fork, tip]);
   }
 });
+
+test('outside CI the base is the newest merge base among all remotes, and a tracked branch of another name', async ({
+  repo,
+}) => {
+  const [old, upstream, develop, pushed] = [1, 2, 3, 4].map(() => repo.commit());
+  repo.git('switch', '-q', '-c', 'change');
+  repo.commit();
+  const tips = { 'origin/main': old, 'upstream/master': upstream, 'origin/develop': develop, 'origin/change': pushed };
+  for (const remote of ['origin', 'upstream']) repo.git('remote', 'add', remote, path.join(repo.root, 'gone'));
+  for (const [name, sha] of Object.entries(tips)) repo.git('update-ref', `refs/remotes/${name}`, sha);
+  const baseWhenTracking = (name, mayFetch = false) => {
+    repo.git('branch', '-q', `--set-upstream-to=${name}`);
+    return baseIn(repo.repo, DEFAULT, { mayFetch });
+  };
+  expect(await baseWhenTracking('origin/change')).toEqual({ sha: upstream, source: 'merge base with upstream/master' });
+  expect(await baseWhenTracking('origin/develop')).toEqual({ sha: develop, source: 'merge base with origin/develop' });
+  expect((await baseWhenTracking('origin/develop', true)).sha).toBe(old);
+  repo.git('update-ref', '-d', 'refs/remotes/origin/develop');
+  expect((await baseIn(repo.repo, DEFAULT, { mayFetch: false })).sha).toBe(upstream);
+});
