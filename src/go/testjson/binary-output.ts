@@ -4,10 +4,12 @@ import type { GoEvent } from './go-event.js';
 // Under -test.v=test2json a binary starts each line of its own with this byte.
 const FRAME = '\x16';
 // From Go 1.27 these surround the text of t.Error, and the third keeps the byte after it from being a mark.
-const [ERROR_START, ERROR_END, ESCAPE] = ['\x0f', '\x0e', '\x1b'];
+const ERROR_START = '\x0f';
+const ERROR_END = '\x0e';
+const ESCAPE = '\x1b';
 
 const UPDATE = /^=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS)(?: +(.*))?$/s;
-const RESULT = /^ *--- (PASS|FAIL|SKIP|BENCH): (\S*)(?: \(([\d.]+)s\))?/;
+const RESULT = /^(?: {4})*--- (PASS|FAIL|SKIP|BENCH): (\S*)(?: \(([\d.]+)s\))?/;
 const LONGEST_HELD_LINE = 64 * 1024;
 
 export type BinaryEvent = GoEvent & { Path?: string };
@@ -19,8 +21,10 @@ export type BinaryEvent = GoEvent & { Path?: string };
 export class BinaryOutput {
   private pending: string = '';
   private test: string = '';
-  /** Text after a result still belongs to its test, so the result waits for the next line of Go's. */
-  private result: BinaryEvent | null = null;
+  /** Text after a result still belongs to its test, so the result waits for the next line of Go's, as do its parents'. */
+  private results: BinaryEvent[] = [];
+  /** A suite that sets -test.v itself turns the marks off. Until one comes, any line may be Go's own. */
+  private needsMark: boolean = false;
   private errorLines: number | null = null;
   private isEscaped: boolean = false;
   private lastCharacter: string = '';
@@ -53,26 +57,34 @@ export class BinaryOutput {
     if (!passed) this.switchTo('');
     const summary = `${passed ? 'ok  ' : 'FAIL'}\t${this.importPath}\t${seconds.toFixed(3)}s`;
     this.print(`${summary}${passed && this.foundNoTests ? ' [no tests to run]' : ''}\n`);
-    if (this.result) this.switchTo('');
+    if (this.results.length > 0) this.switchTo('');
     this.emit({ Action: passed ? 'pass' : 'fail', ...this.owner(), Elapsed: Number(seconds.toFixed(3)) });
   }
 
   private read(piece: string): void {
     this.foundNoTests ||= piece === 'testing: warning: no tests to run\n';
-    if (piece[0] !== FRAME) return this.readText(piece);
-    const [text, line] = [piece.slice(1), piece.slice(1).replace(/\r?\n$/, '')];
-    const [update, result] = [UPDATE.exec(line), RESULT.exec(line)];
-    if (update) return this.readUpdate(update[1]?.toLowerCase() ?? '', update[2]?.trim() ?? '', text);
-    if (result) {
+    const isMarked = piece[0] === FRAME;
+    if (this.needsMark && !isMarked) return this.readText(piece);
+    const text = isMarked ? piece.slice(1) : piece;
+    const line = text.replace(/\r?\n$/, '');
+    const update = UPDATE.exec(line);
+    const result = RESULT.exec(line);
+    const depth = (/^(?: {4})*/.exec(line)?.[0].length ?? 0) / 4;
+    if (result && depth <= this.results.length) {
       const [, word = '', name = '', seconds = '0'] = result;
-      this.switchTo(name);
-      this.result = { Action: word.toLowerCase(), Test: name, Elapsed: Number(seconds) };
+      this.switchTo(name, depth);
+      this.results.push({ Action: word.toLowerCase(), Test: name, Elapsed: Number(seconds) });
+      this.print(text, 'frame');
+    } else if (update) {
+      this.readUpdate(update[1]?.toLowerCase() ?? '', update[2]?.trim() ?? '', text);
     } else if (line === 'PASS' || line === 'FAIL') {
       this.switchTo('');
+      this.print(text, 'frame');
     } else {
+      this.test = this.results[depth - 1]?.Test ?? this.test;
       return this.readText(text);
     }
-    this.print(text, 'frame');
+    this.needsMark = isMarked;
   }
 
   private readUpdate(action: string, rest: string, text: string): void {
@@ -108,9 +120,9 @@ export class BinaryOutput {
     flush();
   }
 
-  private switchTo(test: string): void {
-    if (this.result) this.emit(this.result);
-    [this.result, this.test] = [null, test];
+  private switchTo(test: string, depth: number = 0): void {
+    for (const result of this.results.splice(depth).reverse()) this.emit(result);
+    this.test = test;
   }
 
   private print(Output: string, OutputType?: string): void {

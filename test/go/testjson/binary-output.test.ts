@@ -25,13 +25,22 @@ function digest(events) {
 test("a binary's output gives the events that go test -json gives, however it is cut into chunks", async ({ repo }) => {
   repo.withChange(TESTS).write({ '../keep': '"$@" > "$OUT/raw" 2>&1; code=$?; cat "$OUT/raw"; exit $code\n' });
   const marksErrors = Number(/go1\.(\d+)/.exec((await repo.exec('go', ['version'])).stdout)[1]) >= 27;
-  for (const [flag, exit] of [
+  for (const [flag, exit, ...unmarked] of [
+    ['-skip=Panics|Imitates', 1, '-test.v=true'],
     ['-skip=Panics', 1],
     ['-run=Panics', 2],
     ['-run=Skips', 0],
     ['-run=None', 0],
   ]) {
-    const { stdout } = await repo.exec('go', ['test', '-json', `-exec=sh ${repo.root}/keep`, flag, './a']);
+    const { stdout } = await repo.exec('go', [
+      'test',
+      '-json',
+      `-exec=sh ${repo.root}/keep`,
+      flag,
+      './a',
+      '-args',
+      ...unmarked,
+    ]);
     const [wanted, raw] = [digest(stdout.trim().split('\n').map(JSON.parse)), repo.read(`${repo.out}/raw`)];
     const check = (size) => {
       const events = [];
