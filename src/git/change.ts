@@ -1,15 +1,15 @@
 import path from 'node:path';
-import { inTestdata, isGoInput, isWorkspaceFile } from '../go/file-kinds.js';
+import { isGoInput } from '../go/file-kinds.js';
 import type { BaseHint } from '../shared/model/ci.js';
 import type { FoundBase } from '../shared/model/evidence.js';
-import { pathInside, readStart } from '../shared/system/files.js';
+import { readStart } from '../shared/system/files.js';
 import { lazy } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
-import { nameOf } from '../shared/util/posix-path.js';
 import { listChangesBetween, readCommittedFile } from './changes.js';
-import { readMergeHeads } from './git-dir.js';
-import { readDefaultTips, openRepository, type Repository } from './repository.js';
+import { type Classify, createClassifier, type FileKind, NEVER_READ, UNDER_TEST } from './classify.js';
 import { GitUnavailable } from './command.js';
+import { readMergeHeads } from './git-dir.js';
+import { openRepository, readDefaultTips, type Repository } from './repository.js';
 import { Snapshot } from './snapshot.js';
 
 export interface ChangeOptions {
@@ -26,8 +26,6 @@ export interface ChangeOptions {
 
 const OWN_JSON = /^\{\n {2}"schemaVersion": \d+,\n {2}("gotriageVersion"|"id": "\w{12}",\n {2}"head")/;
 const OWN_JSON_BYTES = 128;
-const EDITORS_FILE = /~$|\.sw[a-p]$|^\.#|^#.*#$|^\.DS_Store$/;
-const LOG = /\.log$|^nohup\.out$/;
 
 /** Reading each back from the base costs a process, and so many are seldom put back to how they were there. */
 const MOST_FILES_COMPARED = 20;
@@ -39,10 +37,12 @@ export class Change {
   readonly snapshot: () => Promise<Snapshot>;
   /** Throws GitUnavailable with the fix. */
   readonly base: () => Promise<FoundBase>;
+  readonly classify: Classify;
   private readonly filesSince = new Map<string, Promise<string[]>>();
 
   constructor(private readonly options: ChangeOptions) {
     const { root, baseHint: hint, inCi, signal } = options;
+    this.classify = this.classifyFrom(root ?? '');
     const mergeHeads = root === null ? [] : readMergeHeads(root);
     this.repository = openRepository(root, signal);
     // Only a run that needs the repository minds that there is none.
@@ -54,7 +54,7 @@ export class Change {
     this.snapshot = lazy(async () => {
       const since = Date.now();
       tips().catch(() => {});
-      return Snapshot.take(await this.repository, since);
+      return Snapshot.take(await this.repository, this.classify, since);
     });
     this.base = lazy(async () => {
       if (hint.kind === 'none') throw new GitUnavailable(hint.reason);
@@ -88,32 +88,32 @@ export class Change {
    * A stray note, or a file that the tests have just written, is no change under test. Counting one would make
    * HEAD its own base, and so excuse whatever HEAD broke.
    */
-  async meaningfulFiles(since: string): Promise<string[]> {
-    const strays = (await this.snapshot()).uncommitted.filter(
-      ({ file, isTracked, isLate }) => isLate || this.isOutput(file) || (!isTracked && !isGoInput(file)),
-    );
-    const isStray = new Set(strays.map(({ file }) => file));
-    return (await this.files(since)).filter((file) => !isStray.has(file));
+  meaningfulFiles(since: string): Promise<string[]> {
+    return this.filesOfKinds(since, (kind, isLate) => UNDER_TEST.includes(kind) && !isLate);
+  }
+
+  /** Those that a test may read, which a log is not unless git tracks it. */
+  readableFiles(since: string): Promise<string[]> {
+    return this.filesOfKinds(since, (kind) => !NEVER_READ.includes(kind) && kind !== 'log');
+  }
+
+  /** For paths from another folder than the repository's root, as outside git. */
+  classifyFrom(root: string): Classify {
+    return createClassifier(root, this.options.outputs, process.env);
   }
 
   /** What an earlier run left in testdata, or a private go.work, must not make HEAD its own base either. */
-  private async ownWork(head: string): Promise<string[]> {
-    const untracked = (await this.snapshot()).uncommitted.filter(({ isTracked }) => !isTracked).map(({ file }) => file);
-    const mayBeLeftOver = new Set(untracked.filter((file) => inTestdata(file) || isWorkspaceFile(file)));
-    return (await this.meaningfulFiles(head)).filter((file) => !mayBeLeftOver.has(file));
+  private ownWork(head: string): Promise<string[]> {
+    return this.filesOfKinds(head, (kind, isLate) => (kind === 'tracked' || kind === 'source') && !isLate);
   }
 
-  /** What no test reads, unless git tracks it: this run's own output, a log, or an editor's file. */
-  isLitter(file: string): boolean {
-    return this.isOutput(file) || EDITORS_FILE.test(nameOf(file)) || (LOG.test(nameOf(file)) && !isGoInput(file));
-  }
-
-  isOutput(file: string): boolean {
-    const absolute = path.join(this.options.root ?? '', file).replace(/\.\d+\.tmp$/, '');
-    // An output folder may be one of the repository's own, so Go's inputs count wherever they lie.
-    return this.options.outputs.some(
-      (output) => output === absolute || (pathInside(output, absolute) !== null && !isGoInput(file)),
-    );
+  /** A committed file always counts. */
+  private async filesOfKinds(since: string, counts: (kind: FileKind, isLate: boolean) => boolean): Promise<string[]> {
+    const { files: saved } = await this.snapshot();
+    return (await this.files(since)).filter((file) => {
+      const { state = 'ignored', isLate = false } = saved.get(file) ?? {};
+      return state === 'ignored' || counts(this.classify(file, state === 'tracked'), isLate);
+    });
   }
 
   private async findFiles(since: string): Promise<string[]> {
@@ -123,7 +123,7 @@ export class Change {
       since === repository.head ? [] : listChangesBetween(repository, since, repository.head),
     ]);
     const local = snapshot.uncommitted
-      .filter(({ file, isTracked }) => isTracked || !(this.isOutput(file) || this.isEarlierOutput(file)))
+      .filter(({ file, isTracked }) => isTracked || !(this.classify(file) === 'output' || this.isEarlierOutput(file)))
       .map(({ file }) => file);
     const files = new Set([...committed, ...local]);
     const isCommitted = new Set<string>(committed);

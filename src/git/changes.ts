@@ -20,15 +20,28 @@ const DIFF_OPTIONS = [
 const LINE_DIFF_OPTIONS = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--inter-hunk-context=0', '-U0'];
 
 export async function listChangesSince(repository: Repository, sha: string): Promise<Changes> {
-  const [stats, untracked] = await Promise.all([
-    // Unlike --name-only, this compares content, so a file that was only touched does not count.
-    git(repository, 'diff', '--numstat', ...DIFF_OPTIONS, sha, '--'),
+  const [tracked, untracked] = await Promise.all([
+    listEditedSince(repository, sha),
     git(repository, 'ls-files', '--others', '--exclude-standard', '-z'),
   ]);
-  return {
-    tracked: splitOnNul(stats).map((row) => row.replace(/^\S+\t\S+\t/, '')),
-    untracked: splitOnNul(untracked).map((file) => file.replace(/\/$/, '')),
-  };
+  return { tracked, untracked: splitOnNul(untracked).map((file) => file.replace(/\/$/, '')) };
+}
+
+/** Unlike --name-only, --numstat compares content, so a file that was only touched does not count. */
+async function listEditedSince(repository: Repository, sha: string): Promise<string[]> {
+  const rows = splitOnNul(await git(repository, 'diff', '--numstat', ...DIFF_OPTIONS, sha, '--'));
+  return rows.map((row) => row.replace(/^\S+\t\S+\t/, ''));
+}
+
+/** The changes since HEAD, and the outermost files and folders that git ignores. A clean tree takes one process. */
+export async function readStatus(repository: Repository): Promise<Changes & { ignored: string[] }> {
+  const options = ['--porcelain', '--no-renames', '-uall', '--ignored=matching', '--ignore-submodules=untracked', '-z'];
+  const rows = splitOnNul(await git(repository, 'status', ...options));
+  const withMark = (mark: RegExp): string[] =>
+    rows.filter((row) => mark.test(row)).map((row) => row.slice(3).replace(/\/$/, ''));
+  // Status also lists a file that is staged and then put back, and one that differs only in the ends of its lines.
+  const tracked = withMark(/^[^?!]/).length > 0 ? await listEditedSince(repository, repository.head) : [];
+  return { tracked, untracked: withMark(/^\?/), ignored: withMark(/^!/) };
 }
 
 export async function listChangesBetween(repository: Repository, from: string, to: string): Promise<string[]> {
@@ -49,30 +62,9 @@ export async function listFiles(repository: Clone): Promise<Inventory> {
   return { files: rows.map(pathOf), links: withMode('120000'), submodules: withMode('160000') };
 }
 
-/** The ignored files at these pathspecs. */
-export async function listIgnored(
-  repository: Repository,
-  pathspecs: string[],
-  ...options: string[]
-): Promise<string[]> {
-  return splitOnNul(
-    await git(
-      repository,
-      'ls-files',
-      '--others',
-      '--ignored',
-      '--exclude-standard',
-      ...options,
-      '-z',
-      '--',
-      ...pathspecs,
-    ),
-  );
-}
-
 /** The outermost folders in which git tracks nothing, ignored or not. */
-export async function listUntrackedFolders(repository: Repository, pathspecs: string[]): Promise<string[]> {
-  const entries = splitOnNul(await git(repository, 'ls-files', '--others', '--directory', '-z', '--', ...pathspecs));
+export async function listUntrackedFolders(repository: Repository): Promise<string[]> {
+  const entries = splitOnNul(await git(repository, 'ls-files', '--others', '--directory', '-z'));
   return entries.filter((entry) => entry.endsWith('/')).map((entry) => entry.slice(0, -1));
 }
 

@@ -90,6 +90,8 @@ function gitCommand({ root, signal }: Clone, args: string[]): Command {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.includes(name))),
     // Nobody is there to type a password.
     GIT_TERMINAL_PROMPT: '0',
+    // Otherwise git status would rewrite the user's index.
+    GIT_OPTIONAL_LOCKS: '0',
     // LFS content that cannot be had stays a pointer, which costs only the packages that may read it.
     GIT_LFS_SKIP_DOWNLOAD_ERRORS: '1',
   };

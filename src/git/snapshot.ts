@@ -1,28 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isGoInput } from '../go/file-kinds.js';
-import { inBatches } from '../go/run-pattern.js';
-import { makeFolders, tryStat } from '../shared/system/files.js';
-import { removeTree } from '../shared/system/private-folders.js';
+import { tryStat } from '../shared/system/files.js';
+import { isSince, isUntouched, listTree } from '../shared/system/walk.js';
 import { unique } from '../shared/util/collections.js';
-import { listChangesSince } from './changes.js';
-import { type Repository } from './repository.js';
-import { git } from './command.js';
+import { listChangesSince, readStatus } from './changes.js';
+import type { Classify } from './classify.js';
+import type { Repository } from './repository.js';
 
-/** A file whose content is no longer that of the snapshot. */
-export interface Edit {
-  file: string;
-  isTracked: boolean;
-  /** Milliseconds since the epoch. */
-  changedAt: number;
-  /** It was there before, and has only grown at its end. */
-  wasAppendedTo: boolean;
-  /** What it held can still be had. */
-  isRestorable: boolean;
-}
-
-interface SavedFile {
-  isTracked: boolean;
+/** A file that the commit does not give. */
+export interface SavedFile {
+  state: 'tracked' | 'untracked' | 'ignored';
   /** Undefined for a tracked file that is deleted. */
   stats: fs.Stats | undefined;
   /** A link's content is its target. Null beyond the limits, and for a folder such as a submodule. */
@@ -31,40 +19,47 @@ interface SavedFile {
   isLate: boolean;
 }
 
-// Beyond these, a file is known by its size and times alone.
+/** A file whose content is no longer that of the snapshot. */
+export interface Edit {
+  file: string;
+  isTracked: boolean;
+  /** Milliseconds since the epoch. */
+  changedAt: number;
+}
+
+// Beyond these, a file is known by its size and times alone. A green run pays for them, while Go builds.
 const MOST_FILES = 2000;
 const MOST_BYTES = 32 * 2 ** 20;
+const MOST_IGNORED_BYTES = 8 * 2 ** 20;
+// An ignored folder that is larger, or that comes after so many files, is known by its name alone.
+const MOST_IN_AN_IGNORED_FOLDER = 500;
+const MOST_IGNORED_FILES = 2000;
 
-/** A checkout at one moment: its commit, and the files that differ from it. Files that git ignores are no part of it. */
+/** A checkout at one moment: its commit, the files that differ from it, and those that git ignores. */
 export class Snapshot {
+  readonly files = new Map<string, SavedFile>();
+
+  /** `ignored` are the outermost files and folders that git ignores. */
   private constructor(
     private readonly repository: Repository,
-    private readonly files: Map<string, SavedFile>,
+    readonly ignored: string[],
+    readonly since: number,
   ) {}
 
   /** `since` is the moment that it is to show, if tests may be running already. */
-  static async take(repository: Repository, since: number = Infinity): Promise<Snapshot> {
-    const { tracked, untracked } = await listChangesSince(repository, repository.head);
-    const [files, isTracked] = [new Map<string, SavedFile>(), new Set(tracked)];
-    // A time in the future comes from another machine's clock.
-    const isSinceStart = (time: number = 0): boolean => time >= since && time <= Date.now() + 1;
-    let room = MOST_BYTES;
-    for (const file of unique([...tracked, ...untracked.filter(isGoInput), ...untracked])) {
-      const absolute = path.join(repository.root, file);
-      const stats = tryStat(absolute);
-      const isInput = isTracked.has(file) || isGoInput(file);
-      // A quick test may have made it. An editor replaces a file when it saves, so an input is only marked as late.
-      if (!isInput && isSinceStart(stats?.birthtimeMs)) continue;
-      const content = stats && files.size < MOST_FILES && stats.size <= room ? contentOf(absolute, stats) : null;
-      room -= content?.length ?? 0;
-      const isLate = isInput && isSinceStart(tryStat(absolute)?.ctimeMs);
-      files.set(file, { isTracked: isTracked.has(file), stats, content, isLate });
-    }
-    return new Snapshot(repository, files);
+  static async take(repository: Repository, classify: Classify, since: number = Infinity): Promise<Snapshot> {
+    const { tracked, untracked, ignored } = await readStatus(repository);
+    const isWanted = (file: string): boolean => classify(file) !== 'scratch';
+    const snapshot = new Snapshot(repository, ignored.filter(isWanted), since);
+    snapshot.saveUncommitted(tracked, untracked.filter(isWanted));
+    snapshot.saveIgnored();
+    return snapshot;
   }
 
   get uncommitted(): { file: string; isTracked: boolean; isLate: boolean }[] {
-    return [...this.files].map(([file, { isTracked, isLate }]) => ({ file, isTracked, isLate }));
+    return [...this.files].flatMap(([file, { state, isLate }]) =>
+      state === 'ignored' ? [] : { file, isTracked: state === 'tracked', isLate },
+    );
   }
 
   /** Null if it was deleted. Undefined if it is as in the commit, or was too large to keep. */
@@ -73,72 +68,87 @@ export class Snapshot {
     return saved && !saved.stats ? null : saved?.content?.toString();
   }
 
-  async edits(): Promise<Edit[]> {
+  /** By content, as far as git or the snapshot knows it. New files that git ignores are not among them. */
+  async listEdits(): Promise<Edit[]> {
     const { root, head } = this.repository;
     const { tracked, untracked } = await listChangesSince(this.repository, head);
     const isTracked = new Set(tracked);
     return unique([...this.files.keys(), ...tracked, ...untracked]).flatMap((file) => {
-      const [saved, absolute] = [this.files.get(file), path.join(root, file)];
+      const saved = this.files.get(file);
+      const absolute = path.join(root, file);
       const stats = tryStat(absolute);
-      if (saved && !saved.isLate && isUntouched(saved.stats, stats)) return [];
-      const content = stats && saved?.content && stats.size <= MOST_BYTES ? contentOf(absolute, stats) : null;
-      const start = saved?.content && content?.subarray(0, saved.content.length).equals(saved.content);
-      if (start && !saved.isLate && content?.length === saved.content?.length) return [];
+      if (saved && !saved.isLate && holdsStill(saved, absolute, stats)) return [];
       return {
         file,
-        isTracked: saved?.isTracked ?? isTracked.has(file),
+        isTracked: saved ? saved.state === 'tracked' : isTracked.has(file),
         changedAt: (stats ?? tryStat(path.dirname(absolute)))?.ctimeMs ?? 0,
-        wasAppendedTo: Boolean(start),
-        isRestorable: saved ? !saved.isLate && (!saved.stats || saved.content !== null) : !stats?.isDirectory(),
       };
     });
   }
 
-  /** Makes a fresh checkout of the same commit like this one, as far as its files were kept or are untouched. */
-  copyTo(root: string): void {
-    for (const [file, saved] of this.files) {
-      const source = path.join(this.repository.root, file);
-      if (saved.content || !saved.stats) write(path.join(root, file), saved);
-      else if (isUntouched(saved.stats, tryStat(source))) {
-        const filter = (entry: string): boolean => path.basename(entry) !== '.git';
-        fs.cpSync(source, path.join(root, file), { recursive: true, verbatimSymlinks: true, filter });
-      }
+  private saveUncommitted(tracked: string[], untracked: string[]): void {
+    const isTracked = new Set(tracked);
+    let room = MOST_BYTES;
+    for (const file of unique([...tracked, ...untracked.filter(isGoInput), ...untracked])) {
+      const stats = tryStat(path.join(this.repository.root, file));
+      // A quick test may have made it. An editor replaces a file when it saves, so an input is only marked as late.
+      if (!isTracked.has(file) && !isGoInput(file) && this.isNew(stats)) continue;
+      room -= this.save(
+        file,
+        isTracked.has(file) ? 'tracked' : 'untracked',
+        stats,
+        this.files.size < MOST_FILES ? room : -1,
+      );
     }
   }
 
-  /** Only for a worktree of our own: the user's files are never put back. */
-  async undo(edits: Edit[]): Promise<void> {
-    const { root, head } = this.repository;
-    const committed: string[] = [];
-    for (const { file, isTracked } of edits.filter(({ isRestorable }) => isRestorable)) {
-      const saved = this.files.get(file);
-      if (saved) write(path.join(root, file), saved);
-      else if (isTracked) committed.push(`:(literal)${file}`);
-      else removeTree(path.join(root, file));
+  private saveIgnored(): void {
+    const found: [string, fs.Stats][] = [];
+    let budget = MOST_IGNORED_FILES;
+    for (const entry of this.ignored) {
+      if (budget <= 0) break;
+      const tree = listTree(this.repository.root, entry, MOST_IN_AN_IGNORED_FOLDER);
+      budget -= tree?.size ?? MOST_IN_AN_IGNORED_FOLDER / 10;
+      found.push(...(tree ?? []));
     }
-    for (const batch of inBatches(committed, (file) => file)) {
-      await git(this.repository, 'checkout', head, '--', ...batch);
+    let room = MOST_IGNORED_BYTES;
+    for (const [file, stats] of found.sort(([, a], [, b]) => a.size - b.size)) {
+      // What can be run is mostly a large build product, which no test rewrites.
+      const isProgram = stats.isFile() && (stats.mode & 0o111) !== 0 && stats.size > 2 ** 16;
+      if (!this.isNew(stats)) room -= this.save(file, 'ignored', stats, isProgram ? -1 : room);
     }
+  }
+
+  /** Returns the bytes that it took. */
+  private save(file: string, state: SavedFile['state'], stats: fs.Stats | undefined, room: number): number {
+    const absolute = path.join(this.repository.root, file);
+    const content = stats && stats.size <= room ? readContent(absolute, stats) : null;
+    const now = content ? tryStat(absolute) : stats;
+    const isLate = now !== undefined && !now.isDirectory() && this.isAfterStart(now.ctimeMs);
+    this.files.set(file, { state, stats, content, isLate });
+    return content?.length ?? 0;
+  }
+
+  private isNew(stats: fs.Stats | undefined): boolean {
+    return this.isAfterStart(stats?.birthtimeMs ?? 0);
+  }
+
+  /** A time in whole seconds gets the benefit here, since the user may well have saved in the second of the start. */
+  private isAfterStart(time: number): boolean {
+    return time >= this.since && isSince(time, this.since);
   }
 }
 
-function isUntouched(before: fs.Stats | undefined, now: fs.Stats | undefined): boolean {
-  if (!before || !now) return before === now;
-  return before.isDirectory() ? now.isDirectory() : before.ctimeMs === now.ctimeMs && before.size === now.size;
+function holdsStill({ stats: before, content }: SavedFile, file: string, now: fs.Stats | undefined): boolean {
+  if (before?.isDirectory()) return now?.isDirectory() === true;
+  if (isUntouched(before, now)) return true;
+  return content !== null && now?.size === content.length && readContent(file, now)?.equals(content) === true;
 }
 
-function contentOf(file: string, stats: fs.Stats): Buffer | null {
+function readContent(file: string, stats: fs.Stats): Buffer | null {
   try {
     return stats.isSymbolicLink() ? fs.readlinkSync(file, 'buffer') : stats.isFile() ? fs.readFileSync(file) : null;
   } catch {
     return null;
   }
-}
-
-function write(file: string, { stats, content }: SavedFile): void {
-  removeTree(file);
-  if (!stats || !content) return;
-  makeFolders(path.dirname(file));
-  if (stats.isSymbolicLink()) fs.symlinkSync(content, file);
-  else fs.writeFileSync(file, content, { mode: stats.mode });
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { readCommittedFile, listRenamesSince } from '../git/changes.js';
-import { listTestFiles, listTestsOfPackage } from '../go/test-functions.js';
+import type { Change } from '../git/change.js';
+import { listRenamesSince, readCommittedFile } from '../git/changes.js';
 import { changedTests } from '../go/source/test-functions.js';
+import { listTestFiles, listTestsOfPackage } from '../go/test-functions.js';
 import type { PackageChange } from '../shared/model/evidence.js';
 import { readIfPresent } from '../shared/system/files.js';
 import { groupBy, memoised, unique } from '../shared/util/collections.js';
 import { dirOf, joinPath } from '../shared/util/posix-path.js';
-import type { Change } from '../git/change.js';
 import type { FindReaching } from './revision.js';
 
 const changedTestFiles = memoised(async (change: Change) => {
@@ -43,11 +43,7 @@ export async function dirAtBase(change: Change, dir: string): Promise<string> {
  */
 export async function changeToPackage(change: Change, dir: string, findReaching: FindReaching): Promise<PackageChange> {
   const { sha } = await change.base();
-  const { uncommitted } = await change.snapshot();
-  const litter = new Set(
-    uncommitted.flatMap(({ file, isTracked }) => (!isTracked && change.isLitter(file) ? file : [])),
-  );
-  const files = (await change.files(sha)).filter((file) => !litter.has(file) && !change.isOutput(file));
+  const files = await change.readableFiles(sha);
   const [tests, reaching] = await Promise.all([changeToTests(change, dir, sha), findReaching(files, dir)]);
   return { ...tests, reaches: reaching !== undefined };
 }

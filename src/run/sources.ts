@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readCommittedFile, diffFiles, listFiles } from '../git/changes.js';
+import { diffFiles, listFiles, readCommittedFile } from '../git/changes.js';
 import { orUnavailable } from '../git/command.js';
 import { type LineFacts, type LineReader, readLines } from '../go/source/calls.js';
 import type { Location, PackageResult, SourceLine, SourceLines } from '../shared/model/results.js';
@@ -12,7 +12,7 @@ import { sitesIn } from '../triage/failure/read.js';
 import { type Hunk, lineOnHead, parseHunks } from '../triage/failure/sites.js';
 import { framesIn } from '../triage/failure/stack.js';
 import { withoutRoots } from '../triage/failure/text.js';
-import type { WorktreeContext } from './worktree/worktree.js';
+import type { WorktreeContext } from './revision.js';
 
 /** Where a package ran. */
 interface Place {

@@ -6,18 +6,25 @@ import { type BinaryEvent, BinaryOutput } from '../go/testjson/binary-output.js'
 import type { GoEnvironment } from '../go/toolchain.js';
 import type { Exit } from '../shared/model/results.js';
 import type { Environment } from '../shared/model/settings.js';
-import { realPath } from '../shared/system/files.js';
+import { realPath, tryStat } from '../shared/system/files.js';
 import { canLaunch, type Launched, type Launcher } from '../shared/system/launcher.js';
 import { afterRunningFor } from '../shared/system/lifetime.js';
+import { removeTree } from '../shared/system/private-folders.js';
 import { type ChunkReader, findProgram } from '../shared/system/process.js';
 import { ignoresHeldOutput } from './held-output.js';
+import type { PackageLocation } from './revision.js';
 import type { KeptBinary } from './work-dir.js';
 
 /** A binary, and all that Go would start it with. */
 export interface TestBinary {
   importPath: string;
-  /** The words of -exec, then the file. */
-  command: string[];
+  /** The words of -exec. */
+  wrapper: string[];
+  folder: string;
+  name: string;
+  /** Those of the file as it was built. */
+  stats: fs.Stats | undefined;
+  remove: () => void;
   dir: string;
   env: Environment;
   testFlags: TestFlags;
@@ -25,7 +32,9 @@ export interface TestBinary {
 }
 
 /** A later Go may start its binaries, or have them speak, in another way. */
-const [OLDEST_GO, NEWEST_GO, FIRST_TO_MARK_ERRORS] = [21, 27, 27];
+const OLDEST_GO = 21;
+const NEWEST_GO = 27;
+const FIRST_TO_MARK_ERRORS = 27;
 
 const SECONDS_FOR_LAST_OUTPUT = 1;
 
@@ -37,9 +46,9 @@ export function canStartBinaries(go: GoEnvironment): boolean {
 
 /** Null if a test could tell that Go did not start it, as when a wrapper around go may have set variables unseen. */
 export function testBinary(
-  { file, goProcess }: KeptBinary,
+  { file, goProcess, remove }: KeptBinary,
   go: GoEnvironment,
-  { importPath, dir, env: given, testFlags }: Pick<TestBinary, 'importPath' | 'dir' | 'env' | 'testFlags'>,
+  { importPath, cwd, dir, env: given, testFlags }: PackageLocation & { importPath: string },
 ): TestBinary | null {
   const goBin = path.join(go.goRoot, 'bin');
   const { executable, env: own } = goProcess ?? {
@@ -48,7 +57,8 @@ export function testBinary(
   };
   if (executable !== realPath(path.join(goBin, 'go'))) return null;
   const kept = Object.entries(own).filter(([name]) => !name.startsWith('GOTOOLCHAIN_INTERNAL_'));
-  const env = { ...Object.fromEntries(kept), PATH: [goBin, own.PATH].filter(Boolean).join(path.delimiter), PWD: dir };
+  const PATH = [goBin, own.PATH].filter(Boolean).join(path.delimiter);
+  const env = { ...Object.fromEntries(kept), PATH, PWD: spellLikeGo(dir, cwd, own.PWD) };
   const [wrapper, ...words] = splitQuoted(valueOf(allFlags(testFlags), 'exec') ?? '');
   // Go looks for the program of -exec on its own PATH, not on the one that it hands on.
   const exec =
@@ -57,12 +67,44 @@ export function testBinary(
       : [wrapper.includes('/') ? wrapper : (findProgram(wrapper, own.PATH) ?? wrapper), ...words];
   return {
     importPath,
-    command: [...exec, file],
+    wrapper: exec,
+    folder: path.dirname(file),
+    name: path.basename(file),
+    stats: tryStat(file),
+    remove,
     dir,
     env,
     testFlags,
     marksErrors: minorVersionOf(go) >= FIRST_TO_MARK_ERRORS,
   };
+}
+
+/** Go reaches a package from PWD, with the links in that, provided that it names the folder in which go runs. */
+function spellLikeGo(dir: string, cwd: string, pwd: string = ''): string {
+  if (!path.isAbsolute(pwd) || realPath(pwd) !== realPath(cwd)) return dir;
+  const spelt = path.resolve(pwd, path.relative(realPath(cwd), realPath(dir)));
+  return realPath(spelt) === realPath(dir) ? spelt : dir;
+}
+
+/** A test can reach its own binary. The ctime is no sign of that, since a new link changes it. */
+export function isIntact({ folder, name, stats }: TestBinary): boolean {
+  const now = tryStat(path.join(folder, name));
+  return now !== undefined && now.mtimeMs === stats?.mtimeMs && now.size === stats.size && now.mode === stats.mode;
+}
+
+/** Under Go each process has a new folder for its binary, with nothing in it that an earlier one left. */
+export function inFolderOfItsOwn(binary: TestBinary): TestBinary {
+  // Beside the old one, since that is where the system lets programs run.
+  const home = fs.mkdtempSync(path.join(binary.folder, '..', 'run'));
+  const folder = path.join(home, path.basename(binary.folder));
+  const from = path.join(binary.folder, binary.name);
+  fs.mkdirSync(folder);
+  try {
+    fs.linkSync(from, path.join(folder, binary.name));
+  } catch {
+    fs.copyFileSync(from, path.join(folder, binary.name), fs.constants.COPYFILE_FICLONE);
+  }
+  return { ...binary, folder, remove: () => removeTree(home) };
 }
 
 /** Runs it as `go test -json` would, writes the same events, and returns the exit code that go would have. */
@@ -72,7 +114,7 @@ export async function runTestBinary(
   { launcher, signal }: { launcher: Launcher; signal: AbortSignal },
   write: ChunkReader,
 ): Promise<Exit> {
-  const { importPath, command, dir, testFlags } = binary;
+  const { importPath, wrapper, folder, name, dir, testFlags } = binary;
   let lines = '';
   const output = new BinaryOutput(importPath, binary.marksErrors, (event) => (lines += formatEvent(importPath, event)));
   const flush = (): ReturnType<ChunkReader> => {
@@ -84,7 +126,7 @@ export async function runTestBinary(
   if (signal.aborted) return 'SIGINT';
   const flags = allFlags(testFlags);
   const coverDir = measuresCoverage(flags) ? fs.mkdtempSync(path.join(selection.outputDir, 'gocoverdir')) : null;
-  const words = [...command, ...binaryArguments(testFlags, selection, coverDir)];
+  const words = [...wrapper, path.join(folder, name), ...binaryArguments(testFlags, selection, coverDir)];
   const env = { ...binary.env, ...(coverDir && { GOCOVERDIR: coverDir }) };
   const timeout = selection.benchmarks && valueOf(flags, 'bench') ? 0 : timeoutSeconds(flags);
   const began = performance.now();
@@ -115,9 +157,10 @@ async function enforceLimits(
   let stopped: Promise<void> | undefined;
   let cancel = afterRunningFor(kill, () => {
     remark = `*** Test killed with quit: ran too long (${kill}s).`;
-    stopped = launcher.stop();
+    launcher.quit();
+    cancel = afterRunningFor(wait, () => void (stopped = launcher.stop()));
   });
-  const exit = await exited.finally(cancel);
+  const exit = await exited.finally(() => cancel());
   // Go names a child that still holds the output only if the tests passed, so only then is it waited for in full.
   const mayFail = exit === 0 && mindsHeldOutput;
   cancel = afterRunningFor(mayFail ? wait : SECONDS_FOR_LAST_OUTPUT, () => {
@@ -125,7 +168,7 @@ async function enforceLimits(
     stopped = launcher.stop();
   });
   await closed.finally(cancel);
-  await stopped;
+  await (remark === null ? stopped : launcher.close());
   return { exit, remark };
 }
 

@@ -15,17 +15,17 @@ import { failedNames } from '../triage/observe.js';
 import { MEANINGS } from '../triage/purposes.js';
 import type { PackageRuns } from '../triage/summarise.js';
 import { unrepeatedTests } from '../triage/thorough/added-tests.js';
-import { Checkout } from './checkout.js';
 import { Executor } from './executor.js';
 import { findingContext } from './finding-context.js';
 import type { EndedPackage, FirstPass } from './first-pass.js';
 import { JobProgress } from './job-progress.js';
 import { changeToPackage, dirsWithChangedTests } from './package-change.js';
 import { firstPassFlags, type TestRun } from './request.js';
+import type { WorktreeContext } from './revision.js';
 import { Scheduler, type SchedulerHost } from './scheduler.js';
 import { Sources } from './sources.js';
+import { Checkout } from './start/checkout.js';
 import { baseWorktree } from './worktree/commits.js';
-import type { WorktreeContext } from './worktree/worktree.js';
 
 export interface Triaged {
   findings: Finding[];

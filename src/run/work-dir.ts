@@ -8,6 +8,7 @@ export interface KeptBinary {
   file: string;
   /** The go command that built it, as it ran after any wrapper or switch of toolchain. Null where that cannot be seen. */
   goProcess: { executable: string; env: Environment } | null;
+  remove: () => void;
 }
 
 const WORK_DIR = /^go-build\d+$/;
@@ -49,7 +50,9 @@ export class WorkDir {
   binaryOf(importPath: string): KeptBinary | null {
     const dir = this.testDirOf(importPath);
     const name = dir && listFolder(dir).find((file) => file.endsWith('.test'));
-    return name ? { file: path.join(dir, name), goProcess: this.goProcess } : null;
+    return name
+      ? { file: path.join(dir, name), goProcess: this.goProcess, remove: () => this.remove(importPath) }
+      : null;
   }
 
   /** As Go itself would once the package has ended, so that binaries do not pile up. */
@@ -60,6 +63,11 @@ export class WorkDir {
     } catch {
       // Windows holds a binary for a moment after it exits. It then goes with the whole folder.
     }
+  }
+
+  /** Once go has ended. */
+  removeAll(): void {
+    if (this.dir !== null && !this.isUsers) removeTree(this.dir);
   }
 
   private testDirOf(importPath: string): string | undefined {

@@ -33,14 +33,18 @@ test.for([
   ['coverage', ['-covermode=count', '-coverprofile=../out/cover']],
 ])('with %s, a re-run is the same binary, started in the same way', async ([, flags], { repo }) => {
   repo.withChange({ ...OBSERVER, 'a/a.go': 'package a\n\nfunc F() {}\n' });
-  expect((await repo.triage(['./a', '-count=1', ...flags])).findings).toEqual(['a TestA flaky']);
-  // Go gives each process folders of its own for coverage.
+  // A shell would drop the first of these and set the second, and Go keeps the link in the name of the folder.
+  const options = { env: { 'odd-name': "it's", UID: '7' }, cwd: '../link' };
+  fs.symlinkSync(repo.repo, `${repo.root}/link`);
+  expect((await repo.triage(['./a', '-count=1', ...flags], options)).findings).toEqual(['a TestA flaky']);
+  // Each process has folders of its own: for coverage, for its binary and for temporary files.
   const seen = (run) =>
     repo
       .read(`${repo.out}/${run}`)
       .replace(/^(-test\.(gocoverdir|coverprofile|outputdir)|GOCOVERDIR)=.+/gm, '$1 is set')
+      .replace(/\/run\w{6}(?=\/b\d+\/a\.test$)|(?<=^TMPDIR=.*)\/0$/gm, '')
       .split('\n')
-      .filter((line) => !/^-test\.(run|outputdir)\b/.test(line))
+      .filter((line) => !/^-test\.(run|outputdir|testlogfile)\b/.test(line))
       .sort();
   expect(seen(2)).toEqual(seen(1));
   expect(fs.readdirSync(repo.tmp).filter((name) => name.startsWith('go-build'))).toEqual([]);

@@ -58,6 +58,8 @@ export async function blame(request: BlameRequest): Promise<Culprit[]> {
     for (let lead: Search | undefined; !lifetime.signal.aborted && (lead = nextInTurn(searches));) {
       const visit = await lead.next();
       if (visit) await runVisit(visit, lead, searches, runner, request.listener);
+      const { tested } = lead;
+      if (searches.every((search) => search.tested !== tested || search.answer)) runner.removeBinaries(tested);
     }
   } catch (error) {
     if (!lifetime.signal.aborted) throw error;

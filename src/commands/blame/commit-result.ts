@@ -37,7 +37,8 @@ export function readOutcome(run: Run, sought: RunFailure, roots: readonly string
   if (run.absent) return 'absent';
   if (run.notRun) return { notRun: `cannot be run: ${run.notRun}` };
   const failure = failuresIn(run, roots).find((one) => one.test === test && one.spec === spec);
-  if (failure) return run.untrusted ? { notRun: `may fail only because ${run.untrusted}` } : { failure };
+  if (run.untrusted) return { notRun: `may ${failure ? 'fail' : 'pass'} only because ${run.untrusted}` };
+  if (failure) return { failure };
   if (run.result.hardFailures.some(({ verdict }) => verdict === 'build')) return { notRun: 'does not build' };
   if (test === null) {
     const mayBeHidden = followsPassingTests(sought) && !hasPassed(run.result);

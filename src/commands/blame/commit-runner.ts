@@ -3,12 +3,11 @@ import type { Repository } from '../../git/repository.js';
 import { addWorktree } from '../../git/worktree.js';
 import type { TestedPackage } from '../../go/packages.js';
 import { Executor } from '../../run/executor.js';
-import type { PackageLocation, Revision } from '../../run/revision.js';
+import type { PackageLocation, Revision, WorktreeContext } from '../../run/revision.js';
 import { Sources } from '../../run/sources.js';
 import type { KeptBinary } from '../../run/work-dir.js';
 import type { BaseSetup } from '../../run/worktree/commits.js';
 import { MovingWorktree } from '../../run/worktree/moving-worktree.js';
-import type { WorktreeContext } from '../../run/worktree/worktree.js';
 import type { Run, Step } from '../../shared/model/evidence.js';
 import type { PackageResult } from '../../shared/model/results.js';
 import { relativePath } from '../../shared/system/files.js';
@@ -52,6 +51,11 @@ export class CommitRunner {
     return runs;
   }
 
+  /** For a package whose failures are all traced. */
+  removeBinaries(tested: TestedPackage): void {
+    for (const { executor } of this.visited.values()) executor.removeBinaries(tested);
+  }
+
   /** Takes over the binary that `go test` left at the start. */
   async keep(tested: TestedPackage, binary: KeptBinary): Promise<void> {
     const { start } = this;
@@ -83,7 +87,9 @@ export class CommitRunner {
         return 'target' in location ? this.firstOf(sha, tested, location) : location;
       },
       run: (tested, runTests) =>
-        this.worktree.at(sha).run(tested, (location) => runTests(this.firstOf(sha, tested, location))),
+        this.worktree
+          .at(sha)
+          .run(tested, (start) => runTests({ ...start, location: this.firstOf(sha, tested, start.location) })),
     };
     return {
       executor: new Executor({ revision, scratch: context.scratch, signal: repository.signal, plain: false }),

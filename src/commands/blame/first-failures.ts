@@ -52,11 +52,9 @@ export async function failuresOfAll(
     if (!own) throw new UserError(`${run.result.package} fails at HEAD, and the checkout has no package of that name`);
     const result = await runner.addLines(start, run.result, own.tested, own.location.dir);
     const tested = asAtFirst(own.tested, run);
+    const failures = failuresIn({ ...run, result, ...(own.untrusted && { untrusted: own.untrusted }) }, runner.roots);
     if (binary) await runner.keep(tested, binary);
-    failing.push({
-      tested,
-      failures: failuresIn({ ...run, result, ...(own.untrusted && { untrusted: own.untrusted }) }, runner.roots),
-    });
+    failing.push({ tested, failures });
   }
   const [problem] = pass.problems.keys();
   if (problem && failing.every(({ failures }) => failures.length === 0)) {
@@ -84,7 +82,11 @@ export async function failuresOfSome(
 }
 
 function asAtFirst(tested: TestedPackage, { result }: Run): TestedPackage {
-  const seeded = { ...tested, testFlags: { ...tested.testFlags, seed: result.shuffleSeed } };
+  const seeded = {
+    ...tested,
+    startedAt: result.startedAt,
+    testFlags: { ...tested.testFlags, seed: result.shuffleSeed },
+  };
   return result.hardFailures.some(({ verdict }) => verdict === 'build') ? seeded : withoutVet(seeded);
 }
 

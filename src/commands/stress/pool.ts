@@ -1,6 +1,6 @@
 import type { TestedPackage } from '../../go/packages.js';
 import { Executor } from '../../run/executor.js';
-import type { PackageLocation, Revision } from '../../run/revision.js';
+import type { PackageLocation, Revision, Start } from '../../run/revision.js';
 import type { Sources } from '../../run/sources.js';
 import type { Run, Side, Step } from '../../shared/model/evidence.js';
 import type { Tally } from '../../shared/model/report.js';
@@ -54,6 +54,7 @@ export class Pool {
       for (let next: Sampler | undefined; !lifetime.signal.aborted && (next = this.next(isLate));) {
         for (const run of await next.take(Math.ceil((runs - next.started) / processes))) this.add(next, run);
         this.showCount();
+        if (next.started >= runs || !this.open.has(next)) next.removeBinary();
       }
     };
     await lifetime.all(Array.from({ length: processes }, work)).finally(cancel);
@@ -118,6 +119,7 @@ export class Sampler {
   /** Processes that have been given out, with those that still run. */
   started: number = 0;
   private nextBatch: number = 1;
+  private batches: number = 0;
   private readonly executor: Executor;
 
   constructor(
@@ -127,15 +129,28 @@ export class Sampler {
     private readonly context: SamplerContext,
   ) {
     const { scratch, signal, sources } = context;
+    const start: Start = { location, others: new Map(), reset: () => Promise.resolve(true) };
     const revision: Revision = {
       locate: () => Promise.resolve(location),
-      run: async (_, runTests) => ({ runs: await runTests(location) }),
+      run: async (_, runTests) => ({ runs: (await runTests(start)).runs }),
     };
-    this.executor = new Executor({ scratch, signal, revision, plain: false, ...(side === 'head' && { sources }) });
+    this.executor = new Executor({
+      scratch,
+      signal,
+      revision,
+      plain: false,
+      sharesTempFolder: true,
+      ...(side === 'head' && { sources }),
+    });
   }
 
   build(): Promise<void> {
     return this.executor.prepare(this.tested);
+  }
+
+  /** Unless another batch of it still runs. */
+  removeBinary(): void {
+    if (this.batches === 0) this.executor.removeBinaries(this.tested);
   }
 
   /** At least one process, and up to `most` if they are quick. */
@@ -143,7 +158,9 @@ export class Sampler {
     const times = Math.max(Math.min(this.nextBatch, most), 1);
     const step: Step = { purpose: 'sample', side: this.side, tests: null, skip: [], plain: false, times };
     this.started += times;
+    this.batches++;
     const runs = await this.executor.take(step, this.tested, { signal: this.context.signal, seconds: Infinity });
+    this.batches--;
     if (runs[0]?.notRun) throw new UserError(runs[0].notRun);
     this.started -= times - runs.length;
     const secondsEach = sum(runs.map(({ elapsed }) => elapsed)) / Math.max(runs.length, 1);

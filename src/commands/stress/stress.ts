@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import type { GoCommand } from '../../go/arguments.js';
 import { listPackagesWithTests, type TestedPackage } from '../../go/packages.js';
-import { Checkout } from '../../run/checkout.js';
+import type { WorktreeContext } from '../../run/revision.js';
 import { Sources } from '../../run/sources.js';
+import { Checkout } from '../../run/start/checkout.js';
 import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
-import type { WorktreeContext } from '../../run/worktree/worktree.js';
 import { UserError } from '../../shared/util/errors.js';
 import { chanceIfAlike, rateInterval } from '../../shared/util/statistics.js';
 import { describeCause, type StressCause } from './causes.js';

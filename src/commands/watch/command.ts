@@ -1,6 +1,7 @@
 import v8 from 'node:v8';
 import { goCommand, openChange } from '../../cli/environment.js';
 import { setUp, type Setup } from '../../cli/setup.js';
+import { NEVER_READ } from '../../git/classify.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { isConfigFile, isGoInput } from '../../go/file-kinds.js';
 import { leftOutModules } from '../../select/nested-modules.js';
@@ -207,5 +208,5 @@ function ownFiles(
     signal,
     isSelecting: false,
   });
-  return (file) => change.isLitter(file);
+  return (file) => [...NEVER_READ, 'log'].includes(change.classify(file));
 }

@@ -6,8 +6,10 @@ import { BoundedLog } from '../../shared/util/bounded-log.js';
 import { UserError } from '../../shared/util/errors.js';
 import { firstLine, shortSha } from '../../shared/util/text.js';
 import { dirAtBase } from '../package-change.js';
+import type { WorktreeContext } from '../revision.js';
 import type { Relocation } from './relocate.js';
-import { Worktree, type WorktreeContext } from './worktree.js';
+import type { Commit } from './set-up.js';
+import { Worktree } from './worktree.js';
 
 export interface BaseSetup {
   command: string | null;
@@ -35,7 +37,7 @@ export function baseWorktree(context: WorktreeContext, setup: BaseSetup): Worktr
     return {
       ...{ sha, name, changedFiles, untrusted, isHead: false },
       dirOf: (dir) => dirAtBase(change, dir),
-      setUp: (root, relocation) => runSetup(setup, root, relocation, lifetime.signal),
+      setUp: prepareSetup(setup, lifetime.signal),
     };
   });
 }
@@ -43,22 +45,25 @@ export function baseWorktree(context: WorktreeContext, setup: BaseSetup): Worktr
 /** HEAD with the uncommitted files, as they were at the start. */
 export function copyOfHead(context: WorktreeContext): Worktree {
   return new Worktree(context, async () => {
-    const [{ head }, snapshot] = await Promise.all([context.change.repository, context.change.snapshot()]);
+    const { head } = await context.change.repository;
     return {
       ...{ sha: head, name: 'a copy of the checkout', changedFiles: [], untrusted: undefined, isHead: true },
       dirOf: (dir) => Promise.resolve(dir),
-      setUp: (root) => Promise.resolve(snapshot.copyTo(root)),
+      setUp: null,
     };
   });
 }
 
-export async function runSetup(
-  { command, env, listener }: BaseSetup,
+export function prepareSetup({ command, ...setup }: BaseSetup, signal: AbortSignal): Commit['setUp'] {
+  return command === null ? null : (root, relocation) => runSetup({ command, ...setup }, root, relocation, signal);
+}
+
+async function runSetup(
+  { command, env, listener }: BaseSetup & { command: string },
   cwd: string,
   relocation: Relocation,
   signal: AbortSignal,
 ): Promise<void> {
-  if (command === null) return;
   listener({ type: 'phaseStarted', description: 'running --base-setup' });
   const log = new BoundedLog(MAX_SETUP_TEXT);
   const keep = (chunk: string): void => log.append(chunk);

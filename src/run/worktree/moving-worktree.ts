@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { listChangesBetween, listRenamesSince } from '../../git/changes.js';
-import { type Repository } from '../../git/repository.js';
 import { git } from '../../git/command.js';
+import type { Repository } from '../../git/repository.js';
 import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
 import { listTestFiles } from '../../go/test-functions.js';
 import { exists } from '../../shared/system/files.js';
@@ -9,8 +9,9 @@ import { Lifetime } from '../../shared/system/lifetime.js';
 import { unique } from '../../shared/util/collections.js';
 import { dirOf } from '../../shared/util/posix-path.js';
 import { shortSha } from '../../shared/util/text.js';
-import { type BaseSetup, runSetup } from './commits.js';
-import { Worktree, type WorktreeContext } from './worktree.js';
+import type { WorktreeContext } from '../revision.js';
+import { type BaseSetup, prepareSetup } from './commits.js';
+import { Worktree } from './worktree.js';
 
 /** One worktree that holds one commit after another. Only the files that differ are written, and Go's cache hits. */
 export class MovingWorktree {
@@ -35,7 +36,7 @@ export class MovingWorktree {
       changedFiles: sha === repository.head ? [] : await listChangesBetween(repository, sha, repository.head),
       checkOut: () => this.checkOut(sha),
       dirOf: (dir) => this.dirAt(sha, dir),
-      setUp: (root, relocation) => runSetup(setup, root, relocation, repository.signal),
+      setUp: prepareSetup(setup, repository.signal),
     }));
     this.current = { sha, worktree };
     return worktree;

@@ -1,80 +1,39 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
-import type { Change } from '../../git/change.js';
 import { isIgnored } from '../../git/changes.js';
-import type { Repository } from '../../git/repository.js';
-import { Snapshot } from '../../git/snapshot.js';
-import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
 import { FROM_FILES, type TestedPackage } from '../../go/packages.js';
 import { listTestFiles } from '../../go/test-functions.js';
 import { causeOf, exists, pathInside, readIfPresent, realPath, relativePath } from '../../shared/system/files.js';
-import type { Lifetime } from '../../shared/system/lifetime.js';
-import type { Scratch } from '../../shared/system/private-folders.js';
-import { lazy, memoised } from '../../shared/util/collections.js';
+import { lazy, memoised, unique } from '../../shared/util/collections.js';
 import { errorCode, UserError } from '../../shared/util/errors.js';
-import { asPackageArgument, isWithin } from '../../shared/util/posix-path.js';
-import type { Batch, FindReaching, PackageLocation, Revision, RunTests, Unavailable } from '../revision.js';
-import { lendEmbedded, type Loan, planLoan } from './lend-ignored.js';
-import { repairLinks } from './links.js';
-import { Relocation } from './relocate.js';
-import { supplyFiles } from './supply.js';
-
-export interface WorktreeContext {
-  change: Change;
-  /** The checkout's root, and the same under the name by which the user's shell reached it, if that is a link. */
-  root: string | null;
-  linkedRoots: string[];
-  startedAt: number;
-  findReaching: FindReaching;
-  scratch: Scratch;
-  lifetime: Lifetime;
-  onCheckedOut(root: string): void;
-}
-
-/** What a worktree is to hold. */
-export interface Commit {
-  sha: string;
-  /** For messages. */
-  name: string;
-  /** The files in which it differs from the checkout. */
-  changedFiles: string[];
-  /** It is the checkout's own code, so it may also have the source and programs that git ignores. */
-  isHead: boolean;
-  /** Why it may be the wrong commit. */
-  untrusted: string | undefined;
-  /** In place of a new worktree. */
-  checkOut?: () => Promise<AddedWorktree>;
-  /** Where it has the package that the checkout has in `dir`. */
-  dirOf(dir: string): Promise<string>;
-  setUp(root: string, relocation: Relocation): Promise<void>;
-}
-
-interface CheckedOut {
-  commit: Commit;
-  repository: Repository;
-  root: string;
-  relocation: Relocation;
-  snapshot: Snapshot;
-  /** What the checkout has and this lacks, each with the fix. */
-  missing: Map<string, string>;
-}
+import { asPackageArgument, below, isWithin, joinPath } from '../../shared/util/posix-path.js';
+import type { Batch, PackageLocation, Revision, RunTests, Start, Unavailable, WorktreeContext } from '../revision.js';
+import { Needs } from './needs.js';
+import { type CheckedOut, type Commit, setUpWorktree } from './set-up.js';
 
 interface Prepared {
   location: PackageLocation;
   /** From the worktree's root. */
   dir: string;
-  loan: Loan;
-  untrusted: string | undefined;
+  needs: Needs;
 }
 
-/** A commit in a temporary git worktree, made when the first package needs it. */
+/**
+ * A commit in a temporary git worktree, made when the first package needs it. Packages run there side by side until a
+ * test writes to it. From then on they take turns, since it can be put back only while none runs.
+ */
 export class Worktree implements Revision {
-  private readonly checkedOut: () => Promise<CheckedOut> = lazy(() => this.checkOut());
+  private readonly checkedOut: () => Promise<CheckedOut> = lazy(async () =>
+    setUpWorktree(await this.findCommit(), this.context),
+  );
   private readonly prepared = memoised((tested: TestedPackage) => this.prepare(tested).catch(asNotRun));
-  private readonly running = new Set<Prepared>();
-  private readonly copies = new Map<string, number | undefined>();
   private readonly inTurn = pLimit(1);
-  private isUsed: boolean = false;
+  private readonly running = new Set<Promise<unknown>>();
+  private started: number = 0;
+  /** Ignored files and folders that are to be copied before the next batch. */
+  private readonly wanted = new Set<string>();
+  private isWrittenTo: boolean = false;
+  private isUsedUnseen: boolean = false;
 
   constructor(
     private readonly context: WorktreeContext,
@@ -87,72 +46,82 @@ export class Worktree implements Revision {
   }
 
   /** For a caller that runs the tests itself, and so has nothing undone between runs. */
-  async makeReady(tested: TestedPackage): Promise<Pick<Prepared, 'location' | 'untrusted'> | Unavailable> {
+  async makeReady(
+    tested: TestedPackage,
+  ): Promise<{ location: PackageLocation; untrusted: string | undefined } | Unavailable> {
     const prepared = await this.prepared(tested);
     if (!('location' in prepared)) return prepared;
-    this.isUsed = true;
-    return Promise.resolve()
-      .then(() => (prepared.loan.lend(), prepared))
+    this.isUsedUnseen = true;
+    return { location: prepared.location, untrusted: await this.findUntrusted(prepared) };
+  }
+
+  async run(tested: TestedPackage, runTests: RunTests, others: TestedPackage[] = []): Promise<Batch> {
+    const prepared = await this.prepared(tested);
+    if (!('location' in prepared)) return prepared;
+    const located = await Promise.all(others.map(async (other) => [other, await this.locate(other)] as const));
+    const locations = new Map(
+      located.flatMap(([other, found]) => ('target' in found ? [[other, found] as const] : [])),
+    );
+    const { folder } = await this.checkedOut();
+    const begin = async (): Promise<{ batch: Promise<Batch> }> => {
+      if (this.isUsedUnseen) this.isWrittenTo ||= folder.look().files.length > 0;
+      this.isUsedUnseen = false;
+      if (this.isWrittenTo || this.wanted.size > 0) await this.putBack();
+      const batch = this.runBatch(prepared, runTests, locations, this.isWrittenTo);
+      const ended = batch.catch(() => {}).finally(() => this.running.delete(ended));
+      this.running.add(ended);
+      return { batch };
+    };
+    return this.inTurn(begin)
+      .then(({ batch }) => batch)
       .catch(asNotRun);
   }
 
-  async run(tested: TestedPackage, runTests: RunTests): Promise<Batch> {
-    const prepared = await this.prepared(tested);
-    if (!('location' in prepared)) return prepared;
-    const { location, untrusted } = prepared;
-    try {
-      const trouble = await this.inTurn(() => this.reset(prepared)).catch(asNotRun);
-      return trouble ?? { runs: await runTests(location), ...(untrusted && { untrusted }) };
-    } finally {
-      this.running.delete(prepared);
-    }
+  private async runBatch(
+    prepared: Prepared,
+    runTests: RunTests,
+    others: Start['others'],
+    hasItsTurn: boolean,
+  ): Promise<Batch> {
+    const wasAlone = this.running.size === 0;
+    const number = ++this.started;
+    const { folder, ignored } = await this.checkedOut();
+    const reset = async (): Promise<boolean> => (hasItsTurn ? (await folder.reset(), true) : folder.seemsUntouched());
+    folder.expectWritesTo(prepared.dir);
+    const { runs, opened } = await runTests({ location: prepared.location, others, reset });
+    const { files: written, wereUnexpected } = folder.look();
+    this.isWrittenTo ||= written.length > 0;
+    const roots = unique([folder.root, realPath(folder.root)]);
+    const files = opened.flatMap((file) => roots.flatMap((root) => pathInside(root, file) ?? []));
+    const lacked = [...ignored.waiting]
+      .filter(([, group]) => files.some((file) => group.has(file)))
+      .map(([top]) => top);
+    for (const top of lacked) this.wanted.add(top);
+    const hadCompany = !wasAlone || this.started > number;
+    if (lacked.length > 0 || (written.length > 0 && hadCompany)) return { runs: [] };
+    const untrusted = await this.findUntrusted(prepared, files, written);
+    const maySeeLeftovers = hasItsTurn ? wereUnexpected : written.length > 0;
+    return { runs: maySeeLeftovers ? runs.slice(0, 1) : runs, ...(untrusted && { untrusted }) };
   }
 
-  /** Undoes what earlier runs wrote, such as a golden file, except in the packages that are running now. */
-  private async reset(own: Prepared): Promise<undefined> {
-    const { snapshot } = await this.checkedOut();
-    const isInUse = (file: string): boolean =>
-      [...this.running].some(({ dir }) => isWithin(file, dir) && !(isWithin(own.dir, dir) && isWithin(file, own.dir)));
-    if (this.isUsed) await snapshot.undo((await snapshot.edits()).filter(({ file }) => !isInUse(file)));
-    this.isUsed = true;
-    this.running.add(own);
-    own.loan.lend();
+  /** Waits until nothing runs, undoes what tests wrote, and adds the ignored files that have come to be wanted. */
+  private async putBack(): Promise<void> {
+    const { folder, ignored } = await this.checkedOut();
+    await Promise.all(this.running);
+    await folder.resetForBatch();
+    for (const top of this.wanted) if (ignored.waiting.has(top)) ignored.supply(top);
+    this.wanted.clear();
   }
 
-  private async checkOut(): Promise<CheckedOut> {
-    const { change, linkedRoots, scratch, lifetime } = this.context;
-    const commit = await this.findCommit();
-    const { sha, name, changedFiles, isHead } = commit;
-    const repository = { ...(await change.repository), signal: lifetime.signal };
-    const { root, missingSubmodules } = await (commit.checkOut?.() ?? addWorktree(repository, sha, lifetime)).catch(
-      (error: unknown) => {
-        throw new UserError(`${name} cannot be checked out: ${causeOf(error)}`);
-      },
-    );
-    this.context.onCheckedOut(root);
-    const relocation = new Relocation(
-      { heads: [repository.root, ...linkedRoots], base: root, changedFiles, isHead },
-      scratch,
-    );
-    const findMissing = await supplyFiles(repository, root, isHead);
-    await repairLinks(repository, root, relocation, true);
-    await commit.setUp(root, relocation);
-    await repairLinks(repository, root, relocation, false);
-    const unlent = await lendEmbedded(repository, root, isHead);
-    const missing = new Map([...missingSubmodules, ...findMissing(), ...unlent]);
-    return {
-      commit,
-      repository,
-      root,
-      relocation,
-      missing,
-      snapshot: await Snapshot.take({ ...repository, root, head: sha }),
-    };
+  private async findUntrusted({ needs }: Prepared, opened?: string[], written?: string[]): Promise<string | undefined> {
+    const { commit } = await this.checkedOut();
+    const lack = await needs.findLack(opened, written);
+    return commit.untrusted ?? (lack && `${commit.isHead || commit.checkOut ? commit.name : 'the base'} lacks ${lack}`);
   }
 
   private async prepare(tested: TestedPackage): Promise<Prepared | Unavailable> {
     const checkedOut = await this.checkedOut();
-    const { commit, repository, root, missing } = checkedOut;
+    const { commit, repository, ignored } = checkedOut;
     const headDir = tested.dir && pathInside(repository.root, tested.dir);
     if (!headDir) {
       return { notRun: 'its package lies outside the repository, so it has no base; run it from its own' };
@@ -161,35 +130,24 @@ export class Worktree implements Revision {
       return { notRun: "outside a Go module the base would import the head's code; add a go.mod" };
     }
     const dir = await commit.dirOf(headDir);
+    const folder = path.join(checkedOut.folder.root, dir);
     const hasTestsIn = (place: string): boolean => listTestFiles(place).length > 0;
-    if (!exists(path.join(root, dir)) || (hasTestsIn(tested.dir ?? '') && !hasTestsIn(path.join(root, dir)))) {
-      return { absent: true };
+    if (!exists(folder) || (hasTestsIn(tested.dir ?? '') && !hasTestsIn(folder))) return { absent: true };
+    const needs = await Needs.find(
+      checkedOut,
+      { folder, dir: headDir, searchPath: tested.job.env.PATH },
+      this.context.findReaching,
+    );
+    for (const top of needs.listWaiting()) this.wanted.add(top);
+    const moved = dir === headDir ? [] : [...ignored.groups.keys()].filter((top) => isWithin(top, headDir));
+    // Its build must not see what a test has written either.
+    if (this.wanted.size > 0 || moved.length > 0 || this.isWrittenTo) {
+      await this.inTurn(async () => {
+        await this.putBack();
+        for (const top of moved) ignored.supply(top, (file) => joinPath(dir, below(file, headDir)));
+      });
     }
-    const { change, startedAt, findReaching } = this.context;
-    const [location, loan, lacked] = await Promise.all([
-      locateIn(checkedOut, tested, path.join(root, dir)),
-      planLoan({
-        repository,
-        change,
-        startedAt,
-        root,
-        relocation: checkedOut.relocation,
-        headDir,
-        dir,
-        isHead: commit.isHead,
-        searchPath: tested.job.env.PATH,
-        copies: this.copies,
-      }),
-      findReaching([...missing.keys()], headDir),
-    ]);
-    const lack = loan.lack ?? (lacked === undefined ? undefined : `${lacked}: ${missing.get(lacked)}`);
-    return {
-      location,
-      dir,
-      loan,
-      untrusted:
-        commit.untrusted ?? (lack && `${commit.isHead || commit.checkOut ? commit.name : 'the base'} lacks ${lack}`),
-    };
+    return { location: await locateIn(checkedOut, tested, folder), dir, needs };
   }
 }
 

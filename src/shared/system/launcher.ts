@@ -4,7 +4,7 @@ import type { Exit } from '../model/results.js';
 import type { Environment } from '../model/settings.js';
 import { lazy } from '../util/collections.js';
 import { errorCode, UserError } from '../util/errors.js';
-import { MARKER_DESCRIPTOR, ProcessTree } from './process-tree.js';
+import { GRACE_MS, ProcessTree } from './process-tree.js';
 import { type ChunkReader, findProgram } from './process.js';
 import { exitFromShell } from './signals.js';
 
@@ -30,7 +30,6 @@ interface Running {
   close(): void;
 }
 
-const GRACE_MS = 2000;
 /** What follows a mark in the output: an exit code, or this. */
 const CLOSED = 'end';
 /** A shell cannot export these. It keeps some names for itself, and macOS hides DYLD_* from it. */
@@ -68,6 +67,16 @@ export class Launcher {
     return { exited, closed };
   }
 
+  /** As Go stops a binary that outlives its timeout. */
+  quit(): void {
+    this.shell?.tree.quit();
+  }
+
+  /** Such as a server that the last program started, and that the next would find. */
+  killLeftovers(): void {
+    this.shell?.tree.killOthers();
+  }
+
   /** Interrupts what runs, and kills it after a grace period. */
   async stop(): Promise<void> {
     const tree = this.shell?.tree;
@@ -86,12 +95,11 @@ export class Launcher {
 
   private startShell(): NonNullable<Launcher['shell']> {
     const tree = new ProcessTree();
-    const marker = tree.marker === null ? [] : [...Array<'ignore'>(MARKER_DESCRIPTOR - 3).fill('ignore'), tree.marker];
     // The shell's own remarks, such as "Killed", stay out of the output.
     const child = spawn(findTools()?.sh ?? 'sh', [], {
       cwd: '/',
       env: {},
-      stdio: ['pipe', 'pipe', 'ignore', ...marker],
+      stdio: ['pipe', 'pipe', 'ignore', ...tree.extraDescriptors],
     });
     if (child.pid !== undefined) tree.add(child.pid);
     // A shell that has gone says so by its exit.

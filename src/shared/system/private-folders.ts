@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -11,7 +12,8 @@ import type { Lifetime } from './lifetime.js';
 
 export interface PrivateFolder {
   path: string;
-  release(): void;
+  /** With `isLarge` a process that outlives ours does the removing, which may take longer than all the tests. */
+  release(isLarge?: boolean): void;
 }
 
 /** Undoes what else a folder's owner had set up, given the note in its claim. */
@@ -80,11 +82,23 @@ function tryClaim(home: string, name: string, note: string, teardown: Teardown):
   for (const { file } of others) fs.rmSync(file, { force: true });
   return {
     path: folder,
-    release: () => {
+    release: (isLarge = false) => {
+      if (isLarge) removeInBackground(folder);
       clear();
       fs.rmSync(own, { force: true });
     },
   };
+}
+
+/** It leaves the path free at once. Should `rm` be killed, its claim lapses, and the next run removes the rest. */
+function removeInBackground(folder: string): void {
+  if (process.platform === 'win32') return;
+  const old = `${folder}-old${process.pid}`;
+  const script = 'rm -rf "$1" && rm -f "$1~$$~$2"';
+  fs.renameSync(folder, old);
+  const child = spawn('/bin/sh', ['-c', script, 'sh', old, hostName()], { cwd: '/', detached: true, stdio: 'ignore' });
+  child.on('error', () => {}).unref();
+  fs.writeFileSync(`${old}~${child.pid ?? process.pid}~${hostName()}`, '');
 }
 
 function claimsIn(home: string): { file: string; folder: string; live: boolean }[] {
@@ -105,6 +119,11 @@ export function isAlive(pid: number): boolean {
   } catch (error) {
     return errorCode(error) === 'EPERM';
   }
+}
+
+/** As Go's os.TempDir spells it. */
+export function findTempFolder(): string {
+  return process.platform === 'win32' ? os.tmpdir() : process.env.TMPDIR || '/tmp';
 }
 
 function privateHome(): string {
@@ -139,6 +158,9 @@ function makeWritable(dir: string): void {
 
 /** Private files that last as long as the run. The folder is made on first use. */
 export class Scratch {
+  /** When the run began, and the names that the temporary folder had then. */
+  readonly startedAt: number = Date.now();
+  readonly tempNames: string[] = listFolder(findTempFolder());
   private readonly home: () => PrivateFolder;
   private folders: number = 0;
 
@@ -152,11 +174,11 @@ export class Scratch {
 
   /** Removes another program's folder with our own. */
   adopt(dir: string): void {
-    this.lifetime.onCleanUp(() => removeTree(dir));
     try {
       adoptFolder(this.home(), dir);
     } catch {
       // Only after a kill would it then stay.
+      this.lifetime.onCleanUp(() => removeTree(dir));
     }
   }
 

@@ -10,8 +10,8 @@ import { listFolder } from './files.js';
 // With no group to signal, a command's processes are found by their parents, and by a descriptor that they inherit.
 
 /** Clear of the low numbers that shells and tests hand to their children. */
-export const MARKER_DESCRIPTOR = 41;
-const GRACE_MS = 2000;
+const MARKER_DESCRIPTOR = 41;
+export const GRACE_MS = 2000;
 
 const live = new Set<ProcessTree>();
 let markers = 0;
@@ -47,6 +47,7 @@ export class ProcessTree {
   readonly marker: number | null = null;
   private readonly markerName: string = `gotriage-${process.pid}-${++markers}-${Math.random().toString(36).slice(2)}`;
   private pids: number[] = [];
+  private strangers = new Set<number>();
 
   constructor(private readonly signal?: AbortSignal) {
     if (process.platform !== 'linux') return;
@@ -99,22 +100,35 @@ export class ProcessTree {
     for (const pid of this.pids) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
   }
 
+  /** Has Go programs print their stacks and exit. */
+  quit(): void {
+    this.send('SIGQUIT');
+  }
+
+  /** Kills all but the processes that were added, as far as /proc shows them. It is cheap enough to do after each test run. */
+  killOthers(): void {
+    const listed = this.listProcesses();
+    const others = this.findMarkerHolders(listed.filter((pid) => !this.strangers.has(pid) && !this.pids.includes(pid)));
+    this.strangers = new Set(listed.filter((pid) => !others.includes(pid)));
+    signalEach(addDescendants(others), 'SIGKILL');
+  }
+
   release(): void {
     live.delete(this);
     if (this.marker !== null) fs.closeSync(this.marker);
   }
 
   private send(signal: NodeJS.Signals): void {
-    this.pids = addDescendants([...this.pids, ...this.findMarkerHolders()]).filter((pid) => {
-      try {
-        return process.kill(pid, signal);
-      } catch {
-        return false;
-      }
-    });
+    this.pids = signalEach(addDescendants([...this.pids, ...this.findMarkerHolders(this.listProcesses())]), signal);
   }
 
-  private findMarkerHolders(): number[] {
+  private listProcesses(): number[] {
+    return (this.marker === null ? [] : listFolder('/proc').map(Number)).filter(
+      (pid) => pid > 0 && pid !== process.pid,
+    );
+  }
+
+  private findMarkerHolders(pids: number[]): number[] {
     const holdsMarker = (pid: number): boolean => {
       const link = `/proc/${pid}/fd/${MARKER_DESCRIPTOR}`;
       try {
@@ -123,9 +137,19 @@ export class ProcessTree {
         return false;
       }
     };
-    const pids = this.marker === null ? [] : listFolder('/proc').map(Number);
-    return pids.filter((pid) => pid > 0 && pid !== process.pid && holdsMarker(pid));
+    return pids.filter(holdsMarker);
   }
+}
+
+/** Returns those that were still there. */
+function signalEach(pids: number[], signal: NodeJS.Signals): number[] {
+  return pids.filter((pid) => {
+    try {
+      return process.kill(pid, signal);
+    } catch {
+      return false;
+    }
+  });
 }
 
 export function killEveryTree(): void {

@@ -1,0 +1,169 @@
+import path from 'node:path';
+import { GitUnavailable, orUnavailable } from '../../git/command.js';
+import { isProse, isSource } from '../../go/file-kinds.js';
+import { targetOf, type TestedPackage } from '../../go/packages.js';
+import type { RunOutcome } from '../../shared/model/evidence.js';
+import { listFolder, pathInside, realPath } from '../../shared/system/files.js';
+import { lazy, memoised, remembered } from '../../shared/util/collections.js';
+import { dirOf, isWithin } from '../../shared/util/posix-path.js';
+import type { Batch, PackageLocation, Revision, RunTests, WorktreeContext } from '../revision.js';
+import { Leftovers, type Look } from './leftovers.js';
+import { findNamedByPackage, isAmong } from './named-files.js';
+
+/** The folder that holds a package and all that its tests may read: the repository, or without git the module. */
+interface Tree {
+  root: string;
+  hasGit: boolean;
+  leftovers: Leftovers;
+  latest?: Look;
+}
+
+type Edited = Required<Pick<RunOutcome, 'editedFile'>> & Pick<RunOutcome, 'untrusted'>;
+
+/** A file's time comes from a coarser clock than Go's. */
+const CLOCK_SLACK_MS = 20;
+
+/** The user's checkout as it was at the start. Once a file that a package may read has changed, that is a copy. */
+export class Checkout implements Revision {
+  readonly locationOf: (tested: TestedPackage) => PackageLocation = memoised((tested: TestedPackage) => {
+    const { job, dir, testFlags } = tested;
+    return { cwd: job.cwd, env: job.env, dir: dir ?? job.cwd, target: targetOf(tested), testFlags };
+  });
+  private readonly copy = lazy(async () => (await import('../worktree/commits.js')).copyOfHead(this.context));
+  private readonly trees = new Map<string, Tree>();
+  private readonly edited = new Map<TestedPackage, Edited>();
+  private readonly named = new Map<TestedPackage, Set<string>>();
+
+  constructor(private readonly context: WorktreeContext) {}
+
+  locate(tested: TestedPackage): Promise<PackageLocation> {
+    return Promise.resolve(this.locationOf(tested));
+  }
+
+  async run(tested: TestedPackage, runTests: RunTests, others: TestedPackage[] = []): Promise<Batch> {
+    const tree = await this.findTree(tested);
+    const packages = [tested, ...others];
+    let edited = this.edited.get(tested);
+    if (!edited) {
+      const before = tree.latest && tree.latest.at > tested.endedAt ? tree.latest : await this.look(tree);
+      edited = await this.findEdited(packages, tree, before, []);
+      if (!edited || !tree.hasGit) {
+        const { runs, opened } = await this.runInPlace(packages, tree, before, runTests);
+        // A file that changed while the tests ran may have been read either way, so then the runs are not kept.
+        edited = await this.findEdited(packages, tree, tree.latest ?? before, opened);
+        if (!edited) return { runs };
+        if (!tree.hasGit) return { runs, untrusted: changedMeanwhile(edited.editedFile) };
+      }
+    }
+    // Without git nothing can be copied.
+    return this.runInCopy(tested, runTests, others, edited);
+  }
+
+  /**
+   * Nothing can be put back here, so the batch ends once a folder that tests write to has other files. Were one to make
+   * a file and the next to remove it, the look after the batch would not find it.
+   */
+  private async runInPlace(
+    [tested, ...others]: TestedPackage[],
+    tree: Tree,
+    before: Look,
+    runTests: RunTests,
+  ): ReturnType<RunTests> {
+    const listNames = (): string =>
+      JSON.stringify([...before.folders.keys()].map((folder) => listFolder(path.join(tree.root, folder))));
+    const names = listNames();
+    const { runs, opened } = await runTests({
+      location: this.locationOf(tested as TestedPackage),
+      others: new Map(others.map((other) => [other, this.locationOf(other)])),
+      reset: () => Promise.resolve(listNames() === names),
+    });
+    const wereAllWatched = [...(await this.look(tree)).folders.keys()].every((folder) => before.folders.has(folder));
+    return { runs: wereAllWatched ? runs : runs.slice(0, 1), opened };
+  }
+
+  private async runInCopy(
+    tested: TestedPackage,
+    runTests: RunTests,
+    others: TestedPackage[],
+    edited: Edited,
+  ): Promise<Batch> {
+    const batch = await (await this.copy()).run(tested, runTests, others);
+    // The checkout did build, so what does not build in the copy is the copy's fault.
+    const isBuilt = batch.runs?.every(({ result }) => result.hardFailures.every(({ verdict }) => verdict !== 'build'));
+    if (isBuilt) return { ...batch, ...edited };
+    const cause = batch.notRun ?? batch.untrusted ?? 'the package does not build in a copy of the checkout as it was';
+    return { notRun: `${changedMeanwhile(edited.editedFile)} (${cause})` };
+  }
+
+  private async findTree(tested: TestedPackage): Promise<Tree> {
+    const { change, startedAt } = this.context;
+    const snapshot = await change.snapshot().catch(orUnavailable);
+    const { dir } = this.locationOf(tested);
+    const hasGit = !(snapshot instanceof GitUnavailable) && pathInside(this.context.root ?? '', dir) !== null;
+    const module = [path.dirname(realPath(tested.go.modFile || dir))].find(
+      (one) => tested.go.modFile && pathInside(one, dir),
+    );
+    const root = (hasGit ? this.context.root : module) ?? dir;
+    return remembered(this.trees, root, () => {
+      const leftovers = new Leftovers(root, change.classifyFrom(root), startedAt, hasGit ? snapshot : null);
+      return { root, hasGit, leftovers };
+    });
+  }
+
+  private async look(tree: Tree): Promise<Look> {
+    const look = await tree.leftovers.look();
+    if (look.at >= (tree.latest?.at ?? 0)) tree.latest = look;
+    return look;
+  }
+
+  /** The first package's is remembered, since its tests never run in the checkout again. */
+  private async findEdited(
+    packages: TestedPackage[],
+    tree: Tree,
+    look: Look,
+    opened: string[],
+  ): Promise<Edited | undefined> {
+    for (const tested of look.files.length > 0 ? packages : []) {
+      const findRead = (files: string[]): Promise<string | undefined> => this.findRead(files, tested, tree, opened);
+      const editedFile = await findRead(look.files);
+      if (editedFile === undefined) continue;
+      if (tested !== packages[0]) return { editedFile };
+      // The first pass may have failed on what the user, or another package's test, had written before it began.
+      const early = look.edits.filter(({ file, isTracked, changedAt }) =>
+        isSource(file) ? changedAt <= tested.startedAt : isTracked && changedAt < tested.startedAt - CLOCK_SLACK_MS,
+      );
+      const seen = await findRead(early.map(({ file }) => file));
+      const edited = { editedFile, ...(seen !== undefined && { untrusted: changedMeanwhile(seen) }) };
+      if (tree.hasGit) this.edited.set(tested, edited);
+      return edited;
+    }
+    return undefined;
+  }
+
+  /** One of these files that the package may read. Selection passes over Markdown and over a path from the root. */
+  private async findRead(
+    files: string[],
+    tested: TestedPackage,
+    tree: Tree,
+    opened: string[],
+  ): Promise<string | undefined> {
+    const { dir: folder } = this.locationOf(tested);
+    const dir = pathInside(tree.root, folder) ?? '.';
+    const named = remembered(this.named, tested, () => findNamedByPackage(folder, dir));
+    const roots = [tree.root, ...this.context.linkedRoots];
+    const seen = new Set(opened.flatMap((file) => roots.flatMap((root) => pathInside(root, file) ?? [])));
+    const isNear = (file: string): boolean =>
+      dirOf(file) === dir || (isWithin(file, dir) && (isProse(file) || !tree.hasGit));
+    return (
+      // A test file goes first, since it casts doubt on what was read of the package's TestMain.
+      files.find((file) => file.endsWith('_test.go') && dirOf(file) === dir) ??
+      files.find((file) => seen.has(file) || isAmong(file, named)) ??
+      files.find((file) => isNear(file) || seen.has(dirOf(file))) ??
+      (tree.hasGit ? this.context.findReaching(files, dir) : undefined)
+    );
+  }
+}
+
+function changedMeanwhile(file: string): string {
+  return `${file} changed during the run; if a test rewrote it, check the new content, and then run again`;
+}

@@ -1,0 +1,186 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../shared/model/settings.js';
+import { listFolder, pathInside, realPath, tryStat } from '../../shared/system/files.js';
+import { findTempFolder, type Scratch } from '../../shared/system/private-folders.js';
+import { isSince, listTree } from '../../shared/system/walk.js';
+import { memoised, unique } from '../../shared/util/collections.js';
+import { errorCode } from '../../shared/util/errors.js';
+import { enclosingDirs } from '../../shared/util/posix-path.js';
+import { CHANGED, countBytes, entryAtStart, type Manifest, MOST_BYTES, MOST_FILES } from './manifest.js';
+import { RunFolder } from './run-folder.js';
+
+/** What the files that one process opened say of it. `again` is that it lacked what the next will have. */
+export type Review = { untrusted?: string } | 'again';
+
+/** A private temporary folder, for one batch. */
+export interface Temp {
+  env: Environment;
+  /** Each of its spellings, with that of the real one. */
+  standsFor: [own: string, real: string][];
+  review(opened: string[]): Review;
+  reset(): Promise<void>;
+  /** Gives it back. False if a later process of the batch may have seen what an earlier one left. */
+  release(): { isSound: boolean; untrusted?: string };
+}
+
+const OWN_NAME = /^(gotriage-|go-build\d+$)/;
+// /tmp may hold any amount. So much of its newest is copied at once, and the rest is linked until a test opens it.
+const MOST_FILES_AT_ONCE = 300;
+const MOST_BYTES_AT_ONCE = 8 * 2 ** 20;
+const MOST_LINKS = 2000;
+
+/** A run has one set, for both its sides. */
+export const findTempFolders = memoised((scratch: Scratch) => new TempFolders(scratch));
+
+/** Gives each batch a temporary folder that holds what the real one held at the start, and nothing that runs left. */
+class TempFolders {
+  private readonly real: string = findTempFolder();
+  private readonly atStart: Set<string>;
+  private readonly own = new Set<string>();
+  /** Names that a test was seen to open, and that are therefore copied. */
+  private readonly needed = new Set<string>();
+  private manifest: Manifest | null = null;
+  private idle: { folder: RunFolder; manifest: Manifest }[] = [];
+
+  constructor(private readonly scratch: Scratch) {
+    this.atStart = new Set(scratch.tempNames);
+  }
+
+  /** Null where no folder can be made there, so that tests cannot leave anything either. */
+  async acquire(): Promise<Temp | null> {
+    const manifest = (this.manifest ??= this.plan());
+    this.idle = this.idle.filter((one) => one.manifest === manifest);
+    const folder = this.idle.pop()?.folder ?? this.make(manifest);
+    if (!folder) return null;
+    await folder.resetForBatch();
+    const { root } = folder;
+    const roots = [root, realPath(root)];
+    const inside = (files: string[]): string[] =>
+      files.flatMap((file) => roots.flatMap((one) => pathInside(one, file) ?? []));
+    const left = new Set(listFolder(this.real));
+    const findLost = (files: string[]): { untrusted?: string } => {
+      const lost = files.flatMap((file) => [file, ...enclosingDirs(file)]).find((file) => folder.missing.has(file));
+      return lost === undefined ? {} : { untrusted: wasChanged(path.join(this.real, lost)) };
+    };
+    // macOS ends TMPDIR with a slash.
+    const spelt = root + (/[/\\]$/.exec(this.real)?.[0] ?? '');
+    return {
+      env: process.platform === 'win32' ? { TMP: spelt, TEMP: spelt } : { TMPDIR: spelt },
+      standsFor: roots.map((one) => [one, path.dirname(one)]),
+      review: (opened) => {
+        const files = inside(opened);
+        if (this.learnNeeded(files, manifest)) return 'again';
+        const linked = files.filter((file) => manifest.get(topOf(file))?.kind === 'link');
+        return { ...this.findShared(linked, opened, left), ...findLost(files) };
+      },
+      reset: () => folder.reset(),
+      release: () => {
+        const { files, wereUnexpected } = folder.look();
+        this.idle.push({ folder, manifest });
+        return { isSound: !wereUnexpected, ...findLost(files) };
+      },
+    };
+  }
+
+  /** It lies in the real one, on the same file system and behind the same links. A socket's path has little room. */
+  private make(manifest: Manifest): RunFolder | null {
+    for (let slot = 0; path.isAbsolute(this.real); slot++) {
+      const name = slot.toString(36);
+      const root = path.join(this.real, name);
+      try {
+        if (this.atStart.has(name)) continue;
+        // A test may start a server as another user.
+        fs.mkdirSync(root, 0o755);
+      } catch (error) {
+        if (errorCode(error) === 'EEXIST') continue;
+        return null;
+      }
+      this.own.add(name);
+      this.scratch.adopt(root);
+      const folder = new RunFolder(root);
+      folder.record();
+      folder.fill(manifest);
+      folder.expectWritesTo('.');
+      return folder;
+    }
+    return null;
+  }
+
+  private plan(): Manifest {
+    const { real, needed } = this;
+    const { startedAt } = this.scratch;
+    const entries = [...this.atStart]
+      .filter((name) => !OWN_NAME.test(name))
+      .map((name) => ({ name, stats: tryStat(path.join(real, name)) }))
+      .sort((a, b) => (b.stats?.ctimeMs ?? 0) - (a.stats?.ctimeMs ?? 0));
+    const manifest: Manifest = new Map();
+    const atOnce = { files: MOST_FILES_AT_ONCE, bytes: MOST_BYTES_AT_ONCE };
+    const onDemand = { files: MOST_FILES, bytes: MOST_BYTES };
+    for (const [at, { name, stats }] of entries.entries()) {
+      const own = stats && entryAtStart(path.join(real, name), stats, startedAt);
+      const room = needed.has(name) ? onDemand : atOnce;
+      // What is large, or another user's, is not read on a guess.
+      const isTried =
+        needed.has(name) || (at < MOST_FILES_AT_ONCE / 10 && (stats?.uid ?? 0) === (process.getuid?.() ?? 0));
+      const copy = own?.kind === 'copy' && isTried ? this.planCopy(name, room.files) : null;
+      if (copy && countBytes(copy) <= room.bytes) {
+        room.files -= copy.size;
+        room.bytes -= countBytes(copy);
+        for (const [file, entry] of copy) manifest.set(file, entry);
+      } else if (!own || own.kind === 'missing') {
+        manifest.set(name, CHANGED);
+      } else if (at < MOST_LINKS || needed.has(name)) {
+        manifest.set(name, { kind: 'link', to: path.join(real, name) });
+      }
+    }
+    return manifest;
+  }
+
+  private planCopy(name: string, most: number): Manifest | null {
+    const tree = listTree(this.real, name, most);
+    const copy: Manifest = new Map();
+    for (const [file, stats] of tree ?? []) {
+      const entry = entryAtStart(path.join(this.real, file), stats, this.scratch.startedAt);
+      if (entry) copy.set(file, entry);
+    }
+    return tree && copy;
+  }
+
+  /** Through a link a test sees what earlier runs wrote, and it does not walk a folder that is one. */
+  private learnNeeded(files: string[], manifest: Manifest): boolean {
+    const isLinked = (name: string): boolean => (manifest.get(name)?.kind ?? 'link') === 'link';
+    const names = files.map(topOf).filter((name) => this.atStart.has(name) && isLinked(name));
+    const isNew = names.some((name) => !this.needed.has(name));
+    for (const name of names) this.needed.add(name);
+    if (isNew) this.manifest = null;
+    return names.length > 0 && this.manifest !== manifest;
+  }
+
+  /**
+   * What a test reaches in the real folder: through a link to what is too large to copy, or by a fixed path such as
+   * "/tmp/cache". `left` has the names that were there before the process, and gets those that it adds.
+   */
+  private findShared(linked: string[], opened: string[], left: Set<string>): { untrusted?: string } {
+    const { real, atStart } = this;
+    const hasChanged = (file: string): boolean => {
+      const stats = tryStat(path.join(real, file));
+      return stats?.isFile() === true && isSince(stats.ctimeMs, this.scratch.startedAt);
+    };
+    const names = unique(opened.flatMap((file) => pathInside(real, file) ?? []).map(topOf)).filter(
+      (name) => name !== '.' && !OWN_NAME.test(name) && !this.own.has(name),
+    );
+    const shared =
+      linked.find(hasChanged) ?? names.find((name) => (atStart.has(name) ? hasChanged(name) : left.has(name)));
+    for (const name of names) if (tryStat(path.join(real, name))) left.add(name);
+    return shared === undefined ? {} : { untrusted: wasChanged(path.join(real, shared)) };
+  }
+}
+
+function topOf(file: string): string {
+  return file.split('/', 1)[0] ?? '';
+}
+
+function wasChanged(file: string): string {
+  return `the test uses ${file}, which an earlier run changed; have it write below t.TempDir()`;
+}
