@@ -1,25 +1,36 @@
 import type { Invocation } from '../cli/command-line.js';
 import { goCommand, openChange, sinceGreen } from '../cli/environment.js';
 import { setUp, type Setup, type Tools } from '../cli/setup.js';
+import { VERSION } from '../cli/version.js';
 import type { Change } from '../git/change.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { refuseOldGoOnPath } from '../go/version.js';
+import { removeOutputs } from '../report/destination.js';
 import { inert } from '../report/formats/escape.js';
 import type { Paint } from '../report/formats/terminal/screen.js';
 import { choosePackages, describeSelection } from '../select/choose-packages.js';
 import type { Project } from '../select/project.js';
+import { SCHEMA_VERSION } from '../shared/model/report.js';
 import type { Listener } from '../shared/model/results.js';
 import type { SelectedPackage, Selection } from '../shared/model/selection.js';
+import { writeOutput } from '../shared/system/output.js';
+import { findDescriptor } from '../shared/system/output-path.js';
 import { UserError } from '../shared/util/errors.js';
 
 export async function selectCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const { terminal } = tools;
   const setup = await setUpSelecting(invocation, tools);
+  removeOutputs(setup.outputs);
   const { selection } = await select(setup, []);
+  const report = { schemaVersion: SCHEMA_VERSION, gotriageVersion: VERSION, selection };
+  for (const { file } of setup.outputs) {
+    await writeOutput(file, `${JSON.stringify(report, null, 2)}\n`, tools.lifetime.signal);
+  }
   const paths = selection.packages.map((target) => `${target.package}\n`);
   // The explanation is for people, and goes with the other remarks.
   if (setup.settings.options.why) terminal.write(explainSelection(selection, terminal.paint));
-  if (!setup.settings.options.why || !process.stdout.isTTY) terminal.data(paths.join(''));
+  const isOutputTaken = setup.outputs.some(({ file }) => findDescriptor(file) === 1);
+  if (!isOutputTaken && !(setup.settings.options.why && process.stdout.isTTY)) terminal.data(paths.join(''));
   return 0;
 }
 

@@ -1,7 +1,7 @@
 import type { Step } from '../shared/model/evidence.js';
 import { isBenchmark } from '../shared/util/test-name.js';
-import { type GoArguments, withoutOutputs } from './arguments.js';
-import { type GoFlag, isForwarded, isOn, OUTPUT_FLAGS, spell, valueOf } from './flags.js';
+import { type GoArguments, type Job, withoutOutputs } from './arguments.js';
+import { type GoFlag, isForwarded, isOn, OUTPUT_FLAGS, parseGoFlagsVariable, spell, valueOf } from './flags.js';
 import { exactPattern, fitsInArgument, runPattern, skippable, skipPattern } from './run-pattern.js';
 
 /** A first pass's arguments together with GOFLAGS, which can supply any of them. */
@@ -119,6 +119,15 @@ export function binaryWords(binary: readonly string[]): string[] {
 
 export function allFlags({ inherited, args }: Pick<TestFlags, 'inherited' | 'args'>): GoFlag[] {
   return [...inherited, ...args.flags];
+}
+
+export function flagsOfJob({ env, args }: Job): GoFlag[] {
+  return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
+}
+
+/** Go keeps no result for a run with -count, or for one that names no package. */
+export function usesResultCache(job: Job): boolean {
+  return job.args.packages.length > 0 && valueOf(flagsOfJob(job), 'count') === undefined;
 }
 
 function buildFlags(testFlags: TestFlags): GoFlag[] {

@@ -15,17 +15,43 @@ export interface NamedPath {
   kind: 'own' | 'outside' | 'above' | 'start' | 'glob';
 }
 
-/** Reads the string literals of a source file, and the literal arguments of its path joins. */
+/** The places that a source file is likely to name: outside tests, only those by a path through "..". */
 export function namedPathsIn(source: string, file: string): NamedPath[] {
-  const dir = dirOf(file);
   const byTest = file.endsWith('_test.go');
   if (!byTest && !/["`]\/?\.\./.test(source)) return [];
-  const literals = file.endsWith('.go') ? pathLiteralsIn(source) : pathLiteralsInText(source);
-  const named = literals.flatMap((text) => classify(text.replace(/^\w+:\/\/(?=\.)|^\/(?=\.\.\/)/, ''), dir));
-  // Outside tests, ".." and bare words are nearly always about some other program's paths.
-  return named
-    .filter(({ kind }) => byTest || kind === 'outside' || kind === 'start')
-    .map((place) => ({ ...place, dir, byTest }));
+  return placesNamedIn(source, file).named.filter(({ kind }) => byTest || kind === 'outside' || kind === 'start');
+}
+
+/**
+ * Reads the string literals of a source file, and the literal arguments of its path joins. Each may be a path from the
+ * file's folder (`named`), or from the root of the repository or the module, or an import path (`rooted`).
+ */
+export function placesNamedIn(source: string, file: string): { named: NamedPath[]; rooted: string[] } {
+  const dir = dirOf(file);
+  const byTest = file.endsWith('_test.go');
+  const literals = (file.endsWith('.go') ? pathLiteralsIn(source) : pathLiteralsInText(source)).map((text) =>
+    text.replace(/^\w+:\/\/(?=\.)|^\/(?=\.\.\/)/, ''),
+  );
+  // Code that asks where its own source lies reads files from there, as with dir + "/schema.sql".
+  const findsOwnFolder = !byTest && source.includes('runtime.Caller(0)');
+  const places = [
+    ...literals.flatMap((text) => classify(text.replace(/^(%[sv])?\/(?=\w.*\.\w+$)/, ''), dir)),
+    ...(findsOwnFolder ? [{ path: dir, kind: 'own' as const }] : []),
+  ];
+  return {
+    // Outside tests, ".." is nearly always about some other program's paths.
+    named: places.filter(({ kind }) => byTest || kind !== 'above').map((place) => ({ ...place, dir, byTest })),
+    rooted: literals.flatMap(asRooted),
+  };
+}
+
+function asRooted(text: string): string[] {
+  const name = text.replace(/^(%[sv]|\.)?\//, '').replace(/[*?[%].*/s, '*');
+  if (/^(\.\.\/)*\.\.\.$/.test(name)) return text.includes('/') ? ['...'] : [];
+  if (name.startsWith('..')) return name.endsWith('/...') ? ['...'] : [];
+  // A word that the code goes on to build, as in root + "/docs" + page, may be whole already.
+  const whole = name.includes('/') ? name.replace(/\/$/, '') : name.replace(/\*$/, '');
+  return /^\.?\w/.test(whole) ? [whole] : [];
 }
 
 function classify(text: string, dir: string): Pick<NamedPath, 'path' | 'kind'>[] {

@@ -3,13 +3,15 @@ import pLimit from 'p-limit';
 import { unique } from '../shared/util/collections.js';
 import { enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js';
 import { type Dependency, EXTERNAL, type Graph, type GraphPackage, type Module } from '../shared/model/selection.js';
-import { exists, pathInside, realPath } from '../shared/system/files.js';
+import { exists, pathInside, readIfPresent, realPath, relativePath } from '../shared/system/files.js';
 import type { GoFlag } from './flags.js';
+import { parseGoMod } from './go-mod.js';
 import { readModulePath } from './module.js';
 import { GoFailure, goList, type GoContext } from './toolchain.js';
 
 interface ListedPackage {
   ImportPath: string;
+  Name?: string;
   Dir?: string;
   Standard?: boolean;
   ForTest?: string;
@@ -17,17 +19,19 @@ interface ListedPackage {
   Imports?: string[];
   TestImports?: string[];
   XTestImports?: string[];
+  IgnoredGoFiles?: string[];
   TestGoFiles?: string[];
   XTestGoFiles?: string[];
   EmbedPatterns?: string[];
   TestEmbedPatterns?: string[];
   XTestEmbedPatterns?: string[];
-  Module?: { Path: string; Version?: string; Replace?: { Version?: string }; Main?: boolean };
+  Module?: { Path: string; Dir?: string; Version?: string; Replace?: { Version?: string }; Main?: boolean };
   Error?: { Err: string };
 }
 
 const FIELDS: (keyof ListedPackage)[] = [
   'ImportPath',
+  'Name',
   'Dir',
   'Standard',
   'ForTest',
@@ -35,6 +39,7 @@ const FIELDS: (keyof ListedPackage)[] = [
   'Imports',
   'TestImports',
   'XTestImports',
+  'IgnoredGoFiles',
   'TestGoFiles',
   'XTestGoFiles',
   'EmbedPatterns',
@@ -52,15 +57,17 @@ export async function loadGraph(moduleDirs: string[], flags: GoFlag[], context: 
   const listings = await Promise.all(moduleDirs.map((dir) => limit(() => listModule(dir, flags, context))));
   const modules = listings.map(({ module }) => module);
   const packages = new Map<string, GraphPackage>();
+  const dependencies: Dependency[] = [];
   for (const { module, entries } of listings) {
-    for (const found of toPackages(entries, module, modules, context.cwd)) {
+    const local = findLocalModules(module, modules, context.cwd);
+    for (const dependency of toDependencies(entries, module, local, context.cwd)) dependencies.push(dependency);
+    for (const found of toPackages(entries, module, local, context.cwd)) {
       const known = packages.get(found.dir);
       // Each module resolves imports by its own replace directives, so a package has the edges of all listings.
       const imports = unique([...(known?.imports ?? []), ...found.imports]);
       packages.set(found.dir, { ...(known && !found.testable ? known : found), imports });
     }
   }
-  const dependencies = listings.flatMap(({ module, entries }) => toDependencies(entries, module, modules, context.cwd));
   return { modules, packages: [...packages.values()], dependencies };
 }
 
@@ -121,6 +128,13 @@ function findWorkspace(dir: string, { cwd: root, env: { GOWORK } }: GoContext): 
   );
 }
 
+/** Those that a module builds from their folders. A sibling that it requires at a released version is not among them. */
+function findLocalModules(user: Module, modules: Module[], root: string): Module[] {
+  const { directives } = parseGoMod(readIfPresent(path.join(root, user.dir, 'go.mod')) ?? '');
+  const replaced = new Set(directives.filter(([verb]) => verb === 'replace').map(([, name]) => name));
+  return modules.filter((module) => module === user || replaced.has(module.path) || user.workspace !== null);
+}
+
 function toPackages(listed: ListedPackage[], module: Module, modules: Module[], root: string): GraphPackage[] {
   // The variants built for tests repeat their package; they are listed to bring in what the tests import.
   const entries = listed.filter((entry) => !entry.ForTest && (entry.Match || !entry.ImportPath.endsWith('.test')));
@@ -150,6 +164,10 @@ function toPackages(listed: ListedPackage[], module: Module, modules: Module[], 
       module: module.dir,
       testable: entry.Match !== undefined,
       hasTests: entry.TestGoFiles !== undefined || entry.XTestGoFiles !== undefined,
+      excludedTests: (entry.IgnoredGoFiles ?? [])
+        .filter((name) => name.endsWith('_test.go'))
+        .map((name) => joinPath(dir, name)),
+      isMain: entry.Name === 'main',
       imports: resolve(entry.Imports),
       testImports: entry.Match ? resolve([...(entry.TestImports ?? []), ...(entry.XTestImports ?? [])]) : [],
       embeds: entry.EmbedPatterns ?? [],
@@ -161,13 +179,23 @@ function toPackages(listed: ListedPackage[], module: Module, modules: Module[], 
 function toDependencies(listed: ListedPackage[], user: Module, modules: Module[], root: string): Dependency[] {
   return listed
     .filter(({ Standard, Module: own }) => !Standard && !(own?.Main && own.Path === user.path))
-    .map((entry) => ({
-      user: user.dir,
-      dir: locate(entry, user, modules, root),
-      path: entry.Error ? null : (entry.Module?.Path ?? null),
-      version: entry.Module?.Version ?? '',
-      isLocal: Boolean(entry.Module?.Main || (entry.Module?.Replace && !entry.Module.Replace.Version)),
-    }));
+    .map((entry) => {
+      const { Dir, Module: own } = entry;
+      const dir = locate(entry, user, modules, root);
+      const isLocal = Boolean(own?.Main || (own?.Replace && !own.Replace.Version));
+      const outside = isLocal &&
+        dir.startsWith(EXTERNAL) &&
+        Dir &&
+        own?.Dir && { dir: relativePath(root, Dir), module: relativePath(root, own.Dir) };
+      return {
+        user: user.dir,
+        dir,
+        path: entry.Error ? null : (own?.Path ?? null),
+        version: own?.Version ?? '',
+        isLocal,
+        ...(outside && { outside }),
+      };
+    });
 }
 
 function locate({ Dir, ImportPath }: ListedPackage, user: Module, modules: Module[], root: string): string {

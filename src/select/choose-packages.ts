@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Change } from '../git/change.js';
-import { GitUnavailable } from '../git/command.js';
+import { readCommittedFile } from '../git/changes.js';
+import { GitUnavailable, orUnavailable } from '../git/command.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { moduleSetBy } from '../go/file-kinds.js';
 import type { Base } from '../shared/model/evidence.js';
@@ -15,6 +16,7 @@ import { type LoadedRepository, loadRepository } from './load-repository.js';
 import { filterByPatterns, type Project } from './project.js';
 import { packageMatcher } from './rules/patterns.js';
 import { findReached, type Reached, testablePackages, UNTESTED } from './rules/reach.js';
+import { isCiFile } from './rules/tool-files.js';
 
 interface Diff {
   since: Base;
@@ -67,7 +69,8 @@ export async function choosePackages(request: SelectionRequest): Promise<Selecti
   const wanted = new Set(candidates.map(({ dir }) => dir));
   const select: Select = async (from, changed) => {
     const bumps = await loadDependencyChanges(request, legs, loaded, from, changed);
-    const reached = findReached(changed, graph, reach, { ...loaded.facts, dependencyChanges: bumps.byModule });
+    const ciTexts = await addEarlierCiTexts(change, loaded, from, changed);
+    const reached = findReached(changed, graph, reach, { ...loaded.facts, ciTexts, dependencyChanges: bumps.byModule });
     const packages = reached.packages.filter(({ dir }) => wanted.has(dir));
     return { ...reached, packages, notes: [...bumps.notes, ...reached.notes] };
   };
@@ -103,14 +106,29 @@ type Select = (since: string, files: string[]) => Promise<Reached>;
 async function loadDependencyChanges(
   { change, command }: SelectionRequest,
   legs: LegRule[],
-  { graph, files }: LoadedRepository,
+  { graph, facts }: LoadedRepository,
   since: string,
   changed: string[],
 ): ReturnType<typeof findDependencyChanges> {
   if (!changed.some(moduleSetBy)) return { byModule: new Map(), notes: [] };
   const legFlags = legs.flatMap(({ flags }) => parseGoArguments(flags).flags);
-  const request = { repository: await change.repository, command, legFlags, graph, files };
+  const request = { repository: await change.repository, command, legFlags, graph, facts };
   return (await import('./dependency-changes.js')).findDependencyChanges(request, since, changed);
+}
+
+/** A CI file that has stopped running the tests counts as well. One whose earlier text cannot be read is left unknown. */
+async function addEarlierCiTexts(
+  change: Change,
+  { facts }: LoadedRepository,
+  since: string,
+  changed: string[],
+): Promise<Map<string, string[]>> {
+  const texts = new Map<string, string[]>();
+  for (const file of changed.filter(isCiFile)) {
+    const before = await readCommittedFile(await change.repository, since, file).catch(orUnavailable);
+    if (!(before instanceof Error)) texts.set(file, [before ?? '', ...(facts.ciTexts.get(file) ?? [])]);
+  }
+  return texts;
 }
 
 async function narrowToDelta(whole: Choice, select: Select, delta: GreenDelta | string): Promise<Choice> {

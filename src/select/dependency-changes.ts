@@ -4,7 +4,7 @@ import { orUnavailable } from '../git/command.js';
 import type { Repository } from '../git/repository.js';
 import type { GoCommand } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
-import { isHiddenFromGo, moduleSetBy } from '../go/file-kinds.js';
+import { moduleSetBy } from '../go/file-kinds.js';
 import { type GoFlag, spell } from '../go/flags.js';
 import type { ModuleFiles } from '../go/requirements.js';
 import { goContext, readGoEnvironment } from '../go/toolchain.js';
@@ -20,7 +20,8 @@ import {
   modulesBuilding,
   type ModuleSides,
 } from './rules/dependency-changes.js';
-import type { AffectedDir } from './rules/package-index.js';
+import type { RepositoryFacts } from './rules/file-rules.js';
+import { PackageIndex } from './rules/package-index.js';
 
 export interface DependencyRequest {
   repository: Repository;
@@ -28,8 +29,7 @@ export interface DependencyRequest {
   /** Those that legs add to the command's. */
   legFlags: GoFlag[];
   graph: Graph;
-  /** All of the repository's. */
-  files: string[];
+  facts: RepositoryFacts;
 }
 
 /** By the directory of each module whose dependency files changed. A module whose changes cannot be told has only a note. */
@@ -43,7 +43,7 @@ export async function findDependencyChanges(
   const byModule = new Map<string, DependencyChange>();
   const notes = new Set<string>();
   const override = await findVersionOverride(request);
-  const runningGo = lazy(() => findPackagesRunningGo(request));
+  const runningGo = lazy(() => findGoCommands(new PackageIndex(graph, request.facts)));
   const readSides = async (module: Module): Promise<ModuleSides> => ({
     module,
     before: await readModuleFiles(module, (file) => readCommittedFile(repository, since, file)),
@@ -86,10 +86,4 @@ async function findVersionOverride({ repository, command, legFlags }: Dependency
     ({ name, value }) => name === 'modfile' || name === 'overlay' || (name === 'mod' && value === 'mod'),
   );
   return flag ? `with ${spell(flag)} Go may build other versions than go.mod names` : null;
-}
-
-function findPackagesRunningGo({ repository, files }: DependencyRequest): AffectedDir[] {
-  return files
-    .filter((file) => file.endsWith('.go') && !isHiddenFromGo(file))
-    .flatMap((file) => findGoCommands(file, readIfPresent(path.join(repository.root, file)) ?? ''));
 }

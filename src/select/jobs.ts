@@ -5,9 +5,14 @@ import { type GoFlag, parseGoFlagsVariable, PATH_FLAGS, valueOf } from '../go/fl
 import { inBatches, runPattern, selectedBy, skippable, skipPattern } from '../go/run-pattern.js';
 import { listTestsOfPackage } from '../go/test-functions.js';
 import type { Leg, Selection, Shard, Target } from '../shared/model/selection.js';
+import { relativePath } from '../shared/system/files.js';
 import { groupBy, unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
+import { asPackageArgument } from '../shared/util/posix-path.js';
 import { testsOfShard } from './rules/legs.js';
+
+/** Their value may start with a pattern and "=". */
+const PER_PACKAGE_FLAGS = new Set(['asmflags', 'gccgoflags', 'gcflags', 'ldflags']);
 
 /** A plan that was written by hand does not say where its packages lie. */
 type Wanted = Partial<Target> & Pick<Target, 'package'>;
@@ -21,7 +26,7 @@ export function makeJobs(leg: Leg, selection: Places | null, root: string, comma
   if (own.packages.length > 0) {
     throw new UserError(`the flags of leg ${leg.name} hold "${own.packages[0]}", which is no Go flag`);
   }
-  const flags = resolvePaths([...command.args.flags, ...own.flags], command.cwd);
+  const given = [...command.args.flags, ...own.flags];
   const binary = [...own.binary, ...command.args.binary];
   // Example folders often share a module path, so one name can stand for several packages.
   const known = groupBy<Target, string>(selection?.packages ?? [], (target) => target.package);
@@ -33,6 +38,7 @@ export function makeJobs(leg: Leg, selection: Places | null, root: string, comma
       ...(cwd !== command.cwd && { PWD: cwd }),
       ...(selection?.standalone.includes(module ?? '') && { GOWORK: 'off' }),
     };
+    const flags = moveFlags(given, command, cwd);
     const job = (batch: Wanted[]): Job => {
       const packages = batch.map(({ package: name }) => (name.endsWith('/...') && module ? './...' : name));
       const areListed = module !== undefined && !packages.includes('./...');
@@ -74,7 +80,27 @@ function sharded(job: Job, tests: string[], shard: Shard): Job[] {
   return patterns.map((value) => withFlags({ name: 'run', value }, ...noBenchmarks));
 }
 
-/** For a go command that runs in another directory than the user's. */
+/** The flags for a go command in `to`, where their paths and patterns mean what they did in the user's folder. */
+export function moveFlags(
+  flags: readonly GoFlag[],
+  { cwd, env }: Pick<GoCommand, 'cwd' | 'env'>,
+  to: string,
+): GoFlag[] {
+  if (to === cwd) return resolvePaths(flags, cwd);
+  const movePattern = (pattern: string): string =>
+    /^\.\.?(\/|$)/.test(pattern)
+      ? asPackageArgument(relativePath(to, path.resolve(cwd, pattern))).replace(/^\.\/\.$/, '.')
+      : pattern;
+  const move = ({ name, value }: GoFlag): GoFlag => {
+    if (value && name === 'coverpkg') return { name, value: value.split(',').map(movePattern).join(',') };
+    return { name, value: value && PER_PACKAGE_FLAGS.has(name) ? value.replace(/^[^=]*(?==)/, movePattern) : value };
+  };
+  // The command line wins over GOFLAGS.
+  const inherited = parseGoFlagsVariable(env.GOFLAGS ?? '').filter((flag) => move(flag).value !== flag.value);
+  return resolvePaths([...inherited, ...flags], cwd).map(move);
+}
+
+/** Makes the paths absolute. */
 export function resolvePaths(flags: readonly GoFlag[], cwd: string): GoFlag[] {
   // Go puts profiles with a relative name into -outputdir.
   const outputDir = path.resolve(cwd, valueOf(flags, 'outputdir') ?? '');

@@ -2,11 +2,11 @@ import path from 'node:path';
 import { listFiles } from '../git/changes.js';
 import { GitUnavailable } from '../git/command.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
-import { isHiddenFromGo, isSource } from '../go/file-kinds.js';
+import { isHiddenFromGo, isInDataFolder, isSource } from '../go/file-kinds.js';
 import { type GoFlag, LOADING_FLAGS } from '../go/flags.js';
-import { listWorkspaceMembers } from '../go/go-mod.js';
-import { type NamedPath, namedPathsIn } from '../go/named-paths.js';
+import { listWorkspaceMembers, parseGoMod } from '../go/go-mod.js';
 import { loadGraph } from '../go/package-graph.js';
+import { readSourceFacts, type SourceFacts } from '../go/source-facts.js';
 import { goContext } from '../go/toolchain.js';
 import type { Graph, GraphPackage, LegRule } from '../shared/model/selection.js';
 import {
@@ -21,18 +21,17 @@ import {
 } from '../shared/system/files.js';
 import { unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
-import { dirOf, joinPath, nameOf } from '../shared/util/posix-path.js';
+import { dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
 import { resolvePaths } from './jobs.js';
 import type { Project } from './project.js';
 import type { RepositoryFacts } from './rules/file-rules.js';
 import { legOwner } from './rules/legs.js';
+import { isCiFile } from './rules/tool-files.js';
 
 /** The repository as the selector sees it. */
 export interface LoadedRepository {
   graph: Graph;
   facts: RepositoryFacts;
-  /** Those that git tracks or does not ignore. */
-  files: string[];
 }
 
 export async function loadRepository(
@@ -50,11 +49,11 @@ export async function loadRepository(
     loadGraph(modules, resolvePaths([...command.args.flags, ...own], command.cwd), site);
   const listing = legs.length > 0 ? loadGraphForLegs(legs, rulesDir, load) : load([]);
   // Once go has started, its time covers the reading of the sources.
-  const reading = new Promise(setImmediate).then(() => readNamedPaths(readsSources ? files : [], root));
-  const [graph, namedPaths] = await Promise.all([listing, reading]);
+  const reading = new Promise(setImmediate).then(() => readSources(readsSources ? files : [], root));
+  const [graph, sources] = await Promise.all([listing, reading]);
+  for (const file of graph.packages.flatMap(({ excludedTests }) => excludedTests)) sources.delete(file);
   return {
     graph,
-    files,
     facts: {
       rules,
       configFile,
@@ -62,7 +61,9 @@ export async function loadRepository(
         const target = pathInside(root, realPath(path.join(root, link)));
         return target === null || target === link ? [] : [{ link, target }];
       }),
-      namedPaths,
+      files,
+      sources,
+      ciTexts: readCiTexts(files, root),
     },
   };
 }
@@ -90,11 +91,19 @@ function findModuleDirs(files: string[], root: string, cwd: string): string[] {
         joinPath(dirOf(file), dir, 'go.mod'),
       ),
     );
+  const hasTests = (goMod: string): boolean =>
+    files.some((file) => file.endsWith('_test.go') && isWithin(file, dirOf(goMod)) && !isInDataFolder(file));
+  // An empty go.mod keeps a folder out of the module's zip.
+  const isModule = (file: string): boolean =>
+    present(file) &&
+    (parseGoMod(readIfPresent(path.join(root, file)) ?? '').directives.length > 0 ||
+      file === 'go.mod' ||
+      hasTests(file));
+  const isWanted = (file: string): boolean =>
+    members.includes(file) || !isHiddenFromGo(file) || (!isInDataFolder(file) && hasTests(file));
   const found = [
-    ...files
-      .filter((file) => nameOf(file) === 'go.mod' && (!isHiddenFromGo(file) || members.includes(file)))
-      .filter(present),
-    ...own.filter(present).slice(0, 1),
+    ...files.filter((file) => nameOf(file) === 'go.mod' && isWanted(file) && isModule(file)),
+    ...own.filter(isModule).slice(0, 1),
   ];
   if (found.length === 0) {
     throw new UserError(`there is no go.mod in ${displayPath(root)} or below it, so there is nothing to select from`);
@@ -112,11 +121,27 @@ function findModFiles(root: string, dir: string): string[] {
   });
 }
 
-function readNamedPaths(files: string[], root: string): NamedPath[] {
-  const sources = files.filter(
-    (file) => file.endsWith('_test.go') || (isSource(file) && !/(^|\/)(vendor|testdata)\//.test(file)),
+function readSources(files: string[], root: string): Map<string, SourceFacts> {
+  return new Map(
+    files.filter(isOwnSource).map((file) => [file, readSourceFacts(readIfPresent(path.join(root, file)) ?? '', file)]),
   );
-  return sources.flatMap((file) => namedPathsIn(readIfPresent(path.join(root, file)) ?? '', file));
+}
+
+/** It may be part of one of the repository's own packages. */
+export function isOwnSource(file: string): boolean {
+  return (
+    file.endsWith('_test.go') || (isSource(file) && !file.endsWith('.syso') && !/(^|\/)(vendor|testdata)\//.test(file))
+  );
+}
+
+/** A deleted one is left out, since what it did is not known. */
+export function readCiTexts(files: string[], root: string): Map<string, string[]> {
+  return new Map(
+    files.filter(isCiFile).flatMap((file) => {
+      const text = readIfPresent(path.join(root, file));
+      return text === null ? [] : [[file, [text]] as [string, string[]]];
+    }),
+  );
 }
 
 /**

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { splitOnNul, tryGit } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { readModulePath } from '../go/module.js';
-import { isHiddenFromGo } from '../go/file-kinds.js';
+import { isInDataFolder } from '../go/file-kinds.js';
 import { pathInside } from '../shared/system/files.js';
 import { below, dirOf, isWithin } from '../shared/util/posix-path.js';
 import { listOf } from '../shared/util/text.js';
@@ -32,7 +32,7 @@ export async function findNestedModules(project: Project, jobs: Job[], signal: A
     splitOnNul((await tryGit({ root, signal }, ...LIST_FILES, ...pathspecs).catch(() => null)) ?? '');
   const modules = (await list('*/go.mod')).map(dirOf).flatMap((dir) => {
     const above = folders.find(
-      (folder) => dir !== folder.dir && isWithin(dir, folder.dir) && !isHiddenFromGo(`${below(dir, folder.dir)}/`),
+      (folder) => dir !== folder.dir && isWithin(dir, folder.dir) && !isInDataFolder(`${below(dir, folder.dir)}/`),
     );
     const modulePath = above && readModulePath(path.join(root, dir));
     return modulePath ? { dir, path: modulePath, pattern: above.pattern } : [];

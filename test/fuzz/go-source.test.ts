@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { readLines } from '../../src/go/source/calls.js';
-import { mayRunGo, pathLiteralsIn } from '../../src/go/source/literals.js';
+import { findCommandKind } from '../../src/go/source/commands.js';
+import { pathLiteralsIn } from '../../src/go/source/literals.js';
 import { changedTests, testFunctionsIn, testMainIn } from '../../src/go/source/test-functions.js';
 import { goFile } from '../support/go-source.mjs';
 import { NAMES, readRecording } from '../triage/failure/recordings.mjs';
@@ -44,7 +45,7 @@ fuzz(
       lines.declarationAt(line);
     }
     pathLiteralsIn(source);
-    mayRunGo(source);
+    findCommandKind(source);
     testMainIn([source]);
     const longer = `${source}\n;\nfunc TestAppended(t *testing.T) {}\n`;
     const names = testFunctionsIn(longer);

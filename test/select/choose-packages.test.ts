@@ -127,6 +127,36 @@ test.for([
     { 'low/code.go': edited('low') },
     `${FROM_LOW} example.com/other/x`,
   ],
+  [
+    'a module in a _dir, if it has tests',
+    {
+      '_demo/go.mod': REPLACES_ROOT,
+      ...pkg('_demo/x', 'low'),
+      '_demo/x/x_test.go': 'package x\n',
+      '_old/go.mod': 'nonsense\n',
+    },
+    { 'low/code.go': edited('low') },
+    `${FROM_LOW} example.com/other/x`,
+  ],
+  [
+    'an empty go.mod that fences off a folder',
+    { 'web/go.mod': '// not Go\n' },
+    { 'low/code.go': edited('low') },
+    FROM_LOW,
+  ],
+  [
+    'a sibling module that is required at a version',
+    { 'other/go.mod': 'module example.com/other\n\ngo 1.21\n', ...pkg('other/x', 'low') },
+    { 'low/code.go': edited('low') },
+    FROM_LOW,
+  ],
+  ['a deleted workflow that ran no test', { '.github/workflows/a.yml': 'run: echo\n' }, { '.github': null }, ''],
+  [
+    'a workflow that stops running the tests',
+    { '.github/workflows/a.yml': 'run: go test\n' },
+    { '.github/workflows/a.yml': 'run: echo\n' },
+    EVERYTHING,
+  ],
   ['a go.mod under testdata', {}, { 'low/testdata/go.mod': 'module broken (' }, 'low'],
   [
     'an imported _dir',
@@ -248,4 +278,25 @@ test('a workspace that Go refuses is not switched off', async ({ repo }) => {
 test('a module that Go refuses is red, with a command that shows it', async ({ repo }) => {
   const { report } = await repo.withChange({}, { 'other/go.mod': 'nonsense\n' }).triage(['--touched']);
   expect(report.findings).toMatchObject([{ verdict: 'build', reproduce: 'go test -C other -count=1 ./...' }]);
+});
+
+test('--report tells equal import paths apart', async ({ repo }) => {
+  const example = (dir) => ({ [`${dir}/go.mod`]: 'module example\n\ngo 1.21\n', [`${dir}/a.go`]: 'package a\n' });
+  repo.withChange({}, { ...example('one'), ...example('two') });
+  expect((await runInProcess(repo, ['select', '--report=../out/r.json'])).stdout).toBe('example\nexample\n');
+  expect(JSON.parse(repo.read('../out/r.json')).selection.packages).toMatchObject(
+    ['one', 'two'].map((dir) => ({ package: 'example', dir, file: `${dir}/a.go`, why: 'is built from it' })),
+  );
+});
+
+test('the ignore line that a note gives stops those files, and keeps what was ignored', async ({ repo }) => {
+  const files = { 'tools/run [1].sh': '', 'a.png': '', '.gitlab-ci.yml': 'script: go test ./...\n' };
+  repo.withChange({ '.gotriage.yml': 'ignore: ["*.png"]\n' }).write({ 'tools/run [1].sh': '', 'a.png': '' });
+  const [line] = /ignore: .*/.exec((await runInProcess(repo, ['select'])).stderr);
+  repo.write({ tools: null, 'a.png': null });
+  const base = repo.commit({ '.gotriage.yml': line });
+  repo.write(files);
+  expect((await runInProcess(repo, ['select', `--base=${base}`])).stderr).toMatch(
+    /3 files changed.*\n.*CI file.*"\/.gitlab-ci.yml"\]\n$/,
+  );
 });

@@ -293,7 +293,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
   },
   report: {
     ...tableOutput,
-    commands: [...tableOutput.commands, 'blame', 'stress'],
+    commands: [...tableOutput.commands, 'select', 'blame', 'stress'],
     ...file,
     meaning: 'write the JSON report',
   },

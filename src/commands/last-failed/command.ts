@@ -8,6 +8,7 @@ import { selectedBy } from '../../go/run-pattern.js';
 import { NO_SCOPE } from '../../select/find-scope.js';
 import { matcherFor, type Project } from '../../select/project.js';
 import { unverifiedProblem } from '../../shared/model/results.js';
+import { displayPath } from '../../shared/system/files.js';
 import { unique } from '../../shared/util/collections.js';
 import { listOf, shellCommand } from '../../shared/util/text.js';
 import { hasRedFinding } from '../../triage/conclude.js';
@@ -16,7 +17,7 @@ import { fixingMode } from '../test/mode.js';
 import { testPackages } from '../test/run.js';
 import type { RunRequest, TestedRun } from '../test/testing.js';
 import { hiddenByFlags, updateFailures } from './failure-list.js';
-import { dropMissing, hasNewFlags, namesOf, narrowed, retryJobs } from './retry.js';
+import { dropMissing, findGoneTests, hasNewFlags, namesOf, narrowed, retryJobs, widenToPackages } from './retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailed, saveLastFailed } from './store.js';
 
 const MOST_NAMED = 3;
@@ -32,7 +33,7 @@ export function runLastFailed(setup: Setup, args: GoArguments): Promise<TestedRu
   return runFailed(setup, { args, mode: fixingMode(setup.settings) }, loadFailures(setup, args));
 }
 
-/** This checkout's failures among the packages and tests that the user named. What no longer exists leaves the list. */
+/** This checkout's failures among the packages and tests that the user named. A package that has gone leaves the list. */
 export function loadFailures(context: ListContext, args: GoArguments): FailedPackage[] {
   const { project, cwd, terminal } = context;
   const file = lastFailedFile(project);
@@ -59,32 +60,28 @@ export async function runFailed(setup: Setup, { args, mode }: RunRequest, list: 
   const flags = unique(list.map((entry) => shellCommand(entry.flags))).filter(Boolean);
   const manner = flags.length > 0 && !hasNewFlags(args) ? `, with ${listOf(flags, 2)} as before` : '';
   if (names.length > 0) terminal.note(`running what failed: ${listOf(names, MOST_NAMED)}${manner}`);
-  const jobs = retryJobs(list, project.top, goCommand(cwd, args, mode.uploads));
+  const gone = namesOf(findGoneTests(list, project.top), findModulePath(cwd));
+  const verbs = gone.length === 1 ? 'no longer exists, so its package runs' : 'no longer exist, so their packages run';
+  if (gone.length > 0) terminal.note(`${listOf(gone, MOST_NAMED)} ${verbs}`);
+  const jobs = retryJobs(widenToPackages(list, project.top), project.top, goCommand(cwd, args, mode.uploads));
   const scope = { ...NO_SCOPE, jobs, idleReason: 'nothing ran: no failure is left to run' };
   const run = await testPackages(setup, { args, mode, scope });
   const { report } = run;
   if (report.interrupted || hasRedFinding(report)) return run;
-  const unrun = findUnrun(setup, list, run);
+  const unrun = findUnproven(setup, list, run);
   if (unrun.length === 0) return run;
-  const why = `${listOf(unrun, MOST_NAMED)} did not run in full with these flags; give none to use those of the run that failed`;
+  const fix = hasNewFlags(args)
+    ? ' with these flags; give none to use those of the run that failed'
+    : `, and a skip is no pass; to forget the failures, remove ${displayPath(lastFailedFile(project))}`;
+  const why = `${listOf(unrun, MOST_NAMED)} did not run in full${fix}`;
   return { ...run, report: { ...report, findings: [...report.findings, problemFinding(unverifiedProblem(why), '')] } };
 }
 
-/** The failures that still exist, but that a run with nothing red has not shown to pass. */
-function findUnrun(context: ListContext, list: FailedPackage[], run: TestedRun): string[] {
-  const {
-    project: { top },
-    cwd,
-  } = context;
-  const { packages, failuresOnly } = run.report;
-  const rows = new Map(packages.map((entry) => [entry.package, new Set(entry.tests.map(({ name }) => name))]));
-  const unseen = list.flatMap((entry) =>
-    entry.tests === null ? [] : narrowed(entry, (test) => rows.get(entry.package ?? '')?.has(test) === false),
-  );
-  const left = updateFailures(unseen, run, top);
-  if (!failuresOnly) remarkOnGone(context, unseen, left);
-  const gone = new Set(missingFrom(cwd, unseen, left));
-  return namesOf([...unseen, ...hiddenByFlags(list, run, top)], findModulePath(cwd)).filter((name) => !gone.has(name));
+/** The failures that a run with nothing red has not shown to pass. */
+function findUnproven({ project: { top }, cwd }: ListContext, list: FailedPackage[], run: TestedRun): string[] {
+  // The user's -run may leave out a part of a package that failed as a whole.
+  const left = updateFailures(list, run, top).filter(({ tests }) => tests !== null);
+  return namesOf([...left, ...hiddenByFlags(list, run, top)], findModulePath(cwd));
 }
 
 function missingFrom(cwd: string, before: FailedPackage[], after: FailedPackage[]): string[] {

@@ -1,19 +1,28 @@
-import { type GoArguments, type Job, parseGoArguments, withoutOutputs } from '../../go/arguments.js';
-import { allFlags, binaryWords } from '../../go/command-line.js';
-import { type GoFlag, isOn, OUTPUT_FLAGS, parseGoFlagsVariable, spell, valueOf } from '../../go/flags.js';
+import path from 'node:path';
+import { type Job, parseGoArguments, withoutOutputs } from '../../go/arguments.js';
+import { binaryWords, flagsOfJob } from '../../go/command-line.js';
+import { type GoFlag, isOn, OUTPUT_FLAGS, spell, valueOf } from '../../go/flags.js';
 import { findModuleDir } from '../../go/module.js';
 import { FROM_FILES } from '../../go/packages.js';
-import { selectedBy } from '../../go/run-pattern.js';
-import { resolvePaths } from '../../select/jobs.js';
+import { listTestsOfPackage } from '../../go/test-functions.js';
+import { moveFlags } from '../../select/jobs.js';
 import type { Project } from '../../select/project.js';
 import type { Finding, PackageReport, Report } from '../../shared/model/report.js';
 import type { Outcome } from '../../shared/model/results.js';
 import { isHardVerdict } from '../../shared/model/verdict.js';
-import { pathInside, relativePath } from '../../shared/system/files.js';
-import { groupBy, unique } from '../../shared/util/collections.js';
+import { displayPath, pathInside, relativePath } from '../../shared/system/files.js';
+import { groupBy, lazy, unique } from '../../shared/util/collections.js';
+import { UserError } from '../../shared/util/errors.js';
 import { isWithin } from '../../shared/util/posix-path.js';
 import { isBenchmark, topLevelOf } from '../../shared/util/test-name.js';
-import { type FailedPackage, lastFailedFile, readLastFailedOrNone, saveLastFailed, type TestSite } from './store.js';
+import {
+  type FailedPackage,
+  lastFailedFile,
+  LaterVersion,
+  readLastFailed,
+  saveLastFailed,
+  type TestSite,
+} from './store.js';
 
 export interface RunResults {
   report: Pick<Report, 'packages' | 'findings' | 'interrupted'>;
@@ -33,18 +42,35 @@ interface Seen {
   isComplete: boolean;
   isBroken: boolean;
   failing: string[];
+  /** One of them has passed without the tests that ran before it. */
+  inCompany: boolean;
+  /** The one that -shuffle chose. */
+  seed: string | undefined;
 }
 
 /** They choose what is printed, and nothing about what runs. */
 export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);
 
-/** Brings the checkout's list up to date with any run. */
-export function rememberFailures(project: Project, run: RunResults, warn: (text: string) => void): void {
+/** Brings the checkout's list up to date with any run. One that cannot be read is never dropped without `warn`. */
+export function rememberFailures(
+  project: Project,
+  run: RunResults,
+  warn: (text: string) => void,
+  warnUnsaved: (text: string) => void,
+): void {
   const file = lastFailedFile(project);
-  saveLastFailed(file, updateFailures(readLastFailedOrNone(file), run, project.top), warn);
+  let list: FailedPackage[] = [];
+  try {
+    list = readLastFailed(file);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    if (error instanceof LaterVersion) return warn(`--last-failed will not know of this run: ${error.message}`);
+    warn(`the list of failures in ${displayPath(file)} cannot be read, so --last-failed starts again from this run`);
+  }
+  saveLastFailed(file, updateFailures(list, run, project.top), warnUnsaved);
 }
 
-/** The list after a run: without what has passed, skipped itself or ceased to exist, and with what failed. */
+/** The list after a run: without what has passed or ceased to exist, and with what failed. */
 export function updateFailures(list: readonly FailedPackage[], run: RunResults, top: string): FailedPackage[] {
   const seen = collectResults(run, top);
   const byPackage = groupBy(seen, ({ site }) => site.package);
@@ -52,23 +78,27 @@ export function updateFailures(list: readonly FailedPackage[], run: RunResults, 
     // Go's refusal of a whole command, as for a broken go.mod, is over once it tests a package there.
     if (entry.package === null) return seen.some(({ site }) => isWithin(entry.cwd, site.cwd)) ? [] : entry;
     const own = (byPackage.get(entry.package) ?? []).filter(({ site }) => isSamePlace(entry, site));
-    return own.reduce<FailedPackage[]>((left, one) => left.flatMap((part) => whatIsLeft(part, one)), [entry]);
+    return own.reduce<FailedPackage[]>((left, one) => left.flatMap((part) => whatIsLeft(part, one, top)), [entry]);
   });
-  const added = seen.flatMap(({ site, isBroken, failing }): FailedPackage[] =>
-    isBroken || failing.length > 0 ? [{ ...site, tests: isBroken ? null : failing }] : [],
-  );
-  return joined([...kept, ...added, ...refusedJobs(run, top)]);
+  return joined([...kept, ...seen.flatMap(toEntry), ...refusedJobs(run, top)]);
 }
 
-/** The failures that this run could not have shown: it lacked their -tags or -race, or its -short skipped them. */
+function toEntry({ site, isBroken, failing, inCompany, seed }: Seen): FailedPackage[] {
+  if (!isBroken && failing.length === 0) return [];
+  const known = failing.filter((name) => !isBenchmark(name));
+  const entry = { ...site, tests: isBroken ? null : failing, ...(isBroken && known.length > 0 && { known }) };
+  if (!inCompany) return [entry];
+  // The company of a shuffled test is that of its seed.
+  const flags = site.flags.map((word) => (word === '-shuffle=on' && seed ? `-shuffle=${seed}` : word));
+  return [{ ...entry, flags, inCompany }];
+}
+
+/** The failures of whole packages that this run could not have shown, since it lacked their -tags or -race. */
 export function hiddenByFlags(list: readonly FailedPackage[], run: RunResults, top: string): FailedPackage[] {
   const byPackage = groupBy(collectResults(run, top), ({ site }) => site.package);
-  return list.flatMap((entry) => {
+  return list.filter((entry) => {
     const own = (byPackage.get(entry.package) ?? []).filter(({ site }) => isSamePlace(entry, site));
-    if (own.length === 0) return [];
-    if (entry.tests === null) return own.every((seen) => buildsLess(seen, entry)) ? entry : [];
-    const tests = entry.tests.filter((name) => own.every((seen) => isSkippedByShort(name, seen, entry)));
-    return tests.length > 0 ? { ...entry, tests } : [];
+    return entry.tests === null && own.length > 0 && own.every((seen) => buildsLess(seen, entry));
   });
 }
 
@@ -79,17 +109,12 @@ function buildsLess({ flags }: Seen, entry: FailedPackage): boolean {
   return (isOn(before, 'race') && !isOn(flags, 'race')) || tagsIn(before).some((tag) => !tagsIn(flags).includes(tag));
 }
 
-function isSkippedByShort(name: string, { flags, outcomes }: Seen, entry: FailedPackage): boolean {
-  const isSkipped = [name, topLevelOf(name)].some((one) => outcomes.get(one) === 'skip');
-  return isSkipped && isOn(flags, 'short') && !isOn(parseGoArguments(entry.flags).flags, 'short');
-}
-
 function collectResults({ report, ended }: RunResults, top: string): Seen[] {
   const entries = new Map(report.packages.map((entry) => [entry.package, entry]));
   const findings = groupBy(report.findings, (finding) => finding.package);
   return [...ended].flatMap(([job, names]) => {
     const siteOf = makeSiteFinder(job, top);
-    const flags = flagsOf(job, job.args);
+    const flags = flagsOfJob(job);
     return [...names].flatMap((name) => {
       const entry = entries.get(name);
       // Go also reports a mistyped pattern as a package that fails.
@@ -105,7 +130,7 @@ function resultsOf(
   entry: PackageReport,
   findings: Finding[],
   { interrupted }: RunResults['report'],
-): Pick<Seen, 'outcomes' | 'isComplete' | 'isBroken' | 'failing'> {
+): Pick<Seen, 'outcomes' | 'isComplete' | 'isBroken' | 'failing' | 'inCompany' | 'seed'> {
   const hasPassedSince = ({ verdict, colour }: Finding): boolean =>
     colour === 'green' && (verdict === 'flaky' || verdict === 'json-only');
   const standing = findings.filter((finding) => !hasPassedSince(finding));
@@ -121,7 +146,14 @@ function resultsOf(
     isComplete: !isBroken && entry.outcome !== 'unfinished',
     isBroken,
     failing,
+    inCompany: standing.some(needsCompany),
+    seed: standing.map(({ reproduce }) => / -shuffle=(-?\d+)/.exec(reproduce)?.[1]).find(Boolean),
   };
+}
+
+function needsCompany({ verdict, polluters, attempts }: Finding): boolean {
+  const hasPassed = attempts.some(({ side, outcome }) => side === 'head' && outcome === 'pass');
+  return verdict === 'order-dependent' || polluters !== undefined || hasPassed;
 }
 
 /** Two modules of one repository may declare the same path. */
@@ -130,32 +162,46 @@ function isSamePlace(entry: FailedPackage, site: TestSite): boolean {
   return entry.dir !== null && site.dir !== null ? entry.dir === site.dir : isWithin(entry.dir ?? entry.cwd, site.cwd);
 }
 
-function whatIsLeft(entry: FailedPackage, seen: Seen): FailedPackage[] {
+function whatIsLeft(entry: FailedPackage, seen: Seen, top: string): FailedPackage[] {
   const { flags, outcomes, isComplete, isRetry } = seen;
   const before = parseGoArguments(entry.flags).flags;
   const isSame = (name: string): boolean => valueOf(flags, name) === valueOf(before, name);
   const isNoNarrower = ['run', 'skip'].every((name) => !valueOf(flags, name) || isSame(name));
   if (entry.tests === null) {
+    const { known = [], ...site } = entry;
     const isSameBuild = isRetry ? !buildsLess(seen, entry) : isSame('tags') && isSame('race');
-    return (isComplete || seen.isBroken) && isNoNarrower && isSameBuild ? [] : [entry];
+    if (!((isComplete || seen.isBroken) && isNoNarrower && isSameBuild)) return [entry];
+    return whatIsLeft({ ...site, tests: known }, seen, top);
   }
   const asked = parseGoArguments(seen.site.flags).flags;
   const runsSubtests = ['run', 'skip'].every(
     (name) => !valueOf(asked, name)?.includes('/') || valueOf(asked, name) === valueOf(before, name),
   );
+  const hasCompany =
+    !entry.inCompany || (isNoNarrower && isSame('shuffle') && (isSame('short') || !isOn(flags, 'short')));
   const failing = new Set(seen.failing);
+  const declared = lazy(() => (entry.dir === null ? [] : listTestsOfPackage(path.join(top, entry.dir))));
   const isSettled = (name: string): boolean => {
     const own = outcomes.get(name);
-    const top = outcomes.get(topLevelOf(name));
-    // One that fails again is listed anew, with this run's flags.
-    if (own === 'pass' || failing.has(name)) return true;
-    if (own === 'skip' || top === 'skip') return !isSkippedByShort(name, seen, entry);
-    if (own !== undefined || !isComplete || !runsSubtests) return false;
-    const wasSelected = selectedBy(valueOf(flags, 'run') ?? '', topLevelOf(name));
-    return top === 'pass' || (!top && wasSelected && isSame('tags') && (!valueOf(flags, 'skip') || isSame('skip')));
+    const parent = outcomes.get(topLevelOf(name));
+    // One that fails again is listed anew, with this run's flags. That run need not show that it wants company.
+    if (failing.has(name)) return !entry.inCompany;
+    if (own !== undefined) return own === 'pass' && hasCompany;
+    if (!isComplete || !runsSubtests) return false;
+    // A subtest has gone. Below a test that skipped, it has only not been started.
+    if (parent) {
+      return parent === 'pass' && hasCompany && !ancestorsOf(name).some((one) => outcomes.get(one) === 'skip');
+    }
+    // A test has gone. It may live on under another name, so all the others have to have run.
+    const ranAll = !valueOf(flags, 'run') && (!valueOf(flags, 'skip') || isSame('skip'));
+    return ranAll && isSame('tags') && !declared().includes(topLevelOf(name));
   };
   const tests = entry.tests.filter((name) => !isSettled(name));
   return tests.length > 0 ? [{ ...entry, tests }] : [];
+}
+
+function ancestorsOf(test: string): string[] {
+  return [...test.matchAll(/\//g)].map(({ index }) => test.slice(0, index));
 }
 
 function refusedJobs({ report, ended }: RunResults, top: string): FailedPackage[] {
@@ -168,10 +214,11 @@ function joined(list: FailedPackage[]): FailedPackage[] {
   const keyOf = ({ package: name, words, cwd, flags }: FailedPackage): string =>
     JSON.stringify(name === null ? cwd : [words, cwd, flags]);
   return [...groupBy(list, keyOf).values()].map((group) =>
-    group.reduce((first, next) => ({
-      ...next,
-      tests: first.tests && next.tests && unique([...first.tests, ...next.tests]),
-    })),
+    group.reduce((first, next) => {
+      const names = unique([first, next].flatMap(({ tests, known }) => tests ?? known ?? []));
+      const tests = first.tests && next.tests && names;
+      return { ...first, ...next, tests, ...(!tests && names.length > 0 && { known: names }) };
+    }),
   );
 }
 
@@ -184,7 +231,7 @@ function siteOfJob(job: Job, top: string): TestSite {
     dir: null,
     cwd: relativePath(top, job.cwd),
     standsAlone: job.env.GOWORK === 'off',
-    flags: lastingFlags(args, job),
+    flags: lastingFlags(job, job.cwd),
   };
 }
 
@@ -192,19 +239,18 @@ function siteOfJob(job: Job, top: string): TestSite {
 function makeSiteFinder(job: Job, top: string): (entry: PackageReport) => TestSite {
   const whole = siteOfJob(job, top);
   const cwd = pathInside(top, findModuleDir(job.cwd) ?? job.cwd) ?? whole.cwd;
+  const flags = lastingFlags(job, path.join(top, cwd));
   const dirs = new Map(job.targets?.map((target) => [target.package, target.dir]));
   return ({ package: name, dir }) => {
     const site = { ...whole, package: name, dir: dirs.get(name) ?? dir ?? null };
-    return name === FROM_FILES || name.startsWith('_/') ? site : { ...site, words: [name], cwd };
+    return name === FROM_FILES || name.startsWith('_/') ? site : { ...site, words: [name], cwd, flags };
   };
 }
 
-function flagsOf({ env }: Job, args: GoArguments): GoFlag[] {
-  return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
-}
-
-function lastingFlags(args: GoArguments, job: Job): string[] {
-  const flags = resolvePaths(flagsOf(job, args), job.cwd).filter(
+/** For a go command in the folder `to`. */
+function lastingFlags(job: Job, to: string): string[] {
+  const args = job.narrowedFrom ?? job.args;
+  const flags = moveFlags(flagsOfJob({ ...job, args }), job, to).filter(
     ({ name }) => !PRINTING_FLAGS.has(name) && !OUTPUT_FLAGS.has(name),
   );
   // GOFLAGS is added again each time that they are used.

@@ -3,7 +3,7 @@ import { type GoArguments, type GoCommand, type Job, parseGoArguments } from '..
 import { OUTPUT_FLAGS, valueOf } from '../../go/flags.js';
 import { inBatches, runPattern, selectedBy } from '../../go/run-pattern.js';
 import { listTestFiles } from '../../go/test-functions.js';
-import { resolvePaths } from '../../select/jobs.js';
+import { moveFlags } from '../../select/jobs.js';
 import { exists, listFolder, readIfPresent } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { isWithin, labelOf } from '../../shared/util/posix-path.js';
@@ -32,18 +32,33 @@ export function narrowed(entry: FailedPackage, isWanted: (test: string) => boole
   return tests?.length === 0 ? [] : [{ ...entry, tests }];
 }
 
-/** Without the packages and tests of which the checkout has no trace. Source that does not compile still has one. */
+/** Without the packages of which the checkout has no trace. */
 export function dropMissing(list: readonly FailedPackage[], top: string): FailedPackage[] {
+  return list.filter(
+    ({ cwd, dir }) =>
+      exists(path.join(top, cwd)) &&
+      (dir === null || listFolder(path.join(top, dir)).some((name) => name.endsWith('.go'))),
+  );
+}
+
+/** The listed tests of which the source has no trace. Source that does not compile still has one. */
+export function findGoneTests(list: readonly FailedPackage[], top: string): FailedPackage[] {
   return list.flatMap((entry) => {
-    if (!exists(path.join(top, entry.cwd))) return [];
-    if (entry.dir === null) return entry;
+    if (entry.dir === null || entry.tests === null) return [];
     const dir = path.join(top, entry.dir);
-    if (!listFolder(dir).some((name) => name.endsWith('.go'))) return [];
-    if (entry.tests === null) return entry;
     const source = listTestFiles(dir).map((name) => readIfPresent(path.join(dir, name)) ?? '');
-    const words = new Set(source.join('\n').match(/(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/gu));
-    return narrowed(entry, (name) => words.has(name));
+    const words = new Set(source.join('\n').match(/(?<=\bfunc\s+)(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/gu));
+    return narrowed(entry, (name) => !words.has(name));
   });
+}
+
+/** A test that has gone may only have a new name, so its package runs, whatever -run it failed under. */
+export function widenToPackages(list: readonly FailedPackage[], top: string): FailedPackage[] {
+  return list.map((entry) =>
+    findGoneTests([entry], top).length > 0
+      ? { ...entry, flags: entry.flags.filter((word) => !word.startsWith('-run=')), inCompany: true }
+      : entry,
+  );
 }
 
 /** The user gave flags that take the place of those of the run that failed. */
@@ -55,7 +70,7 @@ export function hasNewFlags({ flags, binary }: GoArguments): boolean {
 export function retryJobs(list: readonly FailedPackage[], top: string, command: GoCommand): Job[] {
   const keyOf = (entry: FailedPackage): string =>
     JSON.stringify([
-      [entry.cwd, entry.standsAlone, functionsOf(entry), hasNewFlags(command.args) || entry.flags],
+      [entry.cwd, entry.standsAlone, entry.inCompany ?? functionsOf(entry), hasNewFlags(command.args) || entry.flags],
       isListed(entry) || entry.words,
     ]);
   return [...groupBy(list, keyOf).values()].flatMap((group) =>
@@ -71,13 +86,13 @@ function makeBatchJobs(group: FailedPackage[], top: string, command: GoCommand):
   const [first] = group;
   if (!first) return [];
   const stored = parseGoArguments(hasNewFlags(command.args) ? [] : first.flags);
+  const cwd = path.join(top, first.cwd);
   const args: GoArguments = {
     ...command.args,
-    flags: [...stored.flags, ...resolvePaths(command.args.flags, command.cwd)],
+    flags: [...stored.flags, ...moveFlags(command.args.flags, command, cwd)],
     binary: [...stored.binary, ...command.args.binary],
     packages: unique(group.flatMap(({ words }) => words)),
   };
-  const cwd = path.join(top, first.cwd);
   const job: Job = {
     cwd,
     env: { ...command.env, ...(cwd !== command.cwd && { PWD: cwd }), ...(first.standsAlone && { GOWORK: 'off' }) },
@@ -89,7 +104,7 @@ function makeBatchJobs(group: FailedPackage[], top: string, command: GoCommand):
   };
   const functions = functionsOf(first);
   const run = valueOf(args.flags, 'run') ?? '';
-  if (functions === null) return [job];
+  if (functions === null || first.inCompany) return [job];
   const wanted = functions.filter((name) => selectedBy(run, name));
   return inBatches(wanted, (name) => runPattern([name], run)).map((names) => ({
     ...job,

@@ -26,7 +26,14 @@ export interface TestSite {
 export interface FailedPackage extends TestSite {
   /** Full names. Null is the whole package, as after a hard failure. */
   tests: string[] | null;
+  /** Where `tests` is null: those that are known to have failed, which have to pass and not only skip. */
+  known?: string[];
+  /** They may pass alone, so only a pass among the package's other tests counts. */
+  inCompany?: boolean;
 }
+
+/** The list is a later gotriage's, and is left as it is. */
+export class LaterVersion extends UserError {}
 
 const VERSION = 1;
 const MAX_MEGABYTES = 64;
@@ -42,13 +49,13 @@ export function readLastFailed(file: string): FailedPackage[] {
   if (!exists(file)) return [];
   const stored = parse(readText(file, MAX_MEGABYTES));
   if (typeof stored?.version === 'number' && stored.version > VERSION) {
-    throw new UserError(`${displayPath(file)} has version ${stored.version}, which needs a later gotriage`);
+    throw new LaterVersion(`${displayPath(file)} has version ${stored.version}, which needs a later gotriage`);
   }
   if (Array.isArray(stored?.failed) && stored.failed.every(isFailedPackage)) return stored.failed;
   throw new UserError(`the list of failures in ${displayPath(file)} is damaged; a run of all the tests replaces it`);
 }
 
-/** For those who can do without: a damaged list counts as empty, and is replaced. */
+/** For those who only read it, and can do without. */
 export function readLastFailedOrNone(file: string): FailedPackage[] {
   try {
     return readLastFailed(file);
@@ -87,9 +94,17 @@ function parse(text: string): { version?: unknown; failed?: unknown } | null {
 
 // Every red run reads the list, and loading valibot would cost it more than the reading.
 function isFailedPackage(value: unknown): value is FailedPackage {
-  const { package: name, words, dir, cwd, flags, tests } = (value ?? {}) as Record<keyof FailedPackage, unknown>;
+  const {
+    package: name,
+    words,
+    dir,
+    cwd,
+    flags,
+    tests,
+    known = [],
+  } = (value ?? {}) as Record<keyof FailedPackage, unknown>;
   const isText = (one: unknown): boolean => typeof one === 'string' && !one.includes('\0');
-  return [words, flags, tests === null ? [] : tests, [cwd], [name, dir].filter((one) => one !== null)].every(
+  return [words, flags, known, tests === null ? [] : tests, [cwd], [name, dir].filter((one) => one !== null)].every(
     (list) => Array.isArray(list) && list.every(isText),
   );
 }

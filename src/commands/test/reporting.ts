@@ -34,7 +34,12 @@ export async function rememberRun({ setup, ended }: TestedRun, report: Report): 
     const { rememberFailures } = await import('../last-failed/failure-list.js');
     // A read-only checkout is common in CI, where nobody wants the list.
     const isWanted = options['last-failed'] || terminal.isInteractive;
-    rememberFailures(project, { report, ended }, (text) => isWanted && terminal.warn(text));
+    rememberFailures(
+      project,
+      { report, ended },
+      (text) => terminal.warn(text),
+      (text) => isWanted && terminal.warn(text),
+    );
   }
 }
 

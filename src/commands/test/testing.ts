@@ -12,6 +12,7 @@ import { reachingFiles } from '../../select/find-reaching.js';
 import { findScope, NO_SCOPE } from '../../select/find-scope.js';
 import { findNestedModules, leftOutModules } from '../../select/nested-modules.js';
 import type { Scope } from '../../select/scope.js';
+import { bypassStaleCaches } from '../../select/stale-caches.js';
 import type { Base } from '../../shared/model/evidence.js';
 import type { Finding } from '../../shared/model/report.js';
 import type { Plan } from '../../shared/model/selection.js';
@@ -132,7 +133,14 @@ export async function runAndTriage(run: OpenRun, { jobs }: Scope): Promise<RunOu
   const { rulesOf, addedQuarantines } = await loadRules(run);
   const history = policy.thorough ? await run.openHistory() : null;
   const request: TestRequest = {
-    jobs,
+    jobs: await bypassStaleCaches(jobs, {
+      project,
+      command,
+      change,
+      failsOnInherited: policy.failOn.includes('inherited'),
+      listener: output.listener,
+      signal: lifetime.signal,
+    }),
     command,
     policy,
     change,

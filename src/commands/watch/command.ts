@@ -10,9 +10,10 @@ import { nameOf } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
 import { Authorship } from './authorship.js';
 import { END_OF_INPUT, readKeys, RESUMED } from './keyboard.js';
-import { type FileChange, SavedFiles } from './saved-files.js';
+import type { FileChange } from './saved-files.js';
 import { type Request, WatchRuns } from './watch-runs.js';
 import { WatchedPackages, type WatchScope } from './watched-packages.js';
+import { WatchedTrees } from './watched-trees.js';
 
 const KEYS: Record<string, Request> = { r: 'again', '\r': 'again', a: 'all', f: 'failed', c: 'compare' };
 const HINT = 'watching · r run again · a all · f failed · c compare with the base · q quit';
@@ -32,7 +33,7 @@ export function watch(setup: Setup, given: GoArguments): Promise<number> {
 /** Decides when to run. `WatchRuns` knows what, and does it. */
 class Watch {
   private readonly packages: WatchedPackages;
-  private readonly files: SavedFiles;
+  private readonly files: WatchedTrees;
   private readonly authorship: Authorship;
   private readonly runs: WatchRuns;
   private readonly hasKeys: boolean;
@@ -40,6 +41,7 @@ class Watch {
   private next: Request | null = 'changed';
   private wake: () => void = () => {};
   private isConfigOutdated: boolean = false;
+  private isQuitting: boolean = false;
   private failure: { error: unknown } | null = null;
   private ready: Promise<unknown> = Promise.resolve();
 
@@ -58,7 +60,7 @@ class Watch {
       onChanges: (changes: FileChange[]) => this.ready.then(() => this.onSaves(this.authorship.savesAmong(changes))),
       onError: (error: unknown) => this.fail(error),
     };
-    this.files = new SavedFiles(this.scope().project, listener, lifetime.signal);
+    this.files = new WatchedTrees(setup.project.top, listener, lifetime.signal);
   }
 
   async run(): Promise<number> {
@@ -86,8 +88,9 @@ class Watch {
     const { terminal, settings } = this.setup;
     if (this.hasKeys) terminal.showHint('listing packages');
     // In this order, so that what is saved while Go lists the packages counts as a change.
-    await this.files.start();
+    await this.files.add(['.']);
     await this.packages.load();
+    await this.files.add(this.packages.outsideModules);
     const remark = !settings.sources['all-modules'] && leftOutModules(this.packages.leftOut, this.packages.targets);
     if (remark) terminal.note(remark);
     const first = await this.runs.prepare(this.setup);
@@ -142,6 +145,11 @@ class Watch {
     try {
       const { packages, notes } = await (this.isConfigOutdated ? this.reconfigure() : this.packages.reachedBy(saves));
       this.runs.enqueue(packages, packages.length > 0 ? files : [], notes);
+      // The save may have brought in another module.
+      this.packages
+        .settle()
+        .then(() => this.files.add(this.packages.outsideModules))
+        .catch((error: unknown) => this.fail(error));
       // A deleted package may have been the last that was red.
       if (packages.length > 0 || this.runs.forgetGone(this.setup.project.top)) this.request('changed');
     } catch (error) {
@@ -162,14 +170,23 @@ class Watch {
 
   private onKey(key: string): void {
     const request = KEYS[key.toLowerCase()];
-    if (key.toLowerCase() === 'q' || key === END_OF_INPUT) return this.setup.lifetime.stop('quit');
+    if (key.toLowerCase() === 'q' || key === END_OF_INPUT) return void this.quit();
     if (key === RESUMED) this.wake();
     if (!request) return;
     this.authorship.userActed();
     this.request(request);
   }
 
+  /** A save just before the key leaves its packages yet to run, so the exit code has to know of it. */
+  private async quit(): Promise<void> {
+    if (this.isQuitting) return;
+    this.isQuitting = true;
+    if (this.runs.isAllGreen) await this.files.lookAtAll();
+    this.setup.lifetime.stop('quit');
+  }
+
   private request(request: Request): void {
+    if (this.isQuitting) return;
     // A request that has yet to start takes the new change along.
     if (request !== 'changed' || this.next === null || this.next === 'failed') this.next = request;
     this.runs.cancel();

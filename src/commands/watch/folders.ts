@@ -1,107 +1,81 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { watch } from 'chokidar';
-import { globSync } from 'tinyglobby';
-import { listFiles } from '../../git/changes.js';
-import { git, GitUnavailable, splitOnNul } from '../../git/command.js';
-import type { Project } from '../../select/project.js';
-import { exists, relativePath, tryStat } from '../../shared/system/files.js';
+import { tryStat } from '../../shared/system/files.js';
 import { errorCode, messageOf, UserError } from '../../shared/util/errors.js';
-import { dirOf, enclosingDirs, joinPath, nameOf } from '../../shared/util/posix-path.js';
+import { isWithin, joinPath } from '../../shared/util/posix-path.js';
 
-/** What is worth watching. Paths are relative to the top. */
-export interface Inventory {
-  files: string[];
-  /** The folders that hold those files. */
-  folders: Set<string>;
-  /** Folders that git ignores, and other repositories. */
-  skipped: Set<string>;
-}
-
-export function isAlwaysSkipped(folder: string): boolean {
-  return ['.git', '.hg', '.jj', 'node_modules'].includes(nameOf(folder));
-}
-
-export async function takeInventory({ top, isRepository }: Project, signal: AbortSignal): Promise<Inventory> {
-  const skipped = new Set<string>();
-  const fromGit = await (isRepository ? listCheckout(top, '.', skipped, signal) : Promise.resolve(null)).catch(
-    (error: unknown) => {
-      if (error instanceof GitUnavailable) return null;
-      throw error;
-    },
-  );
-  const ignore = ['**/.*/**', '**/node_modules/**'];
-  const files = fromGit ?? globSync('**', { cwd: top, dot: true, ignore, followSymbolicLinks: false });
-  const dirs = [...new Set(files.map(dirOf))];
-  const folders = new Set(dirs.flatMap((dir) => [dir, ...enclosingDirs(dir)]));
-  // Git tracks what was added by force, whatever the rules say.
-  return { files, folders, skipped: new Set([...skipped].filter((folder) => !folders.has(folder))) };
-}
-
-async function listCheckout(top: string, dir: string, skipped: Set<string>, signal: AbortSignal): Promise<string[]> {
-  const checkout = { root: path.join(top, dir), signal };
-  const [{ files, submodules }, status] = await Promise.all([
-    listFiles(checkout),
-    // With "matching" a folder is listed only if a rule names it, and not because its present files are all ignored.
-    git(
-      checkout,
-      '--no-optional-locks',
-      'status',
-      '--porcelain',
-      '-z',
-      '--ignored=matching',
-      '--untracked-files=normal',
-      '--no-renames',
-      '--ignore-submodules',
-    ),
-  ]);
-  const ignored = splitOnNul(status).flatMap((row) => /^!! (.*\/)$/s.exec(row)?.[1] ?? []);
-  for (const folder of [...ignored, ...files.filter((file) => file.endsWith('/'))]) skipped.add(joinPath(dir, folder));
-  const inner = await Promise.all(
-    submodules
-      .filter((name) => exists(path.join(checkout.root, name, '.git')))
-      .map((name) => listCheckout(top, joinPath(dir, name), skipped, signal)),
-  );
-  const own = files.filter((file) => !file.endsWith('/') && !submodules.includes(file));
-  return [...(dir === '.' ? own : own.map((file) => `${dir}/${file}`)), ...inner.flat()];
-}
-
-export interface WatchRequest {
-  root: string;
-  /** Takes a path from the root. */
+/** Paths are relative to the root. */
+export interface FolderListener {
   isSkipped(folder: string): boolean;
-  /** Something happened to this path; null if the system did not say to which. */
-  onEvent(file: string | null): void;
+  /** Something happened to this path, or somewhere in it if it is a folder. */
+  onEvent(place: string): void;
   onError(error: UserError): void;
 }
 
+/** The folder has gone again, or is not ours to read. */
+const UNWATCHABLE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'];
+
 /**
- * Watches a tree, and returns what ends that. It watches folders alone, which tell of their files too: a watch for
- * each file would use up Linux's watches and macOS's descriptors, and would be lost to a save by rename.
+ * Watches a tree's folders, which tell of their files too: a watch for each file would use up Linux's watches and
+ * macOS's descriptors, and would be lost to a save by rename. Node's recursive watch cannot leave a folder out.
  */
-export async function watchFolders(request: WatchRequest): Promise<() => Promise<void>> {
-  const { root } = request;
-  const watcher = watch(root, {
-    ignored: (entry, stats) =>
-      stats !== undefined && (!stats.isDirectory() || request.isSkipped(relativePath(root, entry))),
-    ignoreInitial: true,
-    followSymlinks: false,
-    ignorePermissionErrors: true,
-    atomic: false,
-    // Polling a folder does not show a change to a file in it.
-    usePolling: false,
-  });
-  watcher.on('raw', (event, name, details) => {
-    const { watchedPath } = details as { watchedPath?: string };
-    const file = name && watchedPath ? path.join(watchedPath, name) : null;
+export class FolderWatches {
+  private readonly watches = new Map<string, fs.FSWatcher>();
+
+  constructor(
+    private readonly root: string,
+    private readonly listener: FolderListener,
+  ) {}
+
+  has(folder: string): boolean {
+    return this.watches.has(folder);
+  }
+
+  /** Watches this folder and those below it afresh, since one that was replaced has lost its watch. */
+  renew(folder: string): void {
+    const old = [...this.watches].filter(([dir]) => isWithin(dir, folder));
+    for (const [dir] of old) this.watches.delete(dir);
+    try {
+      if (tryStat(path.join(this.root, folder))?.isDirectory()) this.add(folder);
+    } finally {
+      // Only now, so that no event falls between the two.
+      for (const [, watch] of old) watch.close();
+    }
+  }
+
+  close(): void {
+    for (const watch of this.watches.values()) watch.close();
+    this.watches.clear();
+  }
+
+  private add(folder: string): void {
+    if (this.listener.isSkipped(folder)) return;
+    const absolute = path.join(this.root, folder);
+    let entries: fs.Dirent[];
+    try {
+      const watch = fs.watch(absolute, (event, name) => this.onEvent(event, joinPath(folder, name ?? '.'), name));
+      this.watches.set(
+        folder,
+        watch.on('error', (error) => this.onError(folder, error)),
+      );
+      entries = fs.readdirSync(absolute, { withFileTypes: true });
+    } catch (error) {
+      if (UNWATCHABLE.includes(errorCode(error) ?? '')) return;
+      throw watchError(error);
+    }
+    for (const entry of entries) if (entry.isDirectory()) this.add(joinPath(folder, entry.name));
+  }
+
+  private onEvent(event: string, place: string, name: string | null): void {
     // Windows also says that a folder has changed when a file in it has.
-    if (event === 'change' && file && tryStat(file)?.isDirectory()) return;
-    request.onEvent(file && relativePath(root, file));
-  });
-  await new Promise<void>((resolve) => {
-    watcher.once('ready', resolve);
-    watcher.on('error', (error) => (request.onError(watchError(error)), resolve()));
-  });
-  return () => watcher.close();
+    if (event !== 'change' || name === null || !this.has(place)) this.listener.onEvent(place);
+  }
+
+  /** Windows fails the watch of a folder that is removed. */
+  private onError(folder: string, error: unknown): void {
+    if (UNWATCHABLE.includes(errorCode(error) ?? '')) this.listener.onEvent(folder);
+    else this.listener.onError(watchError(error));
+  }
 }
 
 function watchError(error: unknown): UserError {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../../select/project.js';
 import { digest } from '../../shared/system/digest.js';
 import { readIfPresent, tryStat } from '../../shared/system/files.js';
-import { enclosingDirs, nameOf } from '../../shared/util/posix-path.js';
-import { type Inventory, isAlwaysSkipped, takeInventory, watchFolders } from './folders.js';
+import { dirOf, enclosingDirs, isWithin, nameOf } from '../../shared/util/posix-path.js';
+import { FolderWatches } from './folders.js';
+import { isAlwaysSkipped, takeInventory } from './inventory.js';
 
 export interface FileChange {
   file: string;
@@ -31,37 +31,50 @@ interface KnownFile {
 const QUIET_MS = 30;
 const LONGEST_WAIT_MS = 300;
 const MOST_BYTES_COMPARED = 2 ** 20;
+const MOST_FOLDERS_APART = 200;
 const MOST_IGNORED_REMEMBERED = 10_000;
 /** A file whose time is further from ours is on another machine's clock. */
 const CLOCK_TOLERANCE_MS = 5000;
 
 /** Turns the system's events into changes to the files that git does not ignore. An event only says where to look. */
 export class SavedFiles {
-  private inventory: Inventory = { files: [], folders: new Set(), skipped: new Set() };
   private readonly known = new Map<string, KnownFile>();
   private readonly ignored = new Set<string>();
-  private pending = new Set<string | null>();
+  private readonly skipped = new Set<string>();
+  private readonly watches: FolderWatches;
+  private pending = new Set<string>();
   private firstEventAt: number = 0;
   private timer: NodeJS.Timeout | undefined;
   private work: Promise<void> = Promise.resolve();
-  private renewal: Promise<void> = Promise.resolve();
-  private isRenewalDue: boolean = false;
-  private stopWatching: () => Promise<void> = () => Promise.resolve();
 
   constructor(
-    private readonly project: Project,
+    private readonly top: string,
     private readonly listener: SaveListener,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.watches = new FolderWatches(top, {
+      isSkipped: (folder) => this.isSkipped(folder),
+      onEvent: (place) => this.onEvent(place),
+      onError: (error) => listener.onError(error),
+    });
+  }
 
-  /** From here on no save is lost, though the watches may take a moment longer. */
-  async start(): Promise<void> {
-    this.inventory = await takeInventory(this.project, this.signal);
-    for (const file of this.inventory.files) {
-      const stats = tryStat(path.join(this.project.top, file));
-      if (stats) this.known.set(file, { stamp: stampOf(stats) });
-    }
-    this.renewWatches();
+  /** From here on no save is lost. */
+  start(): Promise<void> {
+    const started = this.listAndWatch(['.']).then((files) => {
+      for (const file of files) {
+        const stats = this.statsOf(file);
+        if (stats) this.known.set(file, { stamp: stampOf(stats) });
+      }
+    });
+    this.work = started.catch(() => {});
+    return started;
+  }
+
+  /** As `flush`, and also for a save of which the system has yet to tell. */
+  lookAtAll(): Promise<void> {
+    this.pending.add('.');
+    return this.flush();
   }
 
   /** Settles once the listener has taken all that has happened so far. */
@@ -80,73 +93,67 @@ export class SavedFiles {
 
   async close(): Promise<void> {
     clearTimeout(this.timer);
-    await Promise.all([this.work, this.renewal]);
-    await this.stopWatching();
+    await this.work;
+    this.watches.close();
   }
 
-  private onEvent(file: string | null): void {
-    if (this.signal.aborted || (file !== null && (this.ignored.has(file) || this.isSkipped(file)))) return;
+  private onEvent(place: string): void {
+    if (this.signal.aborted || this.isSkipped(place)) return;
+    if (this.ignored.has(place) && !this.statsOf(place)?.isDirectory()) return;
     if (this.pending.size === 0) this.firstEventAt = Date.now();
-    this.pending.add(file);
+    this.pending.add(place);
     clearTimeout(this.timer);
     const wait = Math.min(QUIET_MS, this.firstEventAt + LONGEST_WAIT_MS - Date.now());
     this.timer = setTimeout(() => void this.flush(), Math.max(wait, 0));
   }
 
   private isSkipped(folder: string): boolean {
-    return folder !== '.' && (isAlwaysSkipped(folder) || this.inventory.skipped.has(folder));
+    return folder !== '.' && (isAlwaysSkipped(folder) || this.skipped.has(folder));
   }
 
-  /**
-   * The watcher can miss what happens in a folder that is new, or has just been replaced, as by a switch of branch. So
-   * after those it starts afresh, and then all files are looked at once.
-   */
-  private renewWatches(): void {
-    if (this.isRenewalDue) return;
-    this.isRenewalDue = true;
-    const renew = async (): Promise<void> => {
-      await this.stopWatching();
-      this.isRenewalDue = false;
-      if (this.signal.aborted) return;
-      this.stopWatching = await watchFolders({
-        root: this.project.top,
-        isSkipped: (folder) => this.isSkipped(folder),
-        onEvent: (file) => this.onEvent(file),
-        onError: (error) => this.listener.onError(error),
-      });
-      this.onEvent(null);
-    };
-    this.renewal = this.renewal.then(renew).catch((error: unknown) => this.listener.onError(error));
-  }
-
-  private async examine(paths: Set<string | null>, noticedAt: number): Promise<void> {
-    const statsOf = (file: string): fs.Stats | undefined => tryStat(path.join(this.project.top, file));
-    const named = [...paths].filter((file) => file !== null).filter((file) => !this.listener.isIgnored(file));
-    const folders = named.filter((file) => statsOf(file)?.isDirectory());
-    const strangers = named.filter(
-      (file) => !this.known.has(file) && (statsOf(file) || this.inventory.folders.has(file)),
-    );
-    const changesRules = named.some((file) => nameOf(file) === '.gitignore');
-    let files = named.filter((file) => this.known.has(file));
-    if (paths.has(null) || strangers.length > 0 || changesRules) {
-      // Only git knows whether a new file is ignored.
-      this.inventory = await takeInventory(this.project, this.signal);
-      const listed = new Set(this.inventory.files);
-      if (changesRules || this.ignored.size > MOST_IGNORED_REMEMBERED) this.ignored.clear();
-      for (const file of strangers) {
-        if (!listed.has(file) && statsOf(file)?.isFile() && !changesRules) this.ignored.add(file);
-      }
-      for (const file of this.known.keys()) if (!listed.has(file) && statsOf(file)?.isFile()) this.known.delete(file);
-      for (const file of this.ignored) if (listed.has(file)) this.ignored.delete(file);
-      files = [...new Set([...listed, ...this.known.keys()])];
-    }
+  private async examine(paths: Set<string>, noticedAt: number): Promise<void> {
+    const named = [...paths].filter((place) => place === '.' || !this.listener.isIgnored(place));
+    const ruled = named.filter((file) => nameOf(file) === '.gitignore').map(dirOf);
+    if (ruled.length > 0 || this.ignored.size > MOST_IGNORED_REMEMBERED) this.ignored.clear();
+    const isFolder = (place: string): boolean => this.watches.has(place) || this.statsOf(place)?.isDirectory() === true;
+    const folders = outermost([...ruled, ...named.filter(isFolder)]);
+    // Only git knows whether a new file is ignored.
+    const strangers = named.filter((file) => !this.known.has(file) && !isFolder(file) && this.statsOf(file));
+    const [inFolders, { files: newFiles }] = await Promise.all([
+      this.listAndWatch(folders),
+      takeInventory(this.top, strangers, this.signal),
+    ]);
     if (this.signal.aborted) return;
-    const isWatched = (folder: string): boolean =>
-      ![folder, ...enclosingDirs(folder)].some((dir) => this.isSkipped(dir));
-    if (changesRules || folders.some(isWatched)) this.renewWatches();
-    const changes = files.flatMap((file) => this.changeTo(file, statsOf(file), noticedAt) ?? []);
+    const listed = new Set([...inFolders, ...newFiles]);
+    for (const file of strangers) if (!listed.has(file)) this.ignored.add(file);
+    for (const file of listed) this.ignored.delete(file);
+    const unlisted = this.knownWithin(folders).filter((file) => !listed.has(file));
+    // Those that are still there, git now ignores.
+    for (const file of unlisted) if (this.statsOf(file)?.isFile()) this.known.delete(file);
+    const files = new Set([...listed, ...[...named, ...unlisted].filter((file) => this.known.has(file))]);
+    const changes = [...files].flatMap((file) => this.changeTo(file, this.statsOf(file), noticedAt) ?? []);
     const wanted = changes.filter(({ file }) => !this.listener.isIgnored(file));
     if (wanted.length > 0) await this.listener.onChanges(wanted);
+  }
+
+  /** Git says which folders to leave out, and once the others are watched, which files they have got meanwhile. */
+  private async listAndWatch(folders: string[]): Promise<string[]> {
+    if (folders.length === 0) return [];
+    const { skipped } = await takeInventory(this.top, folders, this.signal);
+    if (this.signal.aborted) return [];
+    for (const folder of this.skipped) if (folders.some((dir) => isWithin(folder, dir))) this.skipped.delete(folder);
+    for (const folder of skipped) this.skipped.add(folder);
+    for (const folder of folders) this.watches.renew(folder);
+    return (await takeInventory(this.top, folders, this.signal)).files;
+  }
+
+  private knownWithin(folders: string[]): string[] {
+    if (folders.length === 0) return [];
+    return [...this.known.keys()].filter((file) => folders.some((folder) => isWithin(file, folder)));
+  }
+
+  private statsOf(place: string): fs.Stats | undefined {
+    return tryStat(path.join(this.top, place));
   }
 
   private changeTo(file: string, found: fs.Stats | undefined, noticedAt: number): FileChange | null {
@@ -159,13 +166,20 @@ export class SavedFiles {
       return { file, before, after: null, at: noticedAt };
     }
     const isCompared = stats.isFile() && stats.size <= MOST_BYTES_COMPARED;
-    const text = isCompared ? readIfPresent(path.join(this.project.top, file)) : null;
+    const text = isCompared ? readIfPresent(path.join(this.top, file)) : null;
     // Bytes that are not UTF-8 all read alike.
     const content = text === null || text.includes('\ufffd') ? stampOf(stats) : digest(text);
     this.known.set(file, { stamp: stampOf(stats), content });
     const at = Math.abs(stats.ctimeMs - noticedAt) < CLOCK_TOLERANCE_MS ? stats.ctimeMs : noticedAt;
     return { file, before, after: content, at };
   }
+}
+
+/** Without those that lie in another. For very many, as after a switch of branch, the whole tree is quicker. */
+function outermost(folders: string[]): string[] {
+  const all = new Set(folders);
+  const outer = [...all].filter((folder) => !enclosingDirs(folder).some((dir) => all.has(dir)));
+  return outer.length > MOST_FOLDERS_APART ? ['.'] : outer;
 }
 
 function stampOf({ ctimeMs, size, ino }: fs.Stats): string {

@@ -83,7 +83,7 @@ export class WatchRuns {
     for (const note of notes) this.notes.add(note);
   }
 
-  /** Returns whether a failure has gone with its test or package. */
+  /** Returns whether a failure has gone with its package. */
   forgetGone(top: string): boolean {
     const before = namesOf(this.red, null).length;
     this.red = dropMissing(this.red, top);

@@ -9,15 +9,16 @@ import {
   moduleSetBy,
 } from '../../go/file-kinds.js';
 import { findModuleDir } from '../../go/module.js';
-import { namedPathsIn } from '../../go/named-paths.js';
 import { type FileHeader, parseHeader } from '../../go/source/directives.js';
-import { type LoadedRepository, loadRepository } from '../../select/load-repository.js';
+import { readSourceFacts } from '../../go/source-facts.js';
+import { isOwnSource, type LoadedRepository, loadRepository, readCiTexts } from '../../select/load-repository.js';
 import type { NestedModule } from '../../select/nested-modules.js';
 import { filterByPatterns, matcherFor, type Project } from '../../select/project.js';
 import { findReached, testablePackages } from '../../select/rules/reach.js';
 import { EXTERNAL, type GraphPackage, type Target } from '../../shared/model/selection.js';
 import { listFolder, readIfPresent, relativePath } from '../../shared/system/files.js';
-import { dirOf, isWithin } from '../../shared/util/posix-path.js';
+import { unique } from '../../shared/util/collections.js';
+import { below, dirOf, isWithin } from '../../shared/util/posix-path.js';
 import type { FileChange } from './saved-files.js';
 
 export interface WatchScope {
@@ -56,6 +57,11 @@ export class WatchedPackages {
     return this.listing.leftOut;
   }
 
+  /** The modules that go.work or `replace` takes from outside the project. */
+  get outsideModules(): string[] {
+    return unique(this.listing.graph.dependencies.flatMap(({ outside }) => outside?.module ?? []));
+  }
+
   get standalone(): string[] {
     return this.listing.graph.modules.filter(({ standsAlone }) => standsAlone).map(({ dir }) => dir);
   }
@@ -78,6 +84,7 @@ export class WatchedPackages {
     const { graph, facts, targets } = this.listing;
     if (wasBroken || this.isBroken()) return { packages: targets, notes: [] };
     const files = changes.map(({ file }) => file);
+    this.readAgain(files);
     const { packages, notes } = findReached(files, graph, 'affected', facts);
     const wanted = new Set(targets.map(({ dir }) => dir));
     return { packages: packages.filter(({ dir }) => wanted.has(dir)), notes };
@@ -85,7 +92,9 @@ export class WatchedPackages {
 
   /** Source that no generator claims, or a file that says how to build and test it. */
   readonly isHandWritten = ({ file, before }: FileChange): boolean => {
-    if (inTestdata(file) || (before === null && !this.listing.byDir.has(dirOf(file)))) return false;
+    if (inTestdata(file) || (before === null && isWithin(file, '.') && !this.listing.byDir.has(dirOf(file)))) {
+      return false;
+    }
     if (!isSource(file)) return setsUpPackages(file) || isConfigFile(file);
     return !(file.endsWith('.go') && this.readHeader(file)?.isGenerated);
   };
@@ -118,6 +127,16 @@ export class WatchedPackages {
     this.isOutdated = false;
   }
 
+  /** What source and CI files say needs no new listing. */
+  private readAgain(files: string[]): void {
+    const { facts } = this.listing;
+    const { top } = this.scope.project;
+    for (const file of files.filter((one) => isOwnSource(one) && isWithin(one, '.'))) {
+      facts.sources.set(file, readSourceFacts(readIfPresent(path.join(top, file)) ?? '', file));
+    }
+    facts.ciTexts = new Map([...facts.ciTexts, ...readCiTexts(files, top)]);
+  }
+
   /** A module that Go could not list stands among the targets as a pattern. */
   private isBroken(): boolean {
     return this.targets.some((target) => target.package.endsWith('/...'));
@@ -129,7 +148,7 @@ export class WatchedPackages {
     if (setsUpPackages(file)) return true;
     if (!file.endsWith('.go')) return false;
     const dir = dirOf(file);
-    if (!this.listing.byDir.has(dir)) return !isHiddenFromGo(file);
+    if (!this.listing.byDir.has(dir)) return !isHiddenFromGo(file) || this.isInHiddenModule(file);
     if (after === null) return true;
     const mayBeLeftOut = (name: string): boolean => this.readHeader(`${dir}/${name}`)?.isConstrained !== false;
     return (
@@ -138,27 +157,29 @@ export class WatchedPackages {
     );
   }
 
-  /** It imports, embeds or names something that the graph does not know of. An edge too many only runs more. */
+  /** As in _examples, where ./... finds packages only from the module's own folder. */
+  private isInHiddenModule(file: string): boolean {
+    return this.listing.graph.modules.some(({ dir }) => isWithin(file, dir) && !isHiddenFromGo(below(file, dir)));
+  }
+
+  /** It imports or embeds something that the graph does not know of. An edge too many only runs more. */
   private addsEdges({ file, before, after }: FileChange): boolean {
-    const { byDir, graph, facts } = this.listing;
+    const { byDir, graph } = this.listing;
     const entry = byDir.get(dirOf(file));
     // A new file that is no source may be a link.
     if (!isSource(file)) return before === null;
+    if (!isWithin(file, '.')) return true;
     if (!entry || after === null) return false;
-    const source = readIfPresent(path.join(this.scope.project.top, file)) ?? '';
     const header = file.endsWith('.go') ? this.readHeader(file) : null;
     const isTest = file.endsWith('_test.go');
     const edges = [entry.dir, ...entry.imports, ...(isTest ? entry.testImports : [])];
     const imported = new Set(edges.map((dir) => byDir.get(dir)?.package ?? dir.replace(EXTERNAL, '')));
     const isStandard = (name: string): boolean =>
       !/^[^/]*\./.test(name) && !graph.modules.some((module) => isWithin(name, module.path));
-    const named = new Set(
-      facts.namedPaths.filter(({ dir }) => dir === entry.dir).map((one) => `${one.byTest} ${one.kind} ${one.path}`),
-    );
+    if (!header) return false;
     return (
-      header?.imports.some((name) => !imported.has(name) && !isStandard(name)) ||
-      header?.embeds.some((pattern) => !entry[isTest ? 'testEmbeds' : 'embeds'].includes(pattern)) ||
-      namedPathsIn(source, file).some((one) => !named.has(`${one.byTest} ${one.kind} ${one.path}`))
+      header.imports.some((name) => !imported.has(name) && !isStandard(name)) ||
+      header.embeds.some((pattern) => !entry[isTest ? 'testEmbeds' : 'embeds'].includes(pattern))
     );
   }
 

@@ -1,10 +1,9 @@
 import { type ModuleFiles, readRequirements, type Requirements } from '../../go/requirements.js';
-import { mayRunGo } from '../../go/source/literals.js';
 import type { Dependency, Graph, Module } from '../../shared/model/selection.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
-import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
+import { isWithin, joinPath } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
-import type { AffectedDir } from './package-index.js';
+import type { AffectedDir, PackageIndex } from './package-index.js';
 
 /** A module's files where the change starts, and as they are now. */
 export interface ModuleSides {
@@ -66,9 +65,11 @@ export function compareDependencies(
 }
 
 /** What `go run` or `go tool` builds for a test is in no list of imports. */
-export function findGoCommands(file: string, source: string): AffectedDir[] {
+export function findGoCommands(index: PackageIndex): AffectedDir[] {
   const why = 'runs the go command, which may build any dependency';
-  return mayRunGo(source) ? [{ dir: dirOf(file), affectsImporters: !file.endsWith('_test.go'), why }] : [];
+  return index.sources
+    .filter((source) => index.mayRunGo(source))
+    .map(({ dir, byTest }) => ({ dir, affectsImporters: !byTest, why }));
 }
 
 function describe(path: string, before: Requirements, after: Requirements): string {

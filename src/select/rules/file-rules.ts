@@ -7,19 +7,20 @@ import {
   isWorkspaceFile,
   moduleSetBy,
 } from '../../go/file-kinds.js';
-import type { NamedPath } from '../../go/named-paths.js';
+import type { SourceFacts } from '../../go/source-facts.js';
 import { EXTERNAL, type GraphPackage, type Module } from '../../shared/model/selection.js';
 import type { Rules } from '../../shared/model/settings.js';
-import { addTo } from '../../shared/util/collections.js';
-import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
+import { below, dirOf, enclosingDirs, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import { fileMatcher, type FileMatcher } from './globs.js';
+import { NamedFiles } from './named-files.js';
 import { type AffectedDir, affectedDirs, type PackageIndex } from './package-index.js';
 import { packageMatcher } from './patterns.js';
+import { isCiFile, mayRunTests, toolFileMatcher } from './tool-files.js';
 
 /** No narrower set is safe. A null module is the whole repository. */
 export interface Widening {
   module: Module | null;
-  cause: 'configuration' | 'unclaimed';
+  cause: 'configuration' | 'ci' | 'unclaimed';
 }
 
 /** What one changed file selects. */
@@ -27,7 +28,7 @@ export interface FileEffect {
   affected: AffectedDir[];
   widens?: Widening;
   /** Why it selects nothing, should that be so. */
-  idle?: 'ignored' | 'no-package' | 'unused';
+  idle?: 'ignored' | 'tool' | 'no-package' | 'unused';
 }
 
 /** What else the repository says about its files. */
@@ -35,7 +36,12 @@ export interface RepositoryFacts {
   rules: Pick<Rules, 'inputs' | 'ignore'>;
   configFile: string | null;
   links: { link: string; target: string }[];
-  namedPaths: NamedPath[];
+  /** Those that git tracks or does not ignore. */
+  files: string[];
+  /** By file. */
+  sources: Map<string, SourceFacts>;
+  /** What each CI file holds, and held before the change where that is known. */
+  ciTexts: ReadonlyMap<string, string[]>;
   /** By the module's directory. A changed go.mod or go.sum of any other module selects all of it. */
   dependencyChanges?: ReadonlyMap<string, { affected: AffectedDir[]; vendored: string[] }>;
 }
@@ -44,7 +50,8 @@ export interface RepositoryFacts {
 export class FileRules {
   private readonly ignores: FileMatcher;
   private readonly inputs: { matches: FileMatcher; packages: GraphPackage[] }[];
-  private readonly mentions = new Map<string, NamedPath[]>();
+  private readonly named: NamedFiles;
+  private readonly isToolFile: FileMatcher;
   /** Vendored modules that are selected whole, so that their other files need no owner. */
   private readonly bumped: Set<string>;
 
@@ -59,23 +66,34 @@ export class FileRules {
       packages: index.graph.packages.filter(packageMatcher(packages, configDir)),
     }));
     this.bumped = new Set([...(facts.dependencyChanges?.values() ?? [])].flatMap(({ vendored }) => vendored));
-    for (const named of facts.namedPaths) {
-      addTo(this.mentions, ['start', 'glob'].includes(named.kind) ? dirOf(named.path) : named.path, named);
-    }
+    this.named = new NamedFiles(index);
+    this.isToolFile = toolFileMatcher(facts.files, (dir) => index.dirsWithin(dir).length > 0);
   }
 
   effectOf(file: string): FileEffect {
     if (file === this.facts.configFile || (isConfigFile(file) && !inTestdata(file))) {
       return { affected: [], widens: { module: null, cause: 'configuration' } };
     }
+    if (!isWithin(file, '.')) return { affected: this.findOutsidePackages(file) };
     const isBumped = this.bumped.size > 0 && enclosingDirs(file).some((dir) => this.bumped.has(dir));
     const ignored = isBumped || this.ignores(file) || (isProse(file) && !isSource(file));
+    const isCi = isCiFile(file);
+    const isForTool = !isSource(file) && (isCi || this.isToolFile(file));
     const names = this.aliasesOf(file);
-    const owners = names.flatMap((name) => this.ownersOf(name, ignored));
-    const affected = [...owners, ...names.flatMap((name) => this.packagesNaming(name, ignored))];
+    const owners = names.flatMap((name) => this.ownersOf(name, ignored || isForTool));
+    const affected = [
+      ...owners,
+      ...names.flatMap((name) => this.named.packagesNaming(name, ignored || isForTool)),
+      ...this.findBuildersOfUnlisted(file),
+    ];
+    if (isCi && !ignored && this.mayRunTests(file)) return { affected, widens: { module: null, cause: 'ci' } };
     if (this.dependentsOf(file)) return { affected, idle: 'unused' };
     if (owners.length > 0 || (file.endsWith('.go') && !inTestdata(file))) return { affected, idle: 'no-package' };
     if (ignored) return { affected, idle: 'ignored' };
+    if (isForTool) return { affected, idle: 'tool' };
+    if ((inTestdata(file) || !isSource(file)) && this.index.isInExcludedPackage(file)) {
+      return { affected, idle: 'no-package' };
+    }
     return { affected, widens: { module: this.index.moduleHolding(file) ?? null, cause: 'unclaimed' } };
   }
 
@@ -99,13 +117,14 @@ export class FileRules {
     // Go files outside any package are deleted or excluded by tags, and a header there could serve any package.
     const isStraySource = isSource(file) && !(file.endsWith('.go') && isHiddenFromGo(file));
     const isData = inTestdata(file) || (built.length === 0 && !dependents && !ignored && !isStraySource);
-    const nearest = isData ? index.nearestPackage(file) : undefined;
+    const nearest =
+      isData && !(inTestdata(file) && index.isInExcludedPackage(file)) ? index.nearestPackage(file) : undefined;
     // A module's root package is above everything, which says nothing of who reads a folder such as migrations/.
     const isVague = nearest && nearest.dir === nearest.module && !/^(testdata\/|[^/]*$)/.test(below(file, nearest.dir));
     return [
       ...built,
-      ...affectedDirs(tied, true, 'is tied to it by inputs'),
-      ...affectedDirs(nearest && !isVague ? [nearest] : [], false, 'is the nearest package above it'),
+      ...affectedDirs(tied, true, 'is tied to it by inputs', 'read'),
+      ...affectedDirs(nearest && !isVague ? [nearest] : [], false, 'is the nearest package above it', 'read'),
     ];
   }
 
@@ -120,28 +139,31 @@ export class FileRules {
     return [{ dir, affectsImporters: !isTest, why: isTest ? 'has it among its tests' : 'is built from it' }];
   }
 
-  private packagesNaming(file: string, ignored: boolean): AffectedDir[] {
-    const applies = ({ kind, path }: NamedPath): boolean =>
-      ({
-        own: !isSource(file) || path === file,
-        outside: true,
-        above: !ignored,
-        start: file.startsWith(path),
-        glob: dirOf(file) === dirOf(path) && file.endsWith(nameOf(path).slice(1)),
-      })[kind];
-    const mentions = [file, ...enclosingDirs(file)].flatMap((path) => this.mentions.get(path) ?? []).filter(applies);
-    return [
-      ...affectedDirs(
-        mentions.filter(({ byTest }) => byTest),
-        false,
-        'its tests name it by a relative path',
-      ),
-      ...affectedDirs(
-        mentions.filter(({ byTest }) => !byTest && !file.endsWith('.go')),
-        true,
-        'names it by a relative path',
-      ),
-    ];
+  /** A program that is deleted, or that build tags exclude, is in no graph. A test may build it all the same. */
+  private findBuildersOfUnlisted(file: string): AffectedDir[] {
+    const { index } = this;
+    if (!file.endsWith('.go') || file.endsWith('_test.go') || inTestdata(file) || index.packages.has(dirOf(file))) {
+      return [];
+    }
+    return index.sources
+      .filter((source) => index.servesTests(source) && index.mayRunGo(source))
+      .flatMap((source) =>
+        affectedDirs([source], !source.byTest, 'runs the go command, which may build it', 'untracked'),
+      );
+  }
+
+  /** For a file of a module that go.work or `replace` takes from outside the repository. */
+  private findOutsidePackages(file: string): AffectedDir[] {
+    if (file.endsWith('_test.go') || isProse(file)) return [];
+    const inModule = this.index.graph.dependencies.filter(({ outside }) => outside && isWithin(file, outside.module));
+    const built = file.endsWith('.go') ? inModule.filter(({ outside }) => outside?.dir === dirOf(file)) : inModule;
+    return affectedDirs(built, true, 'is built from it');
+  }
+
+  /** It did so before the change or does now. One whose text is not known may. */
+  private mayRunTests(file: string): boolean {
+    const texts = this.facts.ciTexts.get(file);
+    return texts?.some(mayRunTests) ?? true;
   }
 }
 

@@ -24,6 +24,14 @@ export function fileMatcher(globs: readonly string[], dir: string = '.'): FileMa
     )?.wanted ?? false;
 }
 
+/** The glob that matches this file or folder and nothing else, in a list that is relative to `dir`. */
+export function globForPath(place: string, dir: string): string {
+  const folders = [dir, ...enclosingDirs(dir)];
+  const ups = folders.findIndex((folder) => isWithin(place, folder));
+  const rest = below(place, folders[ups] ?? '.').replace(/[\\*?[\]{}()!+@|"]/g, '\\$&');
+  return `${'../'.repeat(ups) || '/'}${rest}`;
+}
+
 /** Matches paths below a package against its //go:embed patterns, which name files or folders. */
 export function embedMatcher(patterns: readonly string[]): FileMatcher {
   const globs = patterns.map((pattern) => pattern.replace(/^all:/, '')).filter(Boolean);

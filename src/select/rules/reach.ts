@@ -1,7 +1,9 @@
 import type { Graph, IdleFile, Reach, SelectedPackage, Target } from '../../shared/model/selection.js';
-import { compareText, remembered } from '../../shared/util/collections.js';
+import { compareText, remembered, unique } from '../../shared/util/collections.js';
+import { dirOf, enclosingDirs } from '../../shared/util/posix-path.js';
 import { listOf } from '../../shared/util/text.js';
 import { type FileEffect, FileRules, type RepositoryFacts, type Widening } from './file-rules.js';
+import { globForPath } from './globs.js';
 import { type AffectedDir, PackageIndex } from './package-index.js';
 
 export type { RepositoryFacts };
@@ -23,25 +25,29 @@ interface Route {
 
 export const UNTESTED = 'no package holds it: it is deleted, or build tags exclude it';
 
+const MOST_FILES_IGNORED = 3;
+
 const IDLE_REASONS = {
   ignored: 'it is ignored',
+  tool: 'it is for a tool that no test runs',
   'no-package': UNTESTED,
   unused: 'it changes no module that a package builds against',
 };
 
 const WIDENING_REASONS: Record<Widening['cause'], string> = {
   configuration: "gotriage's configuration changed",
+  ci: 'a CI file that runs the tests changed',
   unclaimed: 'no package claims it',
 };
 
 /** The packages that these changed files can affect, each with the shortest way to one of them. */
 export function findReached(files: readonly string[], graph: Graph, reach: Reach, facts: RepositoryFacts): Reached {
-  const index = new PackageIndex(graph, facts.namedPaths);
+  const index = new PackageIndex(graph, facts);
   const rules = new FileRules(index, facts);
   const effects = files.map((file) => ({ file, ...rules.effectOf(file) }));
   const affected = effects.flatMap(({ file, affected: own }) => own.map((seed) => ({ ...seed, file })));
-  const routes = followImports(affected, index, reach);
-  const notes = widen(effects, index, routes);
+  const { routes } = followImports(affected, index, reach);
+  const notes = widen(effects, index, routes, facts);
   const nameOf = (dir: string): string => index.packages.get(dir)?.package ?? dir;
   const packages = testablePackages(graph).flatMap((target) => {
     const route = routes.get(target.dir);
@@ -49,7 +55,7 @@ export function findReached(files: readonly string[], graph: Graph, reach: Reach
   });
   const selectsSomething = ({ dir, ...seed }: AffectedDir): boolean =>
     Boolean(index.packages.get(dir)?.testable) ||
-    (spreads(seed, reach) && (index.importers.has(dir) || index.testImporters.has(dir)));
+    (spreads(seed, reach) && (index.importers.has(dir) || index.testImporters.has(dir) || index.builders.has(dir)));
   const idleFiles = effects.flatMap(({ file, affected: own, idle }) =>
     idle && !own.some(selectsSomething) ? [{ file, why: IDLE_REASONS[idle] }] : [],
   );
@@ -61,14 +67,16 @@ export function findReached(files: readonly string[], graph: Graph, reach: Reach
  * since been moved or deleted, so its source may. Files that only may are given when no other does.
  */
 export function filesReaching(graph: Graph, facts: RepositoryFacts): (files: string[], dir: string) => string[] {
-  const index = new PackageIndex(graph, facts.namedPaths);
+  const index = new PackageIndex(graph, facts);
   const rules = new FileRules(index, facts);
   const effects = new Map<string, FileEffect>();
   const routes = new Map<string, Map<string, Route>>();
   const effectOf = (file: string): FileEffect => remembered(effects, file, () => rules.effectOf(file));
   const leadsTo = (seed: AffectedDir, dir: string): boolean =>
-    remembered(routes, `${seed.affectsImporters} ${seed.dir}`, () =>
-      followImports([{ ...seed, file: '' }], index, 'affected'),
+    remembered(
+      routes,
+      `${seed.affectsImporters} ${seed.dir}`,
+      () => followImports([{ ...seed, file: '' }], index, 'affected').routes,
     ).has(dir);
   const mayReach = (file: string, dir: string): boolean => {
     const { affected, widens, idle } = effectOf(file);
@@ -97,11 +105,12 @@ function spreads({ affectsImporters, isDependency }: Omit<AffectedDir, 'dir' | '
   return affectsImporters && (reach === 'affected' || isDependency === true);
 }
 
-function followImports(
+/** `routes` has all whose tests are reached, and `rebuilt` those of them whose own code is. */
+export function followImports(
   affected: (AffectedDir & { file: string })[],
   index: PackageIndex,
   reach: Reach,
-): Map<string, Route> {
+): { routes: Map<string, Route>; rebuilt: Map<string, Route> } {
   const routes = new Map<string, Route>();
   const spreading = new Map<string, Route>();
   const keepFirst = (known: Map<string, Route>, route: Route): void =>
@@ -120,11 +129,22 @@ function followImports(
     for (const { dir } of index.testImporters.get(via.dir) ?? []) {
       keepFirst(routes, { dir, file: via.file, why: 'its tests import a package that changed', via });
     }
+    for (const { builder, byTest } of index.builders.get(via.dir) ?? []) {
+      const why = `${byTest ? 'its tests' : 'it'} may build a package that changed`;
+      const route = { dir: builder.dir, file: via.file, why, via };
+      keepFirst(routes, route);
+      if (!byTest) keepFirst(spreading, route);
+    }
   }
-  return routes;
+  return { routes, rebuilt: spreading };
 }
 
-function widen(effects: (FileEffect & { file: string })[], index: PackageIndex, routes: Map<string, Route>): string[] {
+function widen(
+  effects: (FileEffect & { file: string })[],
+  index: PackageIndex,
+  routes: Map<string, Route>,
+  facts: RepositoryFacts,
+): string[] {
   const causes = new Map<string, Widening & { files: string[] }>();
   for (const { file, widens } of effects) {
     if (!widens) continue;
@@ -139,10 +159,21 @@ function widen(effects: (FileEffect & { file: string })[], index: PackageIndex, 
       if (!routes.has(dir)) routes.set(dir, { dir, file, why, via: null });
     }
     const scope = module ? `all of ${module.path}` : 'everything';
-    return cause === 'unclaimed'
-      ? `no package claims ${listOf(files, 3)}, so ${scope} is selected; narrow that with inputs or ignore in .gotriage.yml`
-      : `${why} (${listOf(files, 3)}), so ${scope} is selected`;
+    if (cause === 'configuration') return `${why} (${listOf(files, 3)}), so ${scope} is selected`;
+    const reason = cause === 'ci' ? `${why} (${listOf(files, 3)})` : `no package claims ${listOf(files, 3)}`;
+    const line = writeIgnoreLine(files, index, facts);
+    return `${reason}, so ${scope} is selected; if no test depends on that, put this in ${facts.configFile ?? '.gotriage.yml'}: ${line}`;
   });
+}
+
+/** The line of the configuration with which these files select nothing. Many files go by their folders. */
+function writeIgnoreLine(files: string[], index: PackageIndex, { rules, configFile }: RepositoryFacts): string {
+  const outermost = (file: string): string =>
+    enclosingDirs(file).findLast((dir) => dir !== '.' && index.dirsWithin(dir).length === 0) ?? file;
+  const globs = unique(files.length > MOST_FILES_IGNORED ? files.map(outermost) : files).map((place) =>
+    globForPath(place, dirOf(configFile ?? '')),
+  );
+  return `ignore: [${[...rules.ignore, ...globs].map((glob) => JSON.stringify(glob)).join(', ')}]`;
 }
 
 function chainOf(route: Route): string[] {

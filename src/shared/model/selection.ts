@@ -53,6 +53,10 @@ export interface GraphPackage extends Target {
   /** False for what `./...` leaves out but something imports, such as vendored code. */
   testable: boolean;
   hasTests: boolean;
+  /** Its test files that build tags exclude, from the root. */
+  excludedTests: string[];
+  /** It is a program. */
+  isMain: boolean;
   /** Directories in the repository, or for a package outside it a name that starts with EXTERNAL. */
   imports: string[];
   testImports: string[];
@@ -73,6 +77,8 @@ export interface Dependency {
   version: string;
   /** It comes from a folder, through `replace` or go.work. */
   isLocal: boolean;
+  /** For such a one outside the repository: its own folder and its module's, from the root, as in "../rates". */
+  outside?: { dir: string; module: string };
 }
 
 export interface Graph {

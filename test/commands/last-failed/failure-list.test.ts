@@ -29,6 +29,7 @@ function run(flags, results, outcome = 'pass') {
 
 const FAILED = run('', { TestA: 'fail', 'TestA/x': 'regression', TestB: 'inherited', TestC: 'flaky' });
 const BOTH = ['TestA/x TestB'];
+const POLLUTED = run('', { TestA: 'pass', TestB: 'order-dependent' });
 const RACED = run('-race', { TestA: 'race' });
 
 test.each([
@@ -41,7 +42,24 @@ test.each([
   ['nor other tags', [FAILED, run('-tags=e2e', {})], BOTH],
   ['nor a run that was stopped', [FAILED, run('', { TestA: 'unfinished' }, 'unfinished')], BOTH],
   ['nor -failfast', [FAILED, run('-failfast', { Test0: 'regression' })], [...BOTH, '-failfast Test0']],
-  ['what is gone or skips itself leaves', [FAILED, run('', { TestB: 'skip' })], []],
+  ['what is gone leaves, and what skips stays', [FAILED, run('', { TestB: 'skip' })], ['TestB']],
+  ['a subtest that is gone leaves', [FAILED, run('', { TestA: 'pass', TestB: 'pass' })], []],
+  [
+    'but not one below a skip',
+    [run('', { 'TestA/x/y': 'regression' }), run('', { TestA: 'pass', 'TestA/x': 'skip' })],
+    ['TestA/x/y'],
+  ],
+  ['a gone test stays until all the others have run', [FAILED, run('-run=TestB', {})], BOTH],
+  ['a build failure forgets no test', [FAILED, run('', { '-': 'build' }), run('', { TestB: 'skip' })], ['TestB']],
+  ['a skip clears no crash', [run('', { TestA: 'crash' }), run('', { TestA: 'skip' })], ['TestA']],
+  ['a pass alone clears no polluted test', [POLLUTED, run('-run=TestB', { TestB: 'pass' })], ['TestB']],
+  [
+    'nor once it has failed again',
+    [POLLUTED, run('', { TestB: 'regression' }), run('-run=TestB', { TestB: 'pass' })],
+    ['TestB'],
+  ],
+  ['nor one in another order', [POLLUTED, run('-shuffle=7', { TestA: 'pass', TestB: 'pass' })], ['TestB']],
+  ['one in its company does', [POLLUTED, run('', { TestA: 'pass', TestB: 'pass' })], []],
   ['a failure takes the latest flags', [FAILED, run('-v -race', { TestB: 'regression' })], ['-race TestB']],
   ['a hard failure is the whole package', [FAILED, run('', { '-': 'build' })], ['*']],
   ['which a part does not clear', [run('', { '-': 'build' }), run('-run=TestA', { TestA: 'pass' })], ['*']],
@@ -71,8 +89,6 @@ test.each([
   ['-race', { TestA: 'race' }, '-race -count=1', { TestA: 'pass' }, 0],
   ['-tags=e2e', { '-': 'build' }, '-count=1', { TestA: 'pass' }, 1],
   ['-tags=e2e', { '-': 'build' }, '-tags=db,e2e -race', { TestA: 'pass' }, 0],
-  ['', { TestA: 'regression' }, '-short', { TestA: 'skip' }, 1],
-  ['', { TestA: 'regression' }, '-count=1', { TestA: 'skip' }, 0],
 ])('a failure with "%s" (%o) that --last-failed runs with "%s"', (before, failed, flags, results, left) => {
   const [list, { report, ended }] = [updateFailures([], run(before, failed), TOP), run(flags, results)];
   const retry = {
@@ -81,4 +97,11 @@ test.each([
   };
   expect(hiddenByFlags(list, retry, TOP)).toHaveLength(left);
   expect(updateFailures(list, retry, TOP)).toHaveLength(left);
+});
+
+test('a polluted test runs with its whole package, under the seed that it failed with', () => {
+  const failed = run('-shuffle=on', { TestB: 'order-dependent' });
+  failed.report.findings[0].reproduce = 'go test -count=1 -shuffle=42 ./a';
+  const [job] = retryJobs(updateFailures([], failed, TOP), TOP, command(''));
+  expect(firstPassCommand(job.args, 'json').slice(3)).toEqual(['-shuffle=42', NAME]);
 });

@@ -98,6 +98,19 @@ test('in a slow package the failing test answers first, and the whole still deci
   await watcher.child;
 });
 
+test('a module outside the repository is watched', async ({ repo, onTestFinished }) => {
+  repo.withChange({
+    '../price/go.mod': `module ${MODULE}/price\n\ngo 1.21\n`,
+    '../price/price.go': tax(20)['price/price.go'],
+    'go.work': 'go 1.21\n\nuse .\nuse ../price\n',
+    ...CART,
+  });
+  const watcher = start(repo, [], onTestFinished);
+  await watcher.next();
+  repo.write({ '../price/price.go': tax(2)['price/price.go'] });
+  expect(await watcher.next()).toMatch(/\.\.\/price\/price.go changed; running 1 package[^]*^RED/m);
+});
+
 test('running out of watches ends it, with the fix', async ({ repo }) => {
   const refuse = `require('fs').watch = () => { throw Object.assign(new Error('limit'), { code: 'ENOSPC' }); };`;
   repo.withChange({}).write({ '../out/refuse.cjs': refuse });
@@ -127,6 +140,11 @@ test.skipIf(process.platform !== 'linux' || !findTool('script'))(
     await press('q', /prompt> /);
     await press('echo exit $?\n', /exit 1/);
     expect(await modes()).toBe(before);
+
+    await press('gotriage --watch ./slow\n');
+    repo.write({ 'slow/new.go': 'package slow\n' });
+    await press('q', /prompt> /);
+    await press('echo exit $?\n', /exit 1/);
 
     await press('gotriage --watch ./slow\n');
     repo.write({ '../out/hold': '' });

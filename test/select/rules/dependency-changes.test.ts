@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { describe, expect } from 'vitest';
-import { mayRunGo } from '../../../src/go/source/literals.js';
 import { compareDependencies } from '../../../src/select/rules/dependency-changes.js';
 import { test } from '../../support/fixtures.js';
 import { goFile } from '../../support/go-source.mjs';
@@ -62,18 +61,6 @@ describe('comparing go.mod and go.sum', () => {
     expect(changed({}, { before: { ...BEFORE, goMod: null } })).toBe('go.mod is new');
   });
 });
-
-test.for([
-  ['exec.Command("go", "run", "./testdata/x")', true],
-  ['exec.Command("sh", "-c", "cd x && go build")', true],
-  ['exec.Command(filepath.Join(root, "bin/go"))', true],
-  ['exec.Command("git", "let it go on") // "go"', false],
-  ['exec.Command("bash", "../scripts/build.sh")', true],
-  ['mustRun(t, "go",\n"build", "../cmd/x")', true],
-  ['shell("go run ../cmd/x")', true],
-  ['1 // mustRun(t, "go", "build")', false],
-  ['fmt.Sprint("go")', false],
-])('whether %s runs Go', ([code, wanted]) => expect(mayRunGo(goFile('x', `var _ = ${code}`))).toBe(wanted));
 
 const uses = (dir, ...imports) => ({ [`${dir}/code.go`]: goFile(path.basename(dir), '', imports) });
 

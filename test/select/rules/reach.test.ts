@@ -2,7 +2,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findReached } from '../../../src/select/rules/reach.js';
 
-const AROUND = { rules: { inputs: [], ignore: [] }, configFile: null, links: [], namedPaths: [] };
+const AROUND = {
+  rules: { inputs: [], ignore: [] },
+  configFile: null,
+  links: [],
+  files: [],
+  sources: new Map(),
+  ciTexts: new Map(),
+};
 const SIZE = 12;
 
 const edges = fc.array(fc.tuple(fc.nat(SIZE - 1), fc.nat(SIZE - 1)), { maxLength: 25 });

@@ -1,0 +1,64 @@
+import { dirOf, isWithin, joinPath } from '../shared/util/posix-path.js';
+import { type NamedPath, placesNamedIn } from './named-paths.js';
+import { type CommandKind, findCommandKind } from './source/commands.js';
+
+/** What one source file says of its package's ties, beyond the imports and embedded files that Go lists. */
+export interface SourceFacts {
+  /** The package's directory. */
+  dir: string;
+  byTest: boolean;
+  /** It is a test, or code that only serves tests. */
+  servesTests: boolean;
+  starts: CommandKind | null;
+  /** It may read files before m.Run, which is where Go's record of the files that a test opens begins. */
+  readsEarly: boolean;
+  /** Its literals as paths from its own folder. */
+  named: NamedPath[];
+  /** Its literals as paths from a root, or as import paths. One that the code goes on to build ends in "*". */
+  rooted: string[];
+  /** The headers, libraries and folders that its C code takes, and that Go does not track. */
+  native: string[];
+}
+
+const HELPER_FOLDER = /(^|\/)(\w*test(s|ing|utils?|helpers?|env|kit)?|e2e|harness|integration)(\/|$)/;
+const USES_CGO = /^\s*(import\s*\(?\s*)?"C"\s*(\)|;|\/\/|$)/m;
+const INCLUDE = /#\s*include\s*["<]([^">\n]+)[">]/g;
+const CGO_FLAGS = /#cgo\s[^:\n]*FLAGS:(.*)/g;
+/** Go tracks these where they lie in the package's own folder. */
+const TRACKED = /^[^/]*\.(h|hh|hpp|hxx|c|cc|cpp|cxx|m|s|S)$/;
+
+/** One of these stands in every file that has `native` or `readsEarly`. They are for a quick search. */
+export const EARLY_AND_NATIVE_MARKS: readonly string[] = ['#cgo', '#include', 'func TestMain('];
+
+export function readSourceFacts(source: string, file: string): SourceFacts {
+  const dir = dirOf(file);
+  const byTest = file.endsWith('_test.go');
+  const isGo = file.endsWith('.go');
+  return {
+    dir,
+    byTest,
+    servesTests: byTest || HELPER_FOLDER.test(dir) || /^\s*(import\s*\(?)?"testing"/m.test(source),
+    starts: isGo ? findCommandKind(source) : null,
+    readsEarly: byTest && /^func (TestMain|init)\(/m.test(source),
+    ...placesNamedIn(source, file),
+    native: !isGo || (source.includes('"C"') && USES_CGO.test(source)) ? findNativeInputs(source, dir) : [],
+  };
+}
+
+/** Whether it may start the go command, and so build what no list of imports shows. */
+export function mayRunGo({ starts, servesTests }: Pick<SourceFacts, 'starts' | 'servesTests'>): boolean {
+  // A program that starts an editor or a pager computes its name too.
+  return starts === 'computed' ? servesTests : starts !== null && starts !== 'other';
+}
+
+function findNativeInputs(source: string, dir: string): string[] {
+  const included = [...source.matchAll(INCLUDE)].map(([, name = '']) => name).filter((name) => !TRACKED.test(name));
+  const flagged = [...source.matchAll(CGO_FLAGS)]
+    .flatMap(([, flags = '']) => flags.replaceAll('${SRCDIR}', '.').split(/[\s,="']+/))
+    .map((word) => word.replace(/^-(I|L|F|isystem|iquote|include)/, ''))
+    .filter((word) => word !== '' && !word.startsWith('-'));
+  return [...included, ...flagged]
+    .filter((name) => !name.startsWith('/'))
+    .map((name) => joinPath(dir, name))
+    .filter((place) => isWithin(place, '.'));
+}
