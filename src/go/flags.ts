@@ -97,3 +97,7 @@ export function timeoutSeconds(flags: readonly GoFlag[]): number {
   const parts = text.startsWith('-') ? [] : [...text.matchAll(/([\d.]+)([^\d.]+)/g)];
   return parts.reduce((total, [, amount, unit = '']) => total + Number(amount) * (SECONDS[unit] ?? 0), 0);
 }
+
+export function filtersTests(flags: readonly GoFlag[]): boolean {
+  return Boolean(valueOf(flags, 'run') || valueOf(flags, 'skip'));
+}

@@ -4,8 +4,8 @@ import {
   ATTEMPT_OUTCOMES,
   BASE_RESULTS,
   CHANGE_KINDS,
-  type Report,
   PLAIN_WORDS,
+  type Report,
   SCHEMA_VERSION,
 } from '../shared/model/report.js';
 import { VERDICTS } from '../shared/model/verdict.js';
@@ -105,6 +105,7 @@ const finding = v.object({
   labels: v.exactOptional(about(v.array(text), 'In a merge: the labels of the jobs that found it.')),
   polluters: v.exactOptional(v.array(text)),
   samples: v.exactOptional(v.object({ head: tally, base: tally })),
+  replays: v.exactOptional(v.object({ head: tally, base: tally })),
   cause: v.exactOptional(about(text, 'An id that the findings with one cause share.')),
   spec: v.exactOptional(about(text, 'Where one Go test holds many specs: the one that this finding is about.')),
   excerpt: v.exactOptional(about(text, 'The complaints in the output, without logs and decoration.')),
@@ -138,6 +139,7 @@ export const reportSchema: v.GenericSchema<unknown, Report> = v.object({
   maxFails: v.exactOptional(about(amount, 'The --max-fails at which the first pass was stopped.')),
   interrupted: about(v.nullable(text), 'The signal that stopped the run.'),
   thorough: v.boolean(),
+  quick: v.exactOptional(v.boolean()),
   failuresOnly: about(v.boolean(), 'Under --plain Go names only the tests that fail.'),
   counts: v.object({ packages: amount, tests: amount, failed: amount, skipped: amount }),
   findings: v.array(finding),

@@ -34,7 +34,8 @@ export function findingContext(
       return file === undefined ? null : pathInside(root, file);
     },
     reproduce(subject, tests, { plain, count, seed, binaryFlags = [] }) {
-      const [tested, job] = [testedOf(subject), jobOf(subject)];
+      const tested = testedOf(subject);
+      const job = jobOf(subject);
       const { cwd, args, env } = job ?? command;
       const dir = tested?.dir;
       const runsOnce = count !== undefined && dir && RUNS_ONCE.some((text) => testSourcesHold(dir, text));

@@ -44,11 +44,12 @@ export async function dirAtBase(change: Change, dir: string): Promise<string> {
 export async function changeToPackage(change: Change, dir: string, findReaching: FindReaching): Promise<PackageChange> {
   const { sha } = await change.base();
   const files = await change.readableFiles(sha);
-  const [tests, reaching] = await Promise.all([changeToTests(change, dir, sha), findReaching(files, dir)]);
+  const [tests, reaching] = await Promise.all([changeToTests(change, dir), findReaching(files, dir)]);
   return { ...tests, reaches: reaching !== undefined };
 }
 
-async function changeToTests(change: Change, dir: string, base: string): Promise<Omit<PackageChange, 'reaches'>> {
+export async function changeToTests(change: Change, dir: string): Promise<Omit<PackageChange, 'reaches'>> {
+  const { sha: base } = await change.base();
   const byDir = await changedTestFiles(change);
   const changed = byDir.get(dir) ?? [];
   if (changed.length === 0) return { added: [], edited: [], affected: [] };
@@ -61,7 +62,8 @@ async function changeToTests(change: Change, dir: string, base: string): Promise
     .map((name) => joinPath(dir, name))
     .filter((file) => !changed.includes(file))
     .map((file) => readIfPresent(path.join(repository.root, file)));
-  const [before, after] = [[...unchanged], [...unchanged]];
+  const before = [...unchanged];
+  const after = [...unchanged];
   for (const file of byDir.get(oldDir) ?? []) before.push(await readCommittedFile(repository, base, file));
   for (const file of changed) {
     const saved = snapshot.textOf(file);
@@ -69,6 +71,7 @@ async function changeToTests(change: Change, dir: string, base: string): Promise
   }
   const sources = (texts: (string | null)[]): string[] => texts.filter((text) => text !== null);
   const tests = changedTests(sources(before), sources(after));
-  if (tests !== 'unknown') return tests;
-  return { added: [], edited: [], affected: listTestsOfPackage(path.join(repository.root, dir)) };
+  if (tests !== 'unknown') return { ...tests, changesTestFiles: true };
+  const affected = listTestsOfPackage(path.join(repository.root, dir));
+  return { added: [], edited: [], affected, changesTestFiles: true };
 }

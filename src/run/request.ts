@@ -1,9 +1,6 @@
 import type { Change } from '../git/change.js';
 import type { GoCommand, Job } from '../go/arguments.js';
-import { allFlags } from '../go/command-line.js';
-import { isOn, valueOf } from '../go/flags.js';
-import type { TestedPackage } from '../go/packages.js';
-import type { FirstPassFlags, Policy } from '../shared/model/evidence.js';
+import type { Policy } from '../shared/model/evidence.js';
 import type { Options } from '../shared/model/settings.js';
 import type { RulesOf } from '../shared/model/verdict.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
@@ -25,7 +22,7 @@ export interface TestRequest {
   findReaching: FindReaching;
   rulesOf?: RulesOf | undefined;
   /** The history's part of a package's evidence, for these failed tests. */
-  cleanRunsOf?: ((importPath: string, tests: string[]) => Record<string, number>) | undefined;
+  cleanRunsOf?: ((importPath: string, tests: string[]) => Promise<Record<string, number>>) | undefined;
   output: Output;
   warn(text: string): void;
 }
@@ -36,9 +33,6 @@ export interface RunPolicy extends Policy {
   maxFails: number;
   /** The shell command that prepares the base. */
   baseSetup: string | null;
-  /** Seconds. */
-  baseBudget: number;
-  thoroughBudget: number;
   /** Processes that the first pass leaves running are killed. */
   killsLeftovers: boolean;
 }
@@ -60,7 +54,7 @@ export function policyOf(options: Options): RunPolicy {
     abortOnRace: options['rerun-failed-abort-on-data-race'],
     rerunPanics: options['rerun-panics'],
     plain: options.plain,
-    thorough: options.thorough,
+    effort: options.thorough ? 'thorough' : options.quick ? 'quick' : 'default',
     thoroughBudget: options['thorough-budget'],
     failOn: options['fail-on'],
     streamOnly: options.stdin,
@@ -69,15 +63,5 @@ export function policyOf(options: Options): RunPolicy {
     baseSetup: options['base-setup'],
     baseBudget: options['base-budget'],
     killsLeftovers: false,
-  };
-}
-
-/** What triage needs to know of Go's flags. */
-export function firstPassFlags({ testFlags }: TestedPackage): FirstPassFlags {
-  const flags = allFlags(testFlags);
-  return {
-    failfast: isOn(flags, 'failfast'),
-    iterates: Number(valueOf(flags, 'count')) > 1 || Boolean(valueOf(flags, 'cpu')?.includes(',')),
-    benchmarks: Boolean(valueOf(flags, 'bench')),
   };
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Budget, Evidence, PackageEvidence, Policy, Run } from '../shared/model/evidence.js';
+import type { Evidence, PackageEvidence, Policy, Run } from '../shared/model/evidence.js';
 import { afterRunningFor, childController } from '../shared/system/lifetime.js';
 import { type Assignment, nextSteps } from '../triage/next-steps.js';
-import { withFirstNames } from '../triage/positional-names.js';
 
 /** What the scheduler needs of the world. */
 export interface SchedulerHost {
@@ -22,7 +21,7 @@ export class Scheduler {
   readonly done: Promise<void>;
   /** By import path. Two processes of one package could fight over a port or a file, and fail each other. */
   private readonly busy = new Set<string>();
-  private readonly clocks: Record<Budget, BudgetClock>;
+  private running: number = 0;
   private preparing: number = 0;
   private isDue: boolean = false;
   private finish: () => void = () => {};
@@ -32,15 +31,11 @@ export class Scheduler {
     private readonly evidence: Evidence,
     private readonly policy: Policy,
     private readonly host: SchedulerHost,
-    budgetSeconds: Record<Budget, number>,
     private readonly signal: AbortSignal,
   ) {
     this.done = new Promise((resolve, reject) => ([this.finish, this.fail] = [resolve, reject]));
     // An error can come before anyone waits for the end.
     this.done.catch(() => {});
-    const clock = (budget: Budget): BudgetClock =>
-      new BudgetClock(budgetSeconds[budget], signal, () => evidence.spentBudgets.push(budget));
-    this.clocks = { thorough: clock('thorough'), base: clock('base') };
   }
 
   /** To be called whenever the evidence or the slots have changed. Calls that come together are served once. */
@@ -57,32 +52,45 @@ export class Scheduler {
     this.isDue = false;
     const wanted = this.signal.aborted ? [] : nextSteps(evidence, this.policy);
     for (const assignment of wanted) {
-      const { subject, waits } = assignment;
-      if (busy.size >= host.slots()) break;
-      if (!waits && !busy.has(subject.package) && !host.isInFirstPass(subject.package)) this.start(assignment);
+      if (this.running >= host.slots()) break;
+      const isFree = packagesOf(assignment).every((name) => !busy.has(name) && !host.isInFirstPass(name));
+      if (!assignment.waits && isFree) this.start(assignment);
     }
     for (const { subject } of wanted) {
-      if (busy.size + this.preparing >= host.slots()) break;
+      if (this.running + this.preparing >= host.slots()) break;
       this.prepare(subject);
     }
-    if (evidence.firstPassEnded && busy.size === 0) this.finish();
+    if (evidence.firstPassEnded && this.running === 0) this.finish();
   }
 
   private start(assignment: Assignment): void {
-    const { subject, budget } = assignment;
-    const take = async (signal: AbortSignal): Promise<Run[]> => {
-      const { delay } = assignment.step;
-      if (delay && (await sleep(delay * 1000, false, { signal }).catch(() => true))) return [];
-      return this.host.take(assignment, signal);
-    };
-    this.busy.add(subject.package);
-    (budget ? this.clocks[budget].spend(take) : take(this.signal))
+    const packages = packagesOf(assignment);
+    for (const name of packages) this.busy.add(name);
+    this.running++;
+    this.take(assignment)
       .then((runs) => {
-        for (const run of runs) subject.runs.push(withFirstNames(run, subject.runs));
-        this.busy.delete(subject.package);
+        assignment.subject.runs.push(...runs);
+        for (const name of packages) this.busy.delete(name);
+        this.running--;
         this.update();
       })
       .catch(this.fail);
+  }
+
+  private async take(assignment: Assignment): Promise<Run[]> {
+    const { step, limit } = assignment;
+    const { signal } = this;
+    if (step.delay && (await sleep(step.delay * 1000, false, { signal }).catch(() => true))) return [];
+    if (!limit) return this.host.take(assignment, signal);
+    const controller = childController(signal);
+    const cancel = afterRunningFor(limit.seconds, () => {
+      this.evidence.spentBudgets.push(limit.budget);
+      controller.abort();
+    });
+    return this.host.take(assignment, controller.signal).finally(() => {
+      cancel();
+      controller.release();
+    });
   }
 
   private prepare(subject: PackageEvidence): void {
@@ -98,35 +106,6 @@ export class Scheduler {
   }
 }
 
-/** Counts the time during which any step of one budget runs, and stops those steps when it is spent. */
-class BudgetClock {
-  private readonly controller: AbortController;
-  private running: number = 0;
-  private pause: () => number = () => 0;
-
-  constructor(
-    private secondsLeft: number,
-    signal: AbortSignal,
-    private readonly onSpent: () => void,
-  ) {
-    this.controller = childController(signal);
-    if (secondsLeft <= 0) this.end();
-  }
-
-  async spend<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    if (this.running++ === 0) this.pause = afterRunningFor(this.secondsLeft, () => this.end());
-    try {
-      return await work(this.controller.signal);
-    } finally {
-      if (--this.running === 0) {
-        this.secondsLeft = this.pause();
-        if (this.secondsLeft <= 0) this.end();
-      }
-    }
-  }
-
-  private end(): void {
-    if (!this.controller.signal.aborted) this.onSpent();
-    this.controller.abort();
-  }
+function packagesOf({ subject, step }: Assignment): string[] {
+  return [subject.package, ...(step.after ?? []).map((other) => other.package)];
 }

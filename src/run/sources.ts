@@ -7,11 +7,9 @@ import type { Location, PackageResult, SourceLine, SourceLines } from '../shared
 import { listFolder, pathInside, readIfPresent, realPath, tryStat } from '../shared/system/files.js';
 import { groupBy, lazy, memoised, unique } from '../shared/util/collections.js';
 import { below, dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
-import { fileFor, splitSite } from '../triage/failure/paths.js';
 import { sitesIn } from '../triage/failure/read.js';
-import { type Hunk, lineOnHead, parseHunks } from '../triage/failure/sites.js';
-import { framesIn } from '../triage/failure/stack.js';
-import { withoutRoots } from '../triage/failure/text.js';
+import { fileFor, type Hunk, lineOnHead, parseHunks, splitSite } from '../triage/failure/sites.js';
+import { framesIn, withoutRoots } from '../triage/failure/text.js';
 import type { WorktreeContext } from './revision.js';
 
 /** Where a package ran. */

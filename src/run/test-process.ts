@@ -13,7 +13,7 @@ import { afterRunningFor, childController } from '../shared/system/lifetime.js';
 import { removeTree, type Scratch } from '../shared/system/private-folders.js';
 import { UserError } from '../shared/util/errors.js';
 import { duration, escapeRegex } from '../shared/util/text.js';
-import { MEANINGS } from '../triage/purposes.js';
+import { MEANINGS } from '../triage/steps.js';
 import type { Coverage } from './coverage.js';
 import { withoutHeldOutput } from './held-output.js';
 import type { PackageLocation } from './revision.js';

@@ -1,14 +1,14 @@
 import { unregisterWorktrees } from '../git/git-dir.js';
-import type { Job } from '../go/arguments.js';
+import type { GoCommand, Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
-import { parseGoFlagsVariable } from '../go/flags.js';
-import type { Problem } from '../shared/model/results.js';
+import { filtersTests, type GoFlag, parseGoFlagsVariable } from '../go/flags.js';
+import type { Listener, Problem } from '../shared/model/results.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { Scratch, sweepFolders } from '../shared/system/private-folders.js';
 import { lazy } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { listOf } from '../shared/util/text.js';
-import { hasPassed, ranNothing } from '../triage/observe.js';
+import { hasPassed, ranNoTest, ranNothing } from '../triage/observe.js';
 import { Coverage } from './coverage.js';
 import { type EndedPackage, type FirstPass, readStream, runFirstPass } from './first-pass.js';
 import type { TestRequest, TestRun } from './request.js';
@@ -30,9 +30,7 @@ export function runTests(request: TestRequest, parent: Lifetime): Promise<TestOu
     const { command, policy } = request;
     const scratch = new Scratch(lifetime);
     const coverage = new Coverage(command.cwd, scratch);
-    if (!policy.streamOnly) {
-      coverage.learn(allFlags({ inherited: parseGoFlagsVariable(command.env.GOFLAGS ?? ''), args: command.args }));
-    }
+    if (!policy.streamOnly) coverage.learn(flagsOf(command));
     const jobs = coverage.redirect(request.jobs);
     const ended = new Map(jobs.map((job) => [job, new Set<string>()]));
     const run = { ...request, jobs, startedAt: Date.now(), lifetime, scratch, coverage };
@@ -56,10 +54,21 @@ async function testAndTriage(
   // A green run loads none of the code for triage.
   let started: Promise<Triage> | undefined;
   const triage = lazy(() => (started = import('./triage.js').then(({ Triage }) => new Triage(run, ended))));
+  const begun = new Set<string>();
+  const listener: Listener = (event) => {
+    if (event.type === 'packageStarted') begun.add(event.package);
+    // A cached result ran no test that could pollute another.
+    else if (event.type === 'packageEnded' && event.result.cached) begun.delete(event.result.package);
+    output.listener(event);
+  };
   const onPackage = (ending: EndedPackage): void => {
     const { result } = ending.run;
     if (ending.job) ended.get(ending.job)?.add(result.package);
-    if (!hasPassed(result) || (ending.job && ranNothing(result))) void triage().then((own) => own.add(ending));
+    const { job } = ending;
+    if (!hasPassed(result) || (job && ranNoTest(result, filtersTests(flagsOf(job))))) {
+      const others = [...begun];
+      void triage().then((own) => own.add(ending, others));
+    }
     void started?.then((own) => own.update());
   };
   const { maxFails, plain, killsLeftovers } = policy;
@@ -67,11 +76,10 @@ async function testAndTriage(
   try {
     const passing = policy.streamOnly
       ? readStream(process.stdin, output, lifetime.signal)
-      : runPass(jobs, { ...output, plain, killsLeftovers, scratch, signal: lifetime.signal, onPackage });
+      : runPass(jobs, { ...output, listener, plain, killsLeftovers, scratch, signal: lifetime.signal, onPackage });
     // While go builds, and before any test can write a file. Only a run with a failure waits for it.
     if (jobs.length > 0) run.change.snapshot().catch(() => {});
     const pass = await passing;
-    if (policy.streamOnly) pass.packages.forEach(onPackage);
     const results = pass.packages.map(({ run: { result } }) => result);
     if (pass.problems.size === 0 && results.every(hasPassed)) {
       for (const problem of missingPackages(jobs, ended)) pass.problems.set(problem, null);
@@ -82,7 +90,8 @@ async function testAndTriage(
     }
     // A flag such as -n may be why no test ran, and Go's own settings can hold one.
     const mayBeIdle = results.some(({ summary }) => summary === '') || results.every(({ tests }) => tests.length === 0);
-    if (started || pass.problems.size > 0 || (jobs.length > 0 && (policy.thorough || mayBeIdle))) {
+    const hasFailure = started !== undefined || pass.problems.size > 0 || !results.every(hasPassed);
+    if (hasFailure || (jobs.length > 0 && (policy.effort === 'thorough' || mayBeIdle))) {
       return { pass, triaged: await (await triage()).finish(pass) };
     }
     const packages = pass.packages.map(({ run: first }) => ({ package: first.result.package, runs: [first] }));
@@ -91,6 +100,10 @@ async function testAndTriage(
     lifetime.stop('the end of the run');
     await (await started)?.settle();
   }
+}
+
+function flagsOf({ env, args }: GoCommand): GoFlag[] {
+  return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
 }
 
 function missingPackages(jobs: Job[], ended: Map<Job, Set<string>>): Problem[] {

@@ -1,30 +1,33 @@
 import { orUnavailable } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
-import { valueOf } from '../go/flags.js';
+import { findModuleDir } from '../go/module.js';
 import { testedPackage, type TestedPackage } from '../go/packages.js';
-import { readTestMain } from '../go/test-functions.js';
-import type { Evidence, PackageEvidence, Policy, Run, Side } from '../shared/model/evidence.js';
+import type { Evidence, PackageEvidence, Run, Side } from '../shared/model/evidence.js';
 import type { Finding } from '../shared/model/report.js';
 import { pathInside } from '../shared/system/files.js';
+import { groupBy } from '../shared/util/collections.js';
 import { shortName } from '../shared/util/posix-path.js';
 import { listOf } from '../shared/util/text.js';
+import { unrepeatedTests } from '../triage/checks/new-tests.js';
+import { skipsAtBaseToo } from '../triage/checks/skipped.js';
 import { decide } from '../triage/decide.js';
 import type { Assignment } from '../triage/next-steps.js';
-import { failedNames } from '../triage/observe.js';
-import { MEANINGS } from '../triage/purposes.js';
+import { hasPassed } from '../triage/observe.js';
+import { MEANINGS } from '../triage/steps.js';
 import type { PackageRuns } from '../triage/summarise.js';
-import { unrepeatedTests } from '../triage/thorough/added-tests.js';
 import { Executor } from './executor.js';
 import { findingContext } from './finding-context.js';
 import type { EndedPackage, FirstPass } from './first-pass.js';
 import { JobProgress } from './job-progress.js';
-import { changeToPackage, dirsWithChangedTests } from './package-change.js';
-import { firstPassFlags, type TestRun } from './request.js';
+import { dirsWithChangedTests } from './package-change.js';
+import { PackageFacts } from './package-facts.js';
+import type { TestRun } from './request.js';
 import type { WorktreeContext } from './revision.js';
 import { Scheduler, type SchedulerHost } from './scheduler.js';
 import { Sources } from './sources.js';
 import { Checkout } from './start/checkout.js';
+import { findNotInStream } from './stream-gaps.js';
 import { baseWorktree } from './worktree/commits.js';
 
 export interface Triaged {
@@ -36,14 +39,13 @@ export interface Triaged {
   base: Evidence['base'];
 }
 
-/** A test that hangs only at the base would otherwise cost Go's whole ten minutes. */
-const LEAST_BASE_SECONDS = 30;
-const BASE_SECONDS_PER_HEAD_SECOND = 10;
+/** A test that hangs only at the base, or in a sample, would otherwise cost Go's whole ten minutes. */
+const LEAST_SECONDS_TO_HANG = 30;
+const TIMES_AS_LONG_TO_HANG = 10;
 
 /** Gathers the evidence of one run: it takes packages as their first pass ends, and gives the scheduler what it needs. */
 export class Triage implements SchedulerHost {
   private readonly evidence: Evidence;
-  private readonly policy: Policy;
   private readonly scheduler: Scheduler;
   private readonly checkout: Checkout;
   private readonly sources: Sources;
@@ -52,6 +54,7 @@ export class Triage implements SchedulerHost {
   private readonly subjects = new Map<EndedPackage, Promise<PackageEvidence>>();
   private readonly prepared = new Set<PackageEvidence>();
   private readonly progress: JobProgress;
+  private readonly facts: PackageFacts;
 
   /** `ended` holds the packages of each job whose first pass is over, and grows as it goes on. */
   constructor(
@@ -61,8 +64,8 @@ export class Triage implements SchedulerHost {
     const { policy, command, root, linkedRoots, scratch, lifetime, output, coverage } = run;
     const roots = [root ?? command.cwd, ...linkedRoots];
     this.evidence = { packages: [], problems: [], firstPassEnded: false, base: null, roots, spentBudgets: [] };
-    this.policy = policy;
     this.progress = new JobProgress(run.jobs, ended, lifetime.signal);
+    this.facts = new PackageFacts(run, this.progress);
     const context: WorktreeContext = { ...run, onCheckedOut: (worktree) => roots.push(worktree) };
     const base = baseWorktree(context, { command: policy.baseSetup, env: command.env, listener: output.listener });
     this.sources = new Sources(run, roots);
@@ -72,14 +75,13 @@ export class Triage implements SchedulerHost {
       head: new Executor({ ...common, revision: this.checkout, outputs: { ...output, coverage } }),
       base: new Executor({ ...common, revision: base }),
     };
-    const budgets = { thorough: policy.thoroughBudget, base: policy.baseBudget };
-    this.scheduler = new Scheduler(this.evidence, this.policy, this, budgets, lifetime.signal);
+    this.scheduler = new Scheduler(this.evidence, policy, this, lifetime.signal);
   }
 
-  /** Begins the triage of a package whose first pass left something to check. */
-  add(ended: EndedPackage): void {
-    if (this.subjects.has(ended)) return;
-    const adding = this.addPackage(ended.run.result.package, ended.job, ended);
+  /** Begins the triage of a package whose first pass left something to check. `started` had begun by then. */
+  add(ended: EndedPackage, started: readonly string[] = []): void {
+    if (this.subjects.has(ended) || !ended.job) return;
+    const adding = this.addPackage(ended.run.result.package, ended.job, ended, started);
     // `finish` waits for it, and throws what it did.
     adding.catch(() => {});
     this.subjects.set(ended, adding);
@@ -92,18 +94,25 @@ export class Triage implements SchedulerHost {
 
   async finish(pass: FirstPass): Promise<Triaged> {
     const { evidence, progress, run } = this;
+    const { policy } = run;
+    const firstPassSeconds = (Date.now() - run.startedAt) / 1000;
     await Promise.all(run.jobs.map(progress.listingOf));
-    if (this.policy.thorough) await this.addPackagesWithNewTests(pass);
-    const adding = progress.unstarted().map(([name, job]) => this.addPackage(name, job, null));
+    if (policy.streamOnly) await this.addStream(pass.packages);
+    else if (policy.effort === 'thorough') await this.addPackagesWithNewTests(pass);
+    const adding = progress.unstarted().map(([name, job]) => this.addPackage(name, job, null, []));
     const [unstarted] = await Promise.all([Promise.all(adding), ...this.subjects.values()]);
     const idle = progress.idleJob();
     if (idle) pass.problems.set(...idle);
-    Object.assign(evidence, { problems: [...pass.problems.keys()], firstPassEnded: true, stoppedAt: pass.stoppedAt });
+    const problems = [...pass.problems.keys()];
+    Object.assign(evidence, { problems, firstPassEnded: true, firstPassSeconds, stoppedAt: pass.stoppedAt });
     this.update();
     await this.scheduler.done;
-    const unrepeated = evidence.spentBudgets.includes('thorough') ? evidence.packages.flatMap(unrepeatedTests) : [];
-    if (unrepeated.length > 0 && this.policy.thorough) {
+    const unrepeated = evidence.packages.flatMap((subject) => unrepeatedTests({ subject, policy }));
+    if (unrepeated.length > 0) {
       run.warn(`--thorough-budget ended before these new tests were repeated in full: ${listOf(unrepeated, 5)}`);
+    }
+    for (const [subject, tested] of this.tested) {
+      if (subject.runs[0] && skipsAtBaseToo(subject)) await this.facts.rememberSkip(tested, subject.runs[0].result);
     }
     const packages: PackageRuns[] = [];
     for (const ended of pass.packages) {
@@ -111,7 +120,7 @@ export class Triage implements SchedulerHost {
     }
     const root = run.root ?? run.command.cwd;
     return {
-      findings: decide(evidence, this.policy, findingContext(this.tested, pass.problems, run.command, root)),
+      findings: decide(evidence, policy, findingContext(this.tested, pass.problems, run.command, root)),
       packages: [...packages, ...unstarted],
       dirs: new Map([...progress.dirs()].map(([name, dir]) => [name, pathInside(root, dir)])),
       base: evidence.base,
@@ -131,54 +140,80 @@ export class Triage implements SchedulerHost {
     return !this.evidence.firstPassEnded && this.progress.mayStillRun(importPath);
   }
 
-  take({ subject, step }: Assignment, signal: AbortSignal): Promise<Run[]> {
+  async take({ subject, step, progress }: Assignment, signal: AbortSignal): Promise<Run[]> {
     const tested = this.tested.get(subject);
     if (!tested) throw new Error(`${subject.package} was not run, so it cannot be run again`);
-    const names = step.tests?.length ? listOf(step.tests, 2) : shortName(subject.package);
-    const description = `${MEANINGS[step.purpose].activity} ${names}${step.side === 'base' ? ' at the base' : ''}`;
+    const names = step.tests?.length && step.purpose !== 'replay' ? listOf(step.tests, 2) : shortName(subject.package);
+    const activity = `${MEANINGS[step.purpose].activity} ${names}${step.side === 'base' ? ' at the base' : ''}`;
+    const description = progress ? `${activity}: ${progress}` : activity;
     if (this.evidence.firstPassEnded) this.run.output.listener({ type: 'phaseStarted', description });
-    const longest = Math.max(...subject.runs.map((run) => (run.step.side === 'head' ? run.result.elapsed : 0)));
-    const limits = { head: Infinity, base: Math.max(LEAST_BASE_SECONDS, BASE_SECONDS_PER_HEAD_SECOND * longest) };
-    return this.executors[step.side].take(step, tested, { signal, seconds: limits[step.side] });
+    const longest = subject.runs.reduce(
+      (most, run) => Math.max(most, run.step.side === 'head' ? run.result.elapsed : 0),
+      0,
+    );
+    const mayHang = step.side === 'base' || (step.budget !== undefined && !step.after);
+    const seconds = mayHang ? Math.max(LEAST_SECONDS_TO_HANG, TIMES_AS_LONG_TO_HANG * longest) : Infinity;
+    const others = step.after ? await this.facts.packagesWithChangedTests() : [];
+    return this.executors[step.side].take(step, tested, { signal, seconds, others });
   }
 
   /** A test that has failed twice will most likely need the base. A setup command is too costly to run on a guess. */
   prepare(subject: PackageEvidence): Promise<void> | null {
-    const [tested, last] = [this.tested.get(subject), subject.runs.at(-1)];
+    const tested = this.tested.get(subject);
+    const last = subject.runs.at(-1);
     const failedAgain = last?.step.purpose === 'rerun' && last.result.outcome === 'fail';
     if (!tested || !failedAgain || this.prepared.has(subject) || this.run.policy.baseSetup !== null) return null;
     this.prepared.add(subject);
     return this.executors.base.prepare(tested);
   }
 
-  private async addPackage(importPath: string, job: Job | null, ended: EndedPackage | null): Promise<PackageEvidence> {
-    const runs = ended ? [ended.run] : [];
-    const subject: PackageEvidence = { package: importPath, runs, flags: {}, testMain: 'unknown', change: null };
-    if (job) {
-      const { change, root, findReaching, coverage } = this.run;
-      const [listing, base] = await Promise.all([this.progress.listingOf(job), change.base().catch(orUnavailable)]);
-      const tested = testedPackage(importPath, job, listing, ended?.run.result);
-      const [flags, dir] = [allFlags(tested.testFlags), tested.dir && pathInside(root ?? '', tested.dir)];
-      subject.flags = firstPassFlags(tested);
-      if (tested.dir && !valueOf(flags, 'overlay')) subject.testMain = readTestMain(tested.dir);
-      if ('sha' in base) {
-        this.evidence.base = { sha: base.sha, source: base.source };
-        const found = dir ? await changeToPackage(change, dir, findReaching).catch(orUnavailable) : null;
-        subject.change = found instanceof Error ? null : found;
-      }
-      coverage.learn(flags);
-      this.tested.set(subject, tested);
-      if (ended?.binary && tested.dir) this.executors.head.keep(tested, this.checkout.locationOf(tested), ended.binary);
-    }
-    const dir = this.tested.get(subject)?.dir ?? null;
-    if (ended) runs[0] = { ...ended.run, result: await this.sources.withLines(ended.run.result, dir, dir) };
-    subject.rules = this.run.rulesOf?.(importPath, dir) ?? [];
-    if (ended && this.run.cleanRunsOf) {
-      subject.cleanRuns = this.run.cleanRunsOf(importPath, failedNames(ended.run.result));
-    }
+  private async addPackage(
+    importPath: string,
+    job: Job,
+    ended: EndedPackage | null,
+    started: readonly string[],
+  ): Promise<PackageEvidence> {
+    const { change, coverage } = this.run;
+    const [listing, base] = await Promise.all([this.progress.listingOf(job), change.base().catch(orUnavailable)]);
+    if ('sha' in base) this.evidence.base = { sha: base.sha, source: base.source };
+    const tested = testedPackage(importPath, job, listing, ended?.run.result);
+    coverage.learn(allFlags(tested.testFlags));
+    if (ended?.binary && tested.dir) this.executors.head.keep(tested, this.checkout.locationOf(tested), ended.binary);
+    const facts = await this.facts.gather(tested, ended?.run.result, started);
+    const subject = { package: importPath, runs: ended ? [await this.readLines(ended.run, tested.dir)] : [], ...facts };
+    this.tested.set(subject, tested);
     this.evidence.packages.push(subject);
     this.update();
     return subject;
+  }
+
+  /** A stream with re-runs, as the --jsonfile of gotestsum, holds a package several times. */
+  private async addStream(ended: EndedPackage[]): Promise<void> {
+    const { root, command, rulesOf } = this.run;
+    const stream = ended.map(({ run }) => run.result);
+    for (const [name, own] of groupBy(ended, ({ run }) => run.result.package)) {
+      const failed = own.find(({ run }) => !hasPassed(run.result))?.run.result;
+      if (!failed) continue;
+      const rules = rulesOf?.(name, null) ?? [];
+      const runs = await Promise.all(own.map(({ run }) => this.readLines(run, null)));
+      const top = root ?? findModuleDir(command.cwd) ?? command.cwd;
+      const notInStream = rules.some(({ quarantine }) => quarantine)
+        ? findNotInStream(top, command.cwd, stream, failed)
+        : undefined;
+      this.evidence.packages.push({
+        package: name,
+        runs,
+        flags: {},
+        testMain: 'unknown',
+        change: null,
+        rules,
+        ...(notInStream !== undefined && { notInStream }),
+      });
+    }
+  }
+
+  private async readLines(run: Run, dir: string | null): Promise<Run> {
+    return { ...run, result: await this.sources.withLines(run.result, dir, dir) };
   }
 
   private async addPackagesWithNewTests({ packages }: FirstPass): Promise<void> {

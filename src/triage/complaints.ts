@@ -1,8 +1,10 @@
-import type { Failure } from './failure/complaint.js';
-import { readFailure } from './failure/read.js';
 import type { Run } from '../shared/model/evidence.js';
 import type { TestResult } from '../shared/model/results.js';
-import { isFirstRun, ownFailures, testIn } from './observe.js';
+import { unique } from '../shared/util/collections.js';
+import type { Failure } from './failure/complaint.js';
+import { withoutNoise } from './failure/noise.js';
+import { readFailure } from './failure/read.js';
+import { failedNames, isFirstRun, ownFailures, runsOf, testIn, wholeTextOf } from './observe.js';
 
 const known = new WeakMap<TestResult, Failure>();
 
@@ -41,4 +43,26 @@ function read(run: Run, test: string, roots: readonly string[], countsNearby: bo
   // Without -json, all that a suite prints comes before its test's header.
   const counts = all.suite !== undefined || (countsNearby && own.isGuess);
   return counts ? { ...all, isClipped: !!(clipped || nearbyClipped) } : { ...own, isClipped: !!clipped };
+}
+
+/** The lines of a text that were printed directly and are no logger's, without their noise. */
+export function printsIn({ result }: Run, text: string | undefined, roots: readonly string[]): string[] {
+  const lines = result.lines ?? {};
+  const { complaints } = readFailure(text ?? '', { roots, lines, isExplained: true });
+  return complaints.flatMap(({ kind, message }) => (kind === 'print' ? withoutNoise(message, lines) : []));
+}
+
+/** What was printed while a test ran in each of several -json runs, and that Go filed under another at least once. */
+export function steadyNearbyPrints(failing: readonly Run[], test: string, roots: readonly string[]): string[] {
+  const runs = failing.filter(({ step }) => !step.plain);
+  const nearby = runs.length < 2 ? [] : unique(runs.flatMap((run) => printsIn(run, testIn(run, test)?.nearby, roots)));
+  if (nearby.length === 0 || runs.some((run) => failureIn(run, test, roots).suite)) return [];
+  const printed = runs.map((run) => new Set(printsIn(run, wholeTextOf(run, test), roots)));
+  return nearby.filter((line) => printed.every((lines) => lines.has(line)));
+}
+
+export function printsOfPasses(runs: readonly Run[], roots: readonly string[]): ReadonlySet<string> {
+  // A failing test's print may be filed under any other, so only a run in which none fails will do.
+  const run = runsOf(runs, 'head', 'audit').find((one) => !one.step.plain && failedNames(one.result).length === 0);
+  return new Set(run?.result.tests.flatMap(({ output }) => (output ? printsIn(run, output, roots) : [])));
 }

@@ -74,7 +74,14 @@ function whyRed(red: Finding[], { maxFails, base }: Totals): string {
 
 // The words of the last line. They hold no text from the tests.
 
-const BLAMED: readonly Verdict[] = ['order-dependent', 'newly-flaky', 'changed-failure', 'new-test', 'regression'];
+const BLAMED: readonly Verdict[] = [
+  'order-dependent',
+  'newly-flaky',
+  'newly-skipped',
+  'changed-failure',
+  'new-test',
+  'regression',
+];
 
 const AT_BASE: Record<BaseResult, [singular: string, plural: string]> = {
   passes: ['passes at BASE', 'pass at BASE'],

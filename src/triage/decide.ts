@@ -1,16 +1,17 @@
-import { clip } from '../shared/util/bounded-log.js';
-import { compareText, memoised } from '../shared/util/collections.js';
 import type { Evidence, PackageChange, PackageEvidence, Policy, Run, Seed } from '../shared/model/evidence.js';
 import type { Attempt, AttemptOutcome, ChangeKind, Finding } from '../shared/model/report.js';
 import type { Problem } from '../shared/model/results.js';
-import { topLevelOf } from '../shared/util/test-name.js';
 import { colourOf, VERDICTS } from '../shared/model/verdict.js';
+import { clip } from '../shared/util/bounded-log.js';
+import { compareText, memoised } from '../shared/util/collections.js';
+import { topLevelOf } from '../shared/util/test-name.js';
+import { leavesOutSame } from './attempts.js';
 import { describeBuild, failureOf, textsOf } from './describe.js';
 import { judgePackages } from './judge-run.js';
 import type { Judgement } from './judgement.js';
-import { covers, observe, testIn, wholeTextOf } from './observe.js';
-import { seedFor } from './seeds.js';
+import { covers, observe, seedFor, testIn, wholeTextOf } from './observe.js';
 import { narrowedRun, withoutEchoes } from './specs.js';
+import { MEANINGS } from './steps.js';
 
 /** How to find a package, and how to run some of its tests by hand. */
 export interface FindingContext {
@@ -75,7 +76,7 @@ function findingFor(
   runs: Run[],
   { policy, context, limit, roots }: { policy: Policy; context: FindingContext; limit: number; roots: string[] },
 ): Finding {
-  const { test, origin, spec, verdict, reason, atBase, overCap, polluters, samples } = judgement;
+  const { test, origin, spec, verdict, reason, atBase, overCap, polluters, samples, replays } = judgement;
   const failure = failureOf(judgement, roots);
   const ownRuns = test && origin && spec ? runs.map((run) => narrowedRun(run, { test, origin, spec }, roots)) : runs;
   const ownOrigin = (origin && ownRuns[runs.indexOf(origin)]) ?? origin;
@@ -94,7 +95,7 @@ function findingFor(
     verdict,
     colour: colourOf(verdict, policy.failOn, judgement.quarantine !== undefined),
     reason: [reason, ...remarks].filter(Boolean).join('; '),
-    attempts: attemptsOf(ownRuns, test, ownOrigin, Math.min(limit, MAX_ATTEMPT_TEXT)),
+    attempts: listAttempts(listedRuns(ownRuns, judgement, ownOrigin), test, Math.min(limit, MAX_ATTEMPT_TEXT)),
     reproduce: context.reproduce(subject, functions, {
       plain: verdict !== 'json-only',
       ...(isFlake && { count: 20 }),
@@ -109,6 +110,7 @@ function findingFor(
     ...(overCap !== undefined && { overCap }),
     ...(polluters && { polluters }),
     ...(samples && { samples }),
+    ...(replays && { replays }),
     ...(judgement.quarantine && { quarantined: true, quarantine: judgement.quarantine }),
   };
 }
@@ -122,17 +124,24 @@ function changeTo(test: string, change: PackageChange | null): ChangeKind | null
   return change.reaches ? 'reaches' : 'misses';
 }
 
-function attemptsOf(runs: Run[], test: string | null, origin: Run | null, limit: number): Attempt[] {
+/** Samples and replays are only counted, but for the one that cleared a test which no re-run did. */
+function listedRuns(runs: Run[], { test, verdict }: Judgement, origin: Run | null): Run[] {
   const relevant = runs.filter((run) => {
     if (run === origin) return true;
     if (run.notRun) return false;
     if (test === null) return run.step.purpose === 'baseline' && !run.absent;
-    return (
-      covers(run, test) && (run.step.side === 'base' || observe(run, test) !== 'absent' || run.step.purpose === 'rerun')
-    );
+    const { side, purpose } = run.step;
+    const isAbout = covers(run, test) && (origin === null || leavesOutSame(run, origin));
+    return isAbout && (side === 'base' || observe(run, test) !== 'absent' || purpose === 'rerun');
   });
+  const cleared =
+    verdict === 'flaky' && relevant.find((run) => run.step.side === 'head' && outcomeOf(run, test) === 'pass');
+  return relevant.filter((run) => run === origin || run === cleared || !MEANINGS[run.step.purpose].isCounted);
+}
+
+function listAttempts(runs: Run[], test: string | null, limit: number): Attempt[] {
   let withText = 0;
-  return relevant.map((run) => {
+  return runs.map((run) => {
     const outcome = outcomeOf(run, test);
     const text = test !== null && outcome === 'fail' && withText++ < MOST_ATTEMPTS_WITH_TEXT;
     return {

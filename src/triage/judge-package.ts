@@ -1,20 +1,44 @@
 import type { Policy } from '../shared/model/evidence.js';
+import type { Finding } from '../shared/model/report.js';
 import { ancestorsOf, isBenchmark } from '../shared/util/test-name.js';
-import { judgeOrderAtBase } from './base-order.js';
-import { withBaseResults } from './baseline.js';
-import { judgeCutOff } from './cut-off.js';
-import { findFailedTests, type HardFailureInRun, hardFailuresOf } from './failures.js';
-import { judgeHiddenFailures } from './hidden-failures.js';
-import { judgeFailedTest } from './judge-head.js';
-import { atBase, type Halt, type Judgement, type PackageState, type PackageTriage, unverified } from './judgement.js';
+import { gatherAttempts } from './attempts.js';
+import { judgeAfterTests } from './checks/after-tests.js';
+import { addBaseResults } from './checks/baseline.js';
+import { judgeCutOff, judgeCutOffInOrder, judgeNeverFinished } from './checks/cut-off.js';
+import { judgeWithoutSpecs, judgeWithoutSubtests } from './checks/hidden-failures.js';
+import { repeatNewTests } from './checks/new-tests.js';
+import { countSamples } from './checks/samples.js';
+import { judgeSkippedPackage } from './checks/skipped.js';
+import { findFailedTests, type HardFailureInRun, hardFailuresOf, unjudgedFinder } from './failed-tests.js';
+import { judgeTest } from './judge-test.js';
+import { aboutPackage, isPending, type Judgement, type Need, type PackageTriage, unverified } from './judgement.js';
 import { isFirstRun, ranNothing } from './observe.js';
-import { judgePackageFailures } from './package-failures.js';
-import { judgePolluters } from './polluters.js';
-import { isExcused, withQuarantine } from './quarantine.js';
-import { narrowedTo } from './specs.js';
-import { judgeThoroughly } from './thorough/judge-thoroughly.js';
+import { applyQuarantine, isExcused, isQuarantined } from './quarantine.js';
+import { COUNTS } from './steps.js';
+import { allowedReruns } from './test-rules.js';
+
+/** Why no failure of a package is re-run. */
+export type Halt = Pick<Finding, 'reason' | 'overCap' | 'shownAs'>;
+
+export interface PackageState {
+  judgements: Judgement[];
+  /** Steps that no finding is waiting for. */
+  needs: Need[];
+}
 
 const IDLE_TEST_MAIN = 'its TestMain never calls m.Run, so none of its tests ran; add os.Exit(m.Run())';
+
+/**
+ * What excused failures may hide, in order. Each leaves them out and runs what is left. A test that fails only then is
+ * judged as any other, and once that is excused too, the list begins again.
+ */
+const HIDES_NOTHING: ((triage: PackageTriage, excused: Judgement[]) => Judgement[])[] = [
+  judgeCutOffInOrder,
+  judgeWithoutSubtests,
+  judgeWithoutSpecs,
+  judgeNeverFinished,
+  judgeAfterTests,
+];
 
 /** What one package's evidence says, and what it still needs. With a `halt` nothing of it is re-run. */
 export function judgePackage(triage: PackageTriage, halt: Halt | null): PackageState {
@@ -26,78 +50,58 @@ export function judgePackage(triage: PackageTriage, halt: Halt | null): PackageS
   // A package that the user's own limit cut short has nothing to fix.
   const stop =
     isBlocked && !policy.streamOnly && halt?.shownAs !== 'failed' ? { reason: whyBlocked(hardFailures) } : halt;
+  const failures = judgeFailedTests(triage, hardFailures);
+  const judgements = [
+    ...(stop ? failures.map((one) => withoutNeeds(one, stop)) : checkBeforeGreen(triage, failures)),
+    ...hardFailures.map((failure) => judgeHardFailure(failure, policy)),
+    // One that only skips its tests at times, as without a database, is common and passes.
+    ...(isIdle(triage) ? [aboutPackage(unverified(IDLE_TEST_MAIN))] : []),
+  ];
+  const repeated =
+    stop || judgements.some(isPending) ? { failures: [], needs: [] } : repeatNewTests(triage, judgements);
+  const state = addBaseResults(triage, [...judgements, ...repeated.failures], stop !== null);
+  // What else halts a package keeps the run red by itself.
+  const mayBeCovered = !isBlocked || hardFailures.length > 0;
+  return {
+    judgements: state.judgements.map((one) => (mayBeCovered ? applyQuarantine(triage, one, stop === null) : one)),
+    needs: [...state.needs, ...repeated.needs],
+  };
+}
+
+function judgeFailedTests(triage: PackageTriage, hardFailures: HardFailureInRun[]): Judgement[] {
   const explained = new Set(
     hardFailures.flatMap(({ failure: { test } }) => (test ? [test, ...ancestorsOf(test)] : [])),
   );
-  const failures = findFailedTests(triage)
-    .filter(({ test }) => !explained.has(test))
-    .map((failed): Judgement => ({ ...failed, ...judgeFailedTest(...narrowedTo(triage, failed)) }));
-  const judgements = [
-    ...(stop ? failures : withChecksBeforeGreen(triage, failures)),
-    ...hardFailures.map((failure) => judgeHardFailure(failure, policy)),
-    // One that only skips its tests at times, as without a database, is common and passes.
-    ...(isIdle(triage) ? [{ test: null, origin: null, ...unverified(IDLE_TEST_MAIN) }] : []),
-  ];
-  const state = stop ? withoutReruns(triage, judgements, stop) : withThoroughChecks(triage, judgements);
-  const judged = state.judgements.map((judgement) => onFairBaseOnly(triage, judgement));
-  // What else halts a package keeps the run red by itself.
-  return {
-    ...state,
-    judgements: isBlocked && hardFailures.length === 0 ? judged : judged.map((one) => withQuarantine(triage, one)),
-  };
+  const failedTests = findFailedTests(triage).filter(({ test }) => !explained.has(test));
+  const unjudgedIn = unjudgedFinder(failedTests, triage.evidence.roots);
+  return failedTests.map((failed) => {
+    // No sample could change the colour of a test that is quarantined, may not run again, or is beside a hard failure.
+    const isSettled =
+      hardFailures.length > 0 || allowedReruns(triage, failed.test) === 0 || isQuarantined(triage, failed);
+    const test = gatherAttempts(triage, failed, COUNTS[isSettled ? 'quick' : triage.policy.effort], unjudgedIn);
+    return { ...failed, ...judgeTest(test), ...countSamples(test) };
+  });
+}
+
+/** Each check runs only while everything is still excused, since only a green needs it. */
+function checkBeforeGreen(triage: PackageTriage, failures: Judgement[]): Judgement[] {
+  const cutOff = failures.some(({ test }) => isBenchmark(test ?? '')) ? null : judgeCutOff(triage);
+  if (cutOff) return [...failures, cutOff];
+  const judged = [...failures];
+  for (const check of [...(failures.length > 0 ? HIDES_NOTHING : []), judgeSkippedPackage]) {
+    if (judged.every((one) => isExcused(triage, one))) judged.push(...check(triage, failures));
+  }
+  return judged;
+}
+
+function withoutNeeds(judgement: Judgement, halt: Halt): Judgement {
+  const { test, origin, spec } = judgement;
+  return isPending(judgement) ? { test, origin, spec, verdict: 'unverified', ...halt } : { ...judgement, needs: [] };
 }
 
 /** Build tags are not read, so only the run shows that an idle TestMain was built in. */
 function isIdle({ subject: { testMain, runs } }: PackageTriage): boolean {
   return testMain === 'idle' && runs.some(({ step, result }) => step.side === 'head' && ranNothing(result));
-}
-
-function withoutReruns(triage: PackageTriage, judgements: Judgement[], halt: Halt): PackageState {
-  const halted = ({ test, origin, spec }: Judgement): Judgement => ({
-    test,
-    origin,
-    spec,
-    verdict: 'unverified',
-    ...halt,
-  });
-  return withBaseResults(
-    triage,
-    judgements.map((judgement) => (judgement.need ? halted(judgement) : judgement)),
-  );
-}
-
-function withThoroughChecks(triage: PackageTriage, judgements: Judgement[]): PackageState {
-  const isDue = triage.policy.thorough && judgements.every(({ need }) => !need);
-  return isDue ? judgeThoroughly(triage, judgements) : { judgements, checks: [] };
-}
-
-/** Each check runs only while everything is still excused, since only a green needs it. */
-function withChecksBeforeGreen(triage: PackageTriage, failures: Judgement[]): Judgement[] {
-  const areExcused = (some: Judgement[]): boolean => some.length > 0 && some.every((one) => isExcused(triage, one));
-  const cutOff = failures.some(({ test }) => isBenchmark(test ?? '')) ? null : judgeCutOff(triage);
-  if (cutOff) return [...failures, cutOff];
-  if (!areExcused(failures)) return failures;
-  const inOrder = failures.map((judgement) => withOtherTests(triage, judgement));
-  if (!areExcused(inOrder)) return inOrder;
-  const hidden = judgeHiddenFailures(triage, failures);
-  const judged = [...inOrder, ...hidden];
-  return areExcused(judged) ? [...judged, ...judgePackageFailures(triage)] : judged;
-}
-
-/** A result that a test gave alone may differ after the tests that ran before it. */
-function withOtherTests(triage: PackageTriage, judgement: Judgement): Judgement {
-  const { test, origin, spec, verdict } = judgement;
-  const check = verdict === 'flaky' ? judgePolluters : verdict === 'inherited' ? judgeOrderAtBase : null;
-  const other = check && test !== null && origin && check(...narrowedTo(triage, { test, origin, spec }));
-  return other ? { test, origin, spec, ...other } : judgement;
-}
-
-/** A test can fail at the base merely for want of what could not be supplied there. */
-function onFairBaseOnly(triage: PackageTriage, judgement: Judgement): Judgement {
-  const { test, origin, spec, verdict } = judgement;
-  if (verdict !== 'inherited' && verdict !== 'json-only') return judgement;
-  const untrusted = triage.subject.runs.find((run) => run.step.side === 'base' && run.untrusted)?.untrusted;
-  return untrusted ? { test, origin, spec, ...unverified(`fails ${atBase(triage)} too, but ${untrusted}`) } : judgement;
 }
 
 function whyBlocked([first]: HardFailureInRun[]): string {
@@ -108,12 +112,6 @@ function whyBlocked([first]: HardFailureInRun[]): string {
 function judgeHardFailure({ failure, run }: HardFailureInRun, policy: Policy): Judgement {
   const advice = failure.isTestPanic && !policy.streamOnly ? '; --rerun-panics would triage it' : '';
   const reason = `${isFirstRun(run) ? '' : 'in a later run, '}${failure.reason}${advice}`;
-  return {
-    test: failure.test,
-    origin: run,
-    verdict: failure.verdict,
-    reason,
-    output: failure.output,
-    ...(failure.isLeak && { shownAs: 'leak' }),
-  };
+  const { test, verdict, output, isLeak } = failure;
+  return { test, origin: run, verdict, reason, output, ...(isLeak && { shownAs: 'leak' }) };
 }

@@ -1,10 +1,12 @@
 import type { Evidence, PackageEvidence, Policy, Purpose, Run } from '../shared/model/evidence.js';
 import { isGreenVerdict } from '../shared/model/verdict.js';
-import { memoised, sum } from '../shared/util/collections.js';
-import { judgePackage } from './judge-package.js';
-import type { Halt, Judgement, PackageState } from './judgement.js';
+import { lazy, memoised, sum } from '../shared/util/collections.js';
+import { printsOfPasses } from './complaints.js';
+import { type Halt, judgePackage, type PackageState } from './judge-package.js';
+import type { Judgement } from './judgement.js';
 import { failedFunctions } from './observe.js';
 import { unquarantinedFunctions } from './quarantine.js';
+import { alignNames } from './subtest-names.js';
 
 export interface JudgedPackage extends PackageState {
   subject: PackageEvidence;
@@ -33,13 +35,15 @@ export function judgePackages(evidence: Evidence, policy: Policy): JudgedPackage
     const haltOfRun = haltByUser(evidence, subject, policy) ?? haltOfAll;
     // Only the first pass speaks for other packages: which later run ends first must not matter.
     const halt = haltOfRun ?? haltBy([], failures + failuresIn(subject, 'rest'), policy);
-    const key = `${subject.runs.length} ${halt?.reason} ${evidence.spentBudgets.join()}`;
+    const key = `${subject.runs.length} ${halt?.reason} ${evidence.base?.sha}`;
     const earlier = known.get(subject);
     if (earlier?.key === key && earlier.policy === policy) return earlier.judged;
     // Re-runs that began before the halt was known count for nothing.
     const kept: Purpose[] = haltOfRun ? ['first', 'baseline'] : ['first', 'rest', 'baseline'];
-    const runs = halt ? subject.runs.filter(({ step }) => kept.includes(step.purpose)) : subject.runs;
-    const state = { subject, runs, ...judgePackage({ evidence, subject: { ...subject, runs }, policy }, halt) };
+    const runs = alignNames(subject).filter(({ step }) => !halt || kept.includes(step.purpose));
+    const harmlessPrints = lazy(() => printsOfPasses(runs, evidence.roots));
+    const triage = { evidence, subject: { ...subject, runs }, policy, harmlessPrints };
+    const state = { subject, runs, ...judgePackage(triage, halt) };
     known.set(subject, { key, policy, judged: state });
     return state;
   });
@@ -71,7 +75,7 @@ function haltBy(firstRuns: Run[], failures: number, policy: Policy): Halt | null
 
 /** The user asked to stop at the first failure, so the rest begins only if nothing else keeps the run red. */
 function honourFailfast(judged: JudgedPackage[], { packages, problems }: Evidence): JudgedPackage[] {
-  const isRest = ({ need }: Judgement): boolean => need?.purpose === 'rest';
+  const isRest = ({ needs = [] }: Judgement): boolean => needs.some(({ purpose }) => purpose === 'rest');
   if (!packages.some(({ flags }) => flags.failfast)) return judged;
   const hasBegun = packages.some(({ runs }) => runs.some(({ step }) => step.purpose === 'rest'));
   const isRed = judged.some(({ judgements }) =>

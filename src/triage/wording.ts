@@ -1,7 +1,7 @@
-import { groupBy } from '../shared/util/collections.js';
 import type { Finding, PlainWord } from '../shared/model/report.js';
-import { count, listOf } from '../shared/util/text.js';
 import type { Verdict } from '../shared/model/verdict.js';
+import { groupBy } from '../shared/util/collections.js';
+import { count, listOf } from '../shared/util/text.js';
 
 const NOUNS: Record<Verdict | PlainWord, [singular: string, plural?: string]> = {
   flaky: ['flaky', 'flaky'],
@@ -10,6 +10,7 @@ const NOUNS: Record<Verdict | PlainWord, [singular: string, plural?: string]> = 
   unverified: ['unverified failure'],
   'order-dependent': ['order-dependent test'],
   'newly-flaky': ['newly flaky test'],
+  'newly-skipped': ['newly skipped package'],
   'changed-failure': ['changed failure'],
   'new-test': ['failing new test'],
   regression: ['regression'],

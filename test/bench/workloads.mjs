@@ -19,21 +19,43 @@ const failing = (command) => ({ ...command, exit: 1 });
 const filesOf = (count, make) => Object.assign({}, ...range(count).map(make));
 const LINKS_HTTP = 'var _ = http.ListenAndServe\nfunc init() { go http.NewServeMux() }';
 
+async function flakes(sandbox, gotestsum, change, what, limit) {
+  const flakesOf = (name) => Object.fromEntries(range(4).map((at) => [`TestFlake${at}`, failsOnce(name + at)]));
+  const tests = { ...goTests('a', flakesOf('a'), LINKS_HTTP), ...goTests('b', flakesOf('b'), LINKS_HTTP) };
+  sandbox.withChange(tests, { 'other/other.go': 'package other\n', ...change });
+  const commands = {
+    gotriage: gotriage('-count=1', './...'),
+    gotestsum: { words: [gotestsum, '--rerun-fails=2', '--packages=./...', '--', '-count=1'] },
+    'first pass': failing(goTest('-count=1', './...')),
+  };
+  const times = await medians(sandbox, commands, ROUNDS);
+  return [[`8 one-time flakes ${what}, against gotestsum`, times, times.gotriage / times.gotestsum, limit]];
+}
+
 export const WORKLOADS = {
   compare,
   growth,
   watch,
 
-  async flakes(sandbox, gotestsum) {
-    const flakesOf = (name) => Object.fromEntries(range(4).map((at) => [`TestFlake${at}`, failsOnce(name + at)]));
-    sandbox.withChange({ ...goTests('a', flakesOf('a'), LINKS_HTTP), ...goTests('b', flakesOf('b'), LINKS_HTTP) });
-    const commands = {
-      gotriage: gotriage('-count=1', './...'),
-      gotestsum: { words: [gotestsum, '--rerun-fails=2', '--packages=./...', '--', '-count=1'] },
-      'first pass': failing(goTest('-count=1', './...')),
-    };
-    const times = await medians(sandbox, commands, ROUNDS);
-    return [['8 one-time flakes, against gotestsum', times, times.gotriage / times.gotestsum, 0.18]];
+  flakes: (sandbox, gotestsum) => flakes(sandbox, gotestsum, {}, 'that the change misses', 0.18),
+
+  reached(sandbox, gotestsum) {
+    const change = { 'a/new.go': 'package a\n', 'b/new.go': 'package b\n' };
+    return flakes(sandbox, gotestsum, change, 'that it reaches, checks included', 0.35);
+  },
+
+  async regression(sandbox) {
+    const value = (number) => ({ 'c/c.go': `package c\n\nconst Value = ${number}\n` });
+    sandbox.withChange(
+      { ...goTests('c', { TestValue: 'if Value != 1 { t.Error("changed") }' }), ...value(1) },
+      value(2),
+    );
+    const times = await medians(
+      sandbox,
+      { checked: failing(gotriage('./c')), quick: failing(gotriage('--quick', './c')) },
+      ROUNDS,
+    );
+    return [['a plain regression, in seconds more than with --quick', times, times.checked - times.quick, 0.5]];
   },
 
   async slow(sandbox) {

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { mayBeChance, newComplaints } from '../../src/triage/failure/compare.js';
 import { causeOf, excerptOf, locationOf } from '../../src/triage/failure/describe.js';
 import { readFailure, sitesIn } from '../../src/triage/failure/read.js';
-import { failedSpecs } from '../../src/triage/failure/specs.js';
+import { failedSpecs } from '../../src/triage/failure/complaint.js';
 import { NAMES, readRecording } from '../triage/failure/recordings.mjs';
 import { fuzz, mutations } from './fuzz.js';
 

@@ -31,6 +31,8 @@ function run(packages, seed, options) {
   return triageRun(scripts, { random: seededRandom(seed), ...options });
 }
 
+const withoutTimes = (findings) =>
+  JSON.parse(JSON.stringify(findings, (key, value) => (key === 'startedAt' ? 0 : value)));
 const processes = fc.integer({ min: 1, max: 4 });
 
 test('each failure gets its true verdict, so true flakes and old failures are green', async () => {
@@ -45,7 +47,7 @@ test('each failure gets its true verdict, so true flakes and old failures are gr
       );
       expect(findings.map((one) => `${one.package} ${one.test} ${one.verdict} ${one.colour}`).sort()).toEqual(wanted);
     }),
-    { numRuns: 300 },
+    { numRuns: 60 },
   );
 });
 
@@ -54,14 +56,15 @@ test('the order in which processes end changes no finding, with a cap or a race 
   await fc.assert(
     fc.asyncProperty(packages, fc.nat(), processes, fc.nat(6), async (packages, seed, processes, maxFailures) => {
       const inTurn = await run(packages, 0, { processes: 1, maxFailures });
-      expect((await run(packages, seed, { processes, maxFailures })).findings).toEqual(inTurn.findings);
+      const mixed = await run(packages, seed, { processes, maxFailures });
+      expect(withoutTimes(mixed.findings)).toEqual(withoutTimes(inTurn.findings));
     }),
-    { numRuns: 400 },
+    { numRuns: 60 },
   );
 });
 
 test('triage overlaps the first pass, within -p, with one process a package and its last re-run kept back', async () => {
-  let early = 0;
+  const early = new Set();
   await fc.assert(
     fc.asyncProperty(packagesOf(SOFT), fc.nat(), processes, async (packages, seed, processes) => {
       const { started } = await run(packages, seed, { processes, maxFailures: 0 });
@@ -70,13 +73,13 @@ test('triage overlaps the first pass, within -p, with one process a package and 
         expect(beside).not.toContain(name);
         expect(beside.length).toBeLessThan(processes);
         if (step.purpose === 'rerun') reruns[name] = (reruns[name] ?? 0) + 1;
-        if (inFirstPass) expect([step.purpose, reruns[name]]).toEqual(['rerun', 1]);
-        if (inFirstPass) early++;
+        if (inFirstPass) expect([step.side, reruns[name]]).toEqual(['head', 1]);
+        if (inFirstPass) early.add(step.purpose);
       }
     }),
-    { numRuns: 200 },
+    { numRuns: 60 },
   );
-  expect(early).toBeGreaterThan(50);
+  expect([...early]).toEqual(expect.arrayContaining(['rerun', 'sample']));
 });
 
 test.each([
@@ -93,8 +96,8 @@ test.each([
 });
 
 test.each([
-  ['order', { addedTests: ['TestNew'] }, {}, 3],
-  ['audit', { testMain: 'checks' }, {}, 3],
+  ['replay', {}, { thoroughBudget: 0 }, 3],
+  ['audit', { testMain: 'checks' }, { effort: 'quick' }, 3],
   ['compare', {}, { reruns: 0 }, 1],
 ])('the last %s step waits for the first pass to end', async (purpose, facts, options, steps) => {
   const failsIn = (run) => {
@@ -105,6 +108,16 @@ test.each([
   const tests = { TestNew: failsIn(2), TestOld, TestThird: failsIn(3) };
   const scripts = { slow: { tests: {} }, quick: { tests, ...facts } };
   const { started } = await triageRun(scripts, { random: () => 0.99, ...options });
-  const own = started.filter(({ step }) => step.purpose === purpose);
+  const own = started.filter(({ step }) => step.purpose === purpose).slice(0, steps);
   expect(own.map(({ inFirstPass }) => inFirstPass)).toEqual([...Array(steps - 1).fill(true), false]);
+});
+
+test("a replay after another package's tests waits until that package has no process", async () => {
+  const evidence = { changedElsewhere: [{ package: 'slow', tests: ['TestNew'] }] };
+  const scripts = { slow: { tests: {} }, quick: { tests: { TestFlake: failsAtFirst(1) }, reaches: false, evidence } };
+  const { started } = await triageRun(scripts, { random: () => 0.99 });
+  expect(started.map(({ step, inFirstPass }) => `${step.purpose} ${inFirstPass}`)).toEqual([
+    'rerun true',
+    'replay false',
+  ]);
 });

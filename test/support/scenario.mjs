@@ -1,7 +1,7 @@
 // The format is described in testdata/scenarios/README.md.
 import fs from 'node:fs';
 import path from 'node:path';
-import { PROJECT, Sandbox } from './sandbox.mjs';
+import { findingsOf, PROJECT, Sandbox } from './sandbox.mjs';
 
 export function readScenarios(kind) {
   const dir = path.join(PROJECT, 'testdata', 'scenarios', kind);
@@ -30,4 +30,19 @@ export function build({ layers, all }) {
     sandbox.env[name] = value;
   }
   return sandbox;
+}
+
+/** For a shell. */
+export function commandLineOf({ one }) {
+  return [one('flags'), one('go'), one('packages', './...'), one('tail')].join(' ');
+}
+
+/** The findings that a scenario wants and a report lacks, and those that it does not want. */
+export function findMismatches({ all }, report) {
+  const found = findingsOf(report);
+  const wanted = all('finding').map((pattern) => new RegExp(`^(?:${pattern})$`));
+  return [
+    ...wanted.filter((pattern) => !found.some((finding) => pattern.test(finding))).map((pattern) => `no ${pattern}`),
+    ...found.filter((finding) => !wanted.some((pattern) => pattern.test(finding))),
+  ];
 }

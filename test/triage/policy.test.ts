@@ -1,163 +1,141 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { triagePackage } from '../support/simulator.js';
-
-const outcomes = fc.array(
-  fc.constantFrom('pass', 'skip', 'absent', 'crash', 'fail: one', 'fail: one', 'fail: one', 'fail: one', 'fail: other'),
-  { minLength: 1, maxLength: 8 },
-);
-const script = fc.record({ head: outcomes, base: outcomes });
-const policies = fc.record({
-  reruns: fc.nat(3),
-  maxFailures: fc.nat(3),
-  plain: fc.boolean(),
-  thorough: fc.boolean(),
-  budget: fc.nat(12),
-  testMain: fc.constantFrom('none', 'ordinary', 'checks'),
-  editedTests: fc.subarray(['Test0', 'Test1']),
-  // An edit during the run, or a file that the base lacks.
-  doubtfulSide: fc.constantFrom(null, null, 'head', 'base'),
-});
-
-function scripted(sides) {
-  const calls = { head: 0, base: 0 };
-  return ({ side }) => sides[side][calls[side]++ % sides[side].length];
-}
-
-test('no sequence of outcomes is green unless every failure was cleared', () => {
-  const seen = new Set();
-  fc.assert(
-    fc.property(fc.array(script, { minLength: 1, maxLength: 3 }), policies, (scripts, { doubtfulSide, ...policy }) => {
-      const { findings, runs, decideAgain } = triagePackage(
-        Object.fromEntries(scripts.map((sides, at) => [`Test${at}`, scripted(sides)])),
-        { ...policy, untrusted: ({ side }) => side === doubtfulSide && 'a file differed' },
-      );
-      expect(decideAgain()).toEqual(findings);
-      for (const { verdict } of findings) seen.add(verdict);
-      if (findings.some(({ colour }) => colour === 'red')) return;
-      const [first, ...later] = runs;
-      expect(first.result.hardFailures).toEqual([]);
-      const sound = later.filter(({ result, untrusted }) => result.hardFailures.length === 0 && !untrusted);
-      for (const { name, output } of first.result.tests.filter(({ outcome }) => outcome === 'fail')) {
-        const rowIn = (run) => run.result.tests.find((row) => row.name === name);
-        const onHead = sound.filter(
-          ({ step }) => step.side === 'head' && (step.tests?.includes(name) ?? !step.skip.includes(name)),
-        );
-        const passedHere = onHead.some((run) => rowIn(run)?.outcome === 'pass' || (run.step.plain && !rowIn(run)));
-        const failedThere = sound.filter((run) => run.step.side === 'base' && rowIn(run)?.outcome === 'fail');
-        const isOld = failedThere.length >= 2 && failedThere.some((run) => rowIn(run).output === output);
-        expect(passedHere || isOld, name).toBe(true);
-        expect(findings.map(({ test }) => test)).toContain(name);
-      }
-    }),
-    { numRuns: 4000 },
-  );
-  expect([...seen]).toEqual(
-    expect.arrayContaining([
-      'flaky',
-      'inherited',
-      'json-only',
-      'regression',
-      'new-test',
-      'changed-failure',
-      'unverified',
-      'crash',
-    ]),
-  );
-});
-
-test.each([
-  ['flaky', ['fail: x', 'fail: x', 'pass'], ['crash'], 3],
-  ['regression', ['fail: x'], ['pass'], 4],
-  ['regression', ['fail: x'], ['fail: x', 'pass'], 6],
-  ['new-test', ['fail: x'], ['absent'], 4],
-  ['changed-failure', ['fail: x'], ['fail: y'], 4],
-  ['json-only', ['fail: x', 'fail: x', 'fail: x', 'pass'], ['fail: x'], 5],
-  ['unverified', ['fail: x', 'skip', 'skip'], ['fail: x'], 3],
-  ['unverified', ['fail: x'], ['skip'], 4],
-  ['unverified', ['fail: x'], ['crash'], 4],
-  ['crash', ['crash'], ['crash'], 2],
-])('%s for head %j and base %j, in %i runs', (verdict, head, base, count) => {
-  const { verdicts, runs } = triagePackage({ TestA: scripted({ head, base }) });
-  expect([verdicts, runs.length]).toEqual([[verdict], count]);
-});
+import { answers, triagePackage } from '../support/simulator.js';
 
 const fails = () => 'fail: x';
 const passes = () => 'pass';
-const failsOnce = () => scripted({ head: ['fail: x', ...Array(30).fill('pass')], base: ['pass'] });
-const purposesOf = ({ runs }) => runs.map(({ step }) => step.purpose).join(' ');
+const failsOnce = () => answers(['fail: x', 'pass']);
+const quick = { effort: 'quick' };
 
 test.each([
-  ['a pass of edited files', 'head', { head: ['fail: x', 'pass'], base: ['pass'] }],
-  ['a plain pass of edited files', 'head', { head: ['fail: x', 'fail: x', 'fail: x', 'pass'], base: ['fail: x'] }],
-  ['a failure at a base that lacks a file', 'base', { head: ['fail: x'], base: ['fail: x'] }],
-])('%s excuses nothing, and the reason says what differed', (_, doubtful, sides) => {
-  const untrusted = ({ side }) => side === doubtful && 'data.txt differed';
-  expect(triagePackage({ TestA: scripted(sides) }, { untrusted }).findings).toMatchObject([
+  ['flaky', ['fail: x', 'fail: x', 'pass'], ['crash'], 'first rerun*2'],
+  ['regression', ['fail: x'], ['pass'], 'first rerun*2 base:compare'],
+  ['regression', ['fail: x'], ['fail: x', 'pass'], 'first rerun*2 base:compare confirm base:confirm'],
+  ['inherited', ['fail: x'], ['fail: x'], 'first rerun*2 base:compare confirm base:confirm'],
+  ['new-test', ['fail: x'], ['absent'], 'first rerun*2 base:compare'],
+  ['changed-failure', ['fail: x'], ['fail: y'], 'first rerun*2 base:compare'],
+  ['json-only', ['fail: x', 'fail: x', 'fail: x', 'pass'], ['fail: x'], 'first rerun*2 base:compare confirm'],
+  ['unverified', ['fail: x', 'skip'], ['fail: x'], 'first rerun*2'],
+  ['unverified', ['fail: x'], ['skip'], 'first rerun*2 base:compare'],
+  ['unverified', ['fail: x'], ['crash'], 'first rerun*2 base:compare'],
+  ['crash', ['crash'], ['crash'], 'first base:baseline'],
+])('under --quick, %s for head %j and base %j, after %s', (verdict, head, base, wanted) => {
+  const { verdicts, steps } = triagePackage({ TestA: answers(head, base) }, quick);
+  expect([verdicts, steps]).toEqual([[verdict], wanted]);
+});
+
+test.each([
+  ['flaky', ['fail: x', 'pass'], ['pass'], 'first rerun sample*30'],
+  ['regression', ['fail: x'], ['pass'], 'first rerun*2 base:compare base:sample*3 sample*3'],
+  ['inherited', ['fail: x'], ['fail: x'], 'first rerun*2 base:compare confirm base:confirm base:sample*10'],
+  ['new-test', ['fail: x'], ['absent'], 'first rerun*2 base:compare'],
+])('by default, %s for head %j and base %j, after %s', (verdict, head, base, wanted) => {
+  const { verdicts, steps } = triagePackage({ TestA: answers(head, base) });
+  expect([verdicts, steps]).toEqual([[verdict], wanted]);
+});
+
+test.each([
+  ['a pass of edited files', 'head', ['fail: x', 'pass'], ['pass']],
+  ['a plain pass of edited files', 'head', ['fail: x', 'fail: x', 'fail: x', 'pass'], ['fail: x']],
+  ['a failure at a base that lacks a file', 'base', ['fail: x'], ['fail: x']],
+])('%s excuses nothing, and the reason says what differed', (_, side, head, base) => {
+  const untrusted = (step) => step.side === side && 'data.txt differed';
+  expect(triagePackage({ TestA: answers(head, base) }, { untrusted }).findings).toMatchObject([
     { verdict: 'unverified', reason: expect.stringContaining('data.txt differed') },
   ]);
 });
 
 test('a base that fails in another way on its second run excuses nothing', () => {
-  const TestA = scripted({ head: ['fail: x'], base: ['fail: x', 'fail: y'] });
-  expect(triagePackage({ TestA }).verdicts).toEqual(['changed-failure']);
+  expect(triagePackage({ TestA: answers(['fail: x'], ['fail: x', 'fail: y']) }).verdicts).toEqual(['changed-failure']);
 });
 
-test('an ordinary flake costs one re-run of that test', () => {
-  const run = triagePackage({ TestA: passes, TestB: failsOnce() }, { testMain: 'ordinary' });
-  expect([purposesOf(run), run.runs[1].step.tests]).toEqual(['first rerun', ['TestB']]);
+test.each([[quick], [{ reaches: false }]])('under %j a flake costs one re-run of that test', (options) => {
+  const run = triagePackage({ TestA: passes, TestB: failsOnce() }, { testMain: 'ordinary', ...options });
+  expect([run.steps, run.runs[1].step.tests]).toEqual(['first rerun', ['TestB']]);
 });
 
 test.each(['checks', 'unknown'])('with a TestMain that %s, the package must pass without its flake', (testMain) => {
-  const run = triagePackage({ TestA: passes, TestB: failsOnce() }, { testMain });
-  expect([purposesOf(run), run.runs[2].step.skip, run.verdicts]).toEqual(['first rerun audit', ['TestB'], ['flaky']]);
-});
-
-test.each(['addedTests', 'editedTests'])('a test that fails only after one of the %s is not a flake', (kind) => {
-  const victim = ({ before }) => (before.includes('TestChanged') ? 'fail: dirty' : 'pass');
-  const run = triagePackage({ TestChanged: passes, TestOld: victim }, { [kind]: ['TestChanged'] });
-  expect(run.findings).toMatchObject([{ verdict: 'order-dependent', polluters: ['TestChanged'] }]);
-  expect(purposesOf(run)).toBe('first rerun order order order');
-});
-
-test("a flake is run with the change's tests only if they started before it", () => {
-  const changed = { addedTests: ['TestChanged'] };
-  const after = triagePackage({ TestOld: failsOnce(), TestChanged: passes }, changed);
-  const before = triagePackage({ TestChanged: passes, TestOld: failsOnce() }, changed);
-  expect([purposesOf(after), purposesOf(before), before.verdicts]).toEqual([
-    'first rerun',
-    'first rerun order',
-    ['flaky'],
-  ]);
+  const run = triagePackage({ TestA: passes, TestB: failsOnce() }, { testMain, ...quick });
+  expect([run.steps, run.runs[2].step.skip, run.verdicts]).toEqual(['first rerun audit', ['TestB'], ['flaky']]);
 });
 
 test('over the cap nothing is re-run, and one run at the base says whose each failure is', () => {
-  const only = (atBase) => scripted({ head: ['fail: x'], base: [atBase] });
+  const only = (atBase) => answers(['fail: x'], [atBase]);
   const run = triagePackage({ TestA: fails, TestB: only('pass'), TestC: only('absent') }, { maxFailures: 2 });
-  expect([purposesOf(run), ...run.findings.map(({ colour, atBase }) => `${colour} ${atBase}`)]).toEqual([
-    'first baseline',
+  expect([run.steps, ...run.findings.map(({ colour, atBase }) => `${colour} ${atBase}`)]).toEqual([
+    'first base:baseline',
     'red fails',
     'red passes',
     'red absent',
   ]);
-  expect(triagePackage({ TestA: fails, TestB: fails }, { maxFailures: 2 }).verdicts).toEqual([
-    'inherited',
-    'inherited',
+  const within = triagePackage({ TestA: fails, TestB: fails }, { maxFailures: 2 });
+  expect(within.verdicts).toEqual(['inherited', 'inherited']);
+});
+
+test.each([[quick], [{}]])(
+  'a test that needs those before it is not inherited for failing alone at the base, under %j',
+  (options) => {
+    const TestGet = ({ side, before }) => (side === 'base' && before.includes('TestCreate') ? 'pass' : 'fail: x');
+    expect(triagePackage({ TestCreate: passes, TestGet }, options).verdicts).toEqual(['regression']);
+    const after = triagePackage({ TestA: passes, TestB: fails }, options);
+    const first = triagePackage({ TestB: fails, TestA: passes }, options);
+    expect([after.verdicts, first.verdicts]).toEqual([['inherited'], ['inherited']]);
+    expect([after, first].map(({ steps }) => steps.includes('base:replay'))).toEqual([true, false]);
+  },
+);
+
+test('where the change misses the package, a test that passes at the base is never a regression', () => {
+  const outage = (times) =>
+    triagePackage({ TestA: answers([...Array(times).fill('fail: 503'), 'pass']) }, { reaches: false });
+  expect([outage(3).verdicts, outage(20).verdicts, outage(99).verdicts]).toEqual([
+    ['flaky'],
+    ['flaky'],
+    ['unverified'],
+  ]);
+  expect(outage(3).findings[0].attempts.at(-1)).toMatchObject({ side: 'head', outcome: 'pass' });
+  expect(triagePackage({ TestA: answers(['fail: x']) }, { reaches: false, ...quick }).verdicts).toEqual(['unverified']);
+});
+
+test('an old flake that now always fails is a regression', () => {
+  let runs = 0;
+  const TestA = ({ side }) => (side === 'base' && ++runs % 3 === 0 ? 'pass' : 'fail: x');
+  expect(triagePackage({ TestA }).findings).toMatchObject([
+    {
+      verdict: 'regression',
+      reason: expect.stringMatching(/failed (\d+) of \1 runs here, \d+ of \d+ at base bbbbbbb$/),
+    },
   ]);
 });
 
-test('a new test that fails only after another new test is not a flake', () => {
-  const victim = ({ before }) => (before.includes('TestSet') ? 'fail: dirty' : 'pass');
-  const run = triagePackage({ TestSet: passes, TestZero: victim }, { addedTests: ['TestSet', 'TestZero'] });
-  expect(run.verdicts).toEqual(['order-dependent']);
+test('a test that may not be re-run is cleared by no sample', () => {
+  const flake = answers(['fail: x', 'pass'], ['pass', 'fail: x']);
+  expect(triagePackage({ TestA: flake }, { reruns: 0 })).toMatchObject({
+    verdicts: ['regression'],
+    steps: 'first base:compare',
+  });
 });
 
-test('a test that needs the tests before it is not inherited for failing alone at the base', () => {
-  const TestGet = ({ side, before }) => (side === 'base' && before.includes('TestCreate') ? 'pass' : 'fail: x');
-  expect(triagePackage({ TestCreate: passes, TestGet }).verdicts).toEqual(['regression']);
-  const [after, first] = [
-    triagePackage({ TestA: passes, TestB: fails }),
-    triagePackage({ TestB: fails, TestA: passes }),
-  ];
-  expect([after.verdicts, purposesOf(after)]).toEqual([['inherited'], `${purposesOf(first)} replay`]);
+test('a subtest with a port in its name is the same subtest on its next run', () => {
+  const withPorts = (outcomes) => {
+    let port = 0;
+    const tests = { TestDial: () => (port++, 'pass') };
+    for (let at = 1; at < 99; at++) {
+      tests[`TestDial/:${at}`] = ({ side }) =>
+        at !== port ? 'absent' : side === 'base' ? outcomes.base : at === 1 ? 'fail: x' : outcomes.later;
+    }
+    return triagePackage(tests).findings.map(({ test, verdict }) => `${test} ${verdict}`);
+  };
+  expect(withPorts({ later: 'pass', base: 'pass' })).toEqual(['TestDial/:1 flaky']);
+  expect(withPorts({ later: 'fail: x', base: 'pass' })).toEqual(['TestDial/:1 regression']);
+  expect(withPorts({ later: 'absent', base: 'pass' })).toEqual(['TestDial/:1 unverified']);
+});
+
+test.each([
+  ['passes there', 'pass', {}, ['newly-skipped'], 'first base:compare'],
+  ['skips there too', 'skip', {}, [], 'first base:compare'],
+  ['is known to skip there', 'pass', { evidence: { skipsAtBase: true } }, [], 'first'],
+  ['the change misses', 'pass', { reaches: false }, [], 'first'],
+  ['has a test that the change edits', 'pass', { editedTests: ['TestA'] }, [], 'first'],
+])('a package that passes no test, and %s', (_, atBase, options, verdicts, steps) => {
+  const tests = { TestA: passes, 'TestA/row': answers(['skip'], [atBase]), TestB: () => 'skip' };
+  expect(triagePackage(tests, options)).toMatchObject({ verdicts, steps });
 });

@@ -18,7 +18,13 @@ test.each([
   [['fail: reset'], undefined, {}, 'regression green quarantined'],
   [['fail: Reset by peer'], '(?i)^reset', {}, 'regression green quarantined'],
   [['fail: reset'], 'reset', { reruns: 0 }, 'regression green quarantined'],
-  [['fail: reset'], 'reset', { streamOnly: true }, 'unverified green quarantined'],
+  [['fail: reset'], 'reset', { streamOnly: true, evidence: { notInStream: null } }, 'unverified green quarantined'],
+  [['fail: reset'], 'reset', { streamOnly: true, evidence: { notInStream: 'TestTax' } }, 'unverified red'],
+  [['fail: reset'], 'reset', { streamOnly: true }, 'unverified red'],
+  [['fail: test panicked: reset'], undefined, {}, 'crash red'],
+  [['fail: test panicked: reset'], undefined, { rerunPanics: true }, 'regression red'],
+  [['fail: reset\nwrong checksum'], 'reset', {}, 'regression red'],
+  [['fail: reset\nreset again'], 'reset', {}, 'regression green quarantined'],
   [['fail: reset', 'pass'], 'reset', { failOn: ['flaky'] }, 'flaky green quarantined'],
   [['fail: reset'], 'reset', { failOn: ['quarantined'] }, 'regression red quarantined'],
   [['fail: checksum'], 'reset', {}, 'regression red'],
@@ -37,8 +43,20 @@ test.each([
   ['pass', 'TestUpload/large', 'unverified green quarantined'],
   ['skip', 'TestUpload', 'unverified green quarantined'],
 ])('a subtest that no re-run reaches, as its parent ends in %s, under a rule for %s is %s', (later, name, expected) => {
-  const tests = { TestUpload: onHead('fail: no bucket', later), 'TestUpload/large': onHead('fail: reset') };
+  const tests = { TestUpload: onHead('pass', later), 'TestUpload/large': onHead('fail: reset', 'absent') };
   expect(outcomeOf(tests, { rules: [quarantine(name)] })).toEqual([expected]);
+});
+
+test('a stream in which a test starts after a failure had no -failfast', () => {
+  const tests = { TestUpload: onHead('fail: reset'), TestTax: onHead('pass') };
+  expect(outcomeOf(tests, { streamOnly: true, rules: [quarantine('TestUpload')] })).toEqual([
+    'unverified green quarantined',
+  ]);
+});
+
+test('a print that passing tests make too need not meet the match', () => {
+  const tests = { TestStart: onHead('pass: \nlistening'), TestUpload: onHead('fail: reset\nlistening') };
+  expect(outcomeOf(tests, { rules: [quarantine('TestUpload', 'reset')] })).toEqual(['regression green quarantined']);
 });
 
 test('a quarantine covers no other name, and its failures do not count towards the cap', () => {
@@ -63,7 +81,7 @@ test('a quarantine leaves every other failure at least as red as it was, and no 
       expect(runs[0].result.hardFailures).toEqual([]);
       if (other[0].startsWith('fail')) expect(findings.find(({ test }) => test === 'TestOther').verdict).toBe('flaky');
       if (findings.length > 0 && policy.testMain === 'checks') {
-        expect(runs.map(({ step }) => step.purpose)).toContain('audit');
+        expect(runs.slice(1).some(({ step, result }) => step.tests === null && result.outcome === 'pass')).toBe(true);
       }
     }),
   );
@@ -78,7 +96,7 @@ test('the first rule that names a test and sets a value gives it', () => {
   const fails = (times) => onHead(...Array(times).fill('fail: a'), 'pass');
   const { findings, runs } = triagePackage(
     { TestSlow: fails(2), TestStrict: fails(1), TestOther: fails(4) },
-    { rules },
+    { rules, effort: 'quick' },
   );
   expect(findings.map(({ test, verdict }) => `${test} ${verdict}`)).toEqual([
     'TestSlow flaky',

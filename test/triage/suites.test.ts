@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
 import { readFailure } from '../../src/triage/failure/read.js';
-import { passedIn } from '../../src/triage/failure/specs.js';
+import { passedIn } from '../../src/triage/failure/complaint.js';
 import { emptyResult } from '../../src/shared/model/results.js';
 import { decide } from '../../src/triage/decide.js';
 import { nextSteps } from '../../src/triage/next-steps.js';
+import { ginkgoText } from '../support/scripted-go.js';
+import { POLICY as SIMULATED } from '../support/simulator.js';
 
-const POLICY = { reruns: 2, maxFailures: 10, abortOnRace: true, plain: false, failOn: [] };
+const POLICY = { ...SIMULATED, effort: 'quick' };
 const LINES = Object.fromEntries(
   [1, 2].map((line) => [`a_test.go:${line}`, { file: 'a_test.go', line, call: 'error' }]),
 );
@@ -28,20 +30,9 @@ function triage(perform) {
   return { findings, verdicts: findings.map(({ test, spec, verdict }) => `${spec ?? test} ${verdict}`).sort() };
 }
 
-/** The parts of Ginkgo's text that are read; testdata/failures has the whole. */
 function ginkgo({ plain, seed }, failing, { notRun = 0, drawn = seed?.value ?? 7 } = {}) {
-  const rule = '-'.repeat(30);
-  const specs = Object.entries(failing).filter(([, message]) => message);
-  const text = [
-    `Running Suite: Cart - /p\nRandom Seed: ${drawn}\n\nWill run 9 of 9 specs`,
-    ...specs.map(
-      ([, message]) => `${rule}\n• [FAILED] [0.1 seconds]\n  [FAILED] ${message}\n  In [It] at: a_test.go:1 @ now`,
-    ),
-    ...(specs.length > 0 ? [`${rule}\nSummarizing ${specs.length} Failures:`] : []),
-    ...specs.map(([name]) => `  [FAIL] ${name}`),
-    `Ran ${9 - notRun} of 9 Specs in 0.1 seconds\n${specs.length > 0 ? 'FAIL' : 'SUCCESS'}! -- totals\n`,
-  ].join('\n');
-  const outcome = specs.length > 0 ? 'fail' : 'pass';
+  const text = ginkgoText(failing, 9, 9 - notRun, drawn);
+  const outcome = Object.values(failing).some(Boolean) ? 'fail' : 'pass';
   return [{ name: 'TestCart', outcome, elapsed: 0, ...(plain ? { output: '', nearby: text } : { output: text }) }];
 }
 
@@ -123,6 +114,17 @@ test.each([
   expect(triage((step) => [result('TestA', 'fail', '', { nearby: nearby(step) })]).verdicts).toEqual([
     `TestA ${verdict}`,
   ]);
+});
+
+test.each([
+  ['the clock is slow\n', 'inherited'],
+  ['the clock is slow\nout of balance\n', 'changed-failure'],
+])('what Go files under a parallel sibling counts beside a known complaint: %j', (onHead, verdict) => {
+  const perform = ({ side, skip }) =>
+    skip.length > 0
+      ? []
+      : [result('TestA', 'fail', error(1, 'old'), { nearby: side === 'head' ? onHead : 'the clock is slow\n' })];
+  expect(triage(perform).verdicts).toEqual([`TestA ${verdict}`]);
 });
 
 test('a test that now fails silently, before its old complaint, fails differently', () => {

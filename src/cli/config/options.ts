@@ -125,11 +125,17 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     meaning: `green findings to treat as red: ${EXCUSES.join(', ')}`,
   },
   plain: { ...triage, ...off, meaning: 'run tests as plain go test does, without the side effects of -json' },
+  quick: {
+    ...triage,
+    ...off,
+    meaning: 'let a pass on a re-run clear a failure, with no check of test order or failure rates',
+    brief: 'let a pass on a re-run clear a failure',
+  },
   thorough: {
     ...triage,
     ...off,
-    meaning: 'also check failure rates, test order and the tests that the change adds',
-    brief: 'also check failure rates and test order',
+    meaning: 'look for smaller rises in failure rates, in every package, and repeat the tests that the change adds',
+    brief: 'look harder, and repeat new tests',
   },
   'thorough-budget': {
     ...triage,
@@ -137,7 +143,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     default: 120,
     shownDefault: '2m',
     placeholder: 'DURATION',
-    meaning: 'the time that --thorough may add',
+    meaning: 'the time that the checks may add once a test has failed again, or with --thorough',
   },
   watch: {
     ...fixing,

@@ -36,7 +36,18 @@ export async function loadSettings({ flags, env, dir, root }: SettingsRequest): 
   apply(settings, file?.options ?? [], 'file', path.dirname(configFile ?? ''));
   apply(settings, variables, 'environment', '.');
   apply(settings, flags, 'flag', '.');
+  chooseEffort(settings);
   return settings;
+}
+
+/** --quick and --thorough exclude each other, so the one from the stronger source stands. */
+function chooseEffort({ options, sources, origins }: Settings): void {
+  if (!options.quick || !options.thorough) return;
+  if (sources.quick === sources.thorough) {
+    throw new UserError(`${origins.quick} and ${origins.thorough} ask for opposite things; give one`);
+  }
+  const isQuickStronger = sources.quick === 'flag' || sources.thorough === 'file';
+  options[isQuickStronger ? 'thorough' : 'quick'] = false;
 }
 
 /** Variables with our prefix may be the user's own, so a near miss is only a warning. */

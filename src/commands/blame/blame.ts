@@ -8,7 +8,7 @@ import { lazy, unique } from '../../shared/util/collections.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { count, shortSha } from '../../shared/util/text.js';
 import { seedIn } from '../../triage/failure/read.js';
-import { outputOf } from '../../triage/run-failures.js';
+import { outputOf } from '../../triage/describe.js';
 import { CommitRunner, type RunnerContext } from './commit-runner.js';
 import { type Culprit, describeCulprit } from './culprit.js';
 import type { FailingPackage } from './first-failures.js';

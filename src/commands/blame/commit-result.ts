@@ -5,7 +5,7 @@ import { newComplaints } from '../../triage/failure/compare.js';
 import type { Failure } from '../../triage/failure/complaint.js';
 import { compileErrorIn } from '../../triage/failure/hard.js';
 import { hasPassed, observe, ranNormally } from '../../triage/observe.js';
-import { complaintsOf, failuresIn, type RunFailure } from '../../triage/run-failures.js';
+import { complaintsOf, failuresIn, type RunFailure } from '../../triage/describe.js';
 import { compareRuns } from '../../triage/same-failure.js';
 import { narrowedRun } from '../../triage/specs.js';
 import type { Suspect } from './odds.js';

@@ -1,7 +1,7 @@
 import type { CommitSummary, LoggedCommit } from '../../git/log.js';
 import type { Location } from '../../shared/model/results.js';
 import { count, firstLine, shortSha } from '../../shared/util/text.js';
-import { describe, outputOf, type RunFailure } from '../../triage/run-failures.js';
+import { describe, outputOf, type RunFailure } from '../../triage/describe.js';
 import type { CommitResult } from './commit-result.js';
 import { type Range, rangeLeft } from './next-move.js';
 import type { Line, Trace } from './trace.js';

@@ -8,7 +8,7 @@ import { UserError } from '../../shared/util/errors.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { firstLine } from '../../shared/util/text.js';
 import { hasPassed } from '../../triage/observe.js';
-import { failuresIn, type RunFailure } from '../../triage/run-failures.js';
+import { failuresIn, type RunFailure } from '../../triage/describe.js';
 import type { CommitRunner, RunnerContext } from './commit-runner.js';
 
 /** A package with failures at the start, as it is to be run at every commit. */

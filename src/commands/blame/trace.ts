@@ -1,6 +1,6 @@
 import type { LoggedCommit } from '../../git/log.js';
 import type { Run } from '../../shared/model/evidence.js';
-import type { RunFailure } from '../../triage/run-failures.js';
+import type { RunFailure } from '../../triage/describe.js';
 import {
   addOutcomes,
   type Attempts,

@@ -58,6 +58,7 @@ export function mergeReports({ plan, files, failOn, labels: wanted = [], own }: 
     elapsed: Math.round(endedAt - startedAt) / 1000,
     interrupted: null,
     thorough: reports.some((report) => report.thorough),
+    ...(reports.some((report) => report.quick) && { quick: true }),
     failuresOnly,
     counts,
     findings,

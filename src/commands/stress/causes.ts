@@ -5,7 +5,7 @@ import type { Location } from '../../shared/model/results.js';
 import { runsToSee } from '../../shared/util/statistics.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { seedIn } from '../../triage/failure/read.js';
-import { describe, failuresIn, outputOf, type RunFailure } from '../../triage/run-failures.js';
+import { describe, failuresIn, outputOf, type RunFailure } from '../../triage/describe.js';
 import { asStressCommand } from '../../triage/wording.js';
 
 export interface Cause {

@@ -37,7 +37,7 @@ export function fixingMode(settings: Settings): RunMode {
     ...ordinary,
     policy: {
       ...ordinary.policy,
-      thorough: false,
+      effort: options.quick ? 'quick' : 'default',
       reruns: sources['rerun-failed'] === 'flag' ? options['rerun-failed'] : 0,
     },
     base: sources.base === 'flag' ? ordinary.base : NO_BASE,

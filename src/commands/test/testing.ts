@@ -131,7 +131,6 @@ export async function runAndTriage(run: OpenRun, { jobs }: Scope): Promise<RunOu
   } = run;
   const { root, project, settings, lifetime, warn } = run.setup;
   const { rulesOf, addedQuarantines } = await loadRules(run);
-  const history = policy.thorough ? await run.openHistory() : null;
   const request: TestRequest = {
     jobs: await bypassStaleCaches(jobs, {
       project,
@@ -148,7 +147,7 @@ export async function runAndTriage(run: OpenRun, { jobs }: Scope): Promise<RunOu
     linkedRoots: linkedRoots(root, command.env),
     findReaching: reachingFiles(project, command, lifetime.signal),
     rulesOf,
-    cleanRunsOf: history?.countCleanRuns.bind(history),
+    cleanRunsOf: async (importPath, tests) => (await run.openHistory()).countCleanRuns(importPath, tests),
     output,
     warn,
   };
@@ -209,7 +208,8 @@ export async function describeRun(run: OpenRun, scope: Scope, outcome: RunOutcom
     startedAt,
     elapsed: (Date.now() - startedAt) / 1000,
     interrupted: lifetime.stoppedBy,
-    thorough: policy.thorough && !policy.streamOnly,
+    thorough: policy.effort === 'thorough' && !policy.streamOnly,
+    ...(policy.effort === 'quick' && { quick: true }),
     warnings,
     ...(options.label !== null && { label: options.label }),
     ...(addedQuarantines.length > 0 && { addedQuarantines }),

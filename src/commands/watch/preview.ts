@@ -43,5 +43,5 @@ export async function previewFailures(setup: Setup, { args, mode }: RunRequest, 
 
 /** A preview is a first pass alone, whatever the command line asks for. */
 function previewMode(mode: RunMode): RunMode {
-  return { ...mode, policy: { ...mode.policy, reruns: 0, thorough: false, firstPassOnly: true }, base: NO_BASE };
+  return { ...mode, policy: { ...mode.policy, reruns: 0, effort: 'quick', firstPassOnly: true }, base: NO_BASE };
 }

@@ -38,7 +38,7 @@ export function findHardFailures(ending: Ending): HardFailure[] {
   return stop && !explainedByRace ? [...races, stop] : races;
 }
 
-function findRaces({ failures, unfinished, text, outcome }: Ending): HardFailure[] {
+function findRaces({ failures, unfinished, text, epilogue, outcome }: Ending): HardFailure[] {
   const raced = failures.filter((test) => RACE_IN_TEST.test(test.output ?? ''));
   const leaves = new Set(deepest(raced.map((test) => test.name)));
   const reason = 'the race detector found a data race while it ran';
@@ -48,7 +48,8 @@ function findRaces({ failures, unfinished, text, outcome }: Ending): HardFailure
       .map((test) => ({ verdict: 'race', test: test.name, reason, output: (test.nearby ?? '') + (test.output ?? '') }));
   }
   const output = text + outputOf(unfinished);
-  if (outcome === 'pass' || !RACE_OUTSIDE.test(output)) return [];
+  // A test may print a race on purpose and pass. After the PASS line none can, and test2json misses the exit code.
+  if (!RACE_OUTSIDE.test(outcome === 'pass' ? epilogue : output)) return [];
   return [
     {
       verdict: 'race',

@@ -23,7 +23,7 @@ export class EarlierRuns {
     return history && knownOnDefaultBranch(history, name);
   }
 
-  /** For --thorough: how often each of these tests ran on the default branch, if it never failed there. */
+  /** How often each of these tests ran on the default branch, if it never failed there. */
   countCleanRuns(importPath: string, tests: string[]): Record<string, number> {
     return Object.fromEntries(
       tests.flatMap((test) => {

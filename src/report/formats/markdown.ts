@@ -7,7 +7,7 @@ import { type Cause, causesOf, type Fit, fitCauses } from './causes.js';
 import { code, fenced, sentence } from './escape.js';
 import { baseExcerpt, headExcerpt } from './excerpt.js';
 import { causeNotes } from './history-wording.js';
-import { baseLine, fullReason, thoroughHint, totals } from './wording.js';
+import { baseLine, fullReason, quickHint, totals } from './wording.js';
 
 /** GitHub refuses a comment above 65,536 characters. This is also far below a step summary's 1 MiB. */
 const MOST_CHARACTERS = 60_000;
@@ -27,7 +27,7 @@ export function markdownReport(report: Report): string {
     `${totals(report)}${report.leg ? `, in leg ${report.leg.name}` : ''}${labels.length > 0 ? `, on ${listOf(labels, MOST_REMARKS)}` : ''}`,
     baseLine(report),
     ...(report.selection ? selectionFacts(report.selection) : []),
-    thoroughHint(report),
+    quickHint(report),
     ...report.warnings.slice(0, MOST_REMARKS).map((warning) => `warning: ${warning}`),
   ];
   const heading = `## ${SIGNS[report.verdict]} ${report.verdict.toUpperCase()}: ${sentence(fullReason(report))}`;

@@ -1,6 +1,6 @@
+import type { Attempt, Finding, Report } from '../../shared/model/report.js';
 import { groupBy, memoised } from '../../shared/util/collections.js';
 import { isMajorVersion, shortName } from '../../shared/util/posix-path.js';
-import type { Attempt, Finding, Report } from '../../shared/model/report.js';
 import { count, duration, shortSha } from '../../shared/util/text.js';
 
 // The phrases that several formats share.
@@ -47,9 +47,9 @@ export function attemptsLine(attempts: readonly Attempt[]): string {
   return [...groupBy(attempts, ({ side }) => side)].map(([side, own]) => `${side}: ${series(own)}`).join(' · ');
 }
 
-export function thoroughHint({ thorough, findings }: Report): string | null {
-  const applies = !thorough && findings.some(({ verdict }) => verdict === 'flaky');
-  return applies ? 'passing alone does not prove a flake; --thorough checks order and failure rates' : null;
+export function quickHint({ quick, findings }: Report): string | null {
+  const applies = quick && findings.some(({ verdict, change }) => verdict === 'flaky' && change !== 'misses');
+  return applies ? 'passing alone does not prove a flake; without --quick, order and failure rates are checked' : null;
 }
 
 export function redFirst(findings: readonly Finding[]): Finding[] {

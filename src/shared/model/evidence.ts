@@ -3,7 +3,7 @@ import type { Excuse, TestRule } from './verdict.js';
 
 export type Side = 'head' | 'base';
 
-/** Reports store these names. triage/purposes.ts says what each means. */
+/** Reports store these names. triage/steps.ts says what each means; only older reports hold `order`. */
 export const PURPOSES = [
   'first',
   'rest',
@@ -21,8 +21,11 @@ export const PURPOSES = [
   'repeat',
 ] as const;
 
-/** The steps that a time limit bounds together: those of --thorough-budget, and those of --base-budget. */
-export type Budget = 'thorough' | 'base';
+/**
+ * The steps that a time limit bounds together: the checks that any flake gets, those of --thorough-budget for one that has
+ * failed again, and those of --base-budget.
+ */
+export type Budget = 'checks' | 'thorough' | 'base';
 
 export type Purpose = (typeof PURPOSES)[number];
 
@@ -39,7 +42,7 @@ export interface Seed {
 
 /** What to run of one package: one process, or several alike. */
 export interface Step {
-  purpose: Purpose;
+  purpose: Exclude<Purpose, 'order'>;
   side: Side;
   /** Top-level functions; null is all that the user selected. */
   tests: string[] | null;
@@ -61,6 +64,8 @@ export interface Step {
    * leave behind, in the checkout or the temporary folder. Their own results do not count.
    */
   after?: PackageTests[];
+  /** The limit that its time counts against. */
+  budget?: Budget;
 }
 
 /** Top-level functions of one package. */
@@ -84,7 +89,7 @@ export interface RunOutcome {
 
 export interface Run extends RunOutcome {
   step: Step;
-  /** A failure had moved among subtests that Go names by position, and was given its first name back. */
+  /** A failing subtest had another name in it, and was given its first one back. */
   wasRenamed?: boolean;
   /** Wall time with the build: milliseconds since the epoch, and seconds. */
   startedAt: number;
@@ -103,8 +108,9 @@ export interface PackageChange {
   edited: string[];
   /** Neither added nor edited, but they may use a helper or a table that is. */
   affected: string[];
-  /** The change removes a test, on which another may have relied. */
   removesTests?: true;
+  /** Even where no test is edited, one that another relies on may have moved or gone. */
+  changesTestFiles?: true;
   /** The change can affect the package, by the rules of selection. */
   reaches: boolean;
 }
@@ -116,6 +122,8 @@ export interface FirstPassFlags {
   iterates?: boolean;
   /** -bench; Go runs no benchmark of a package in which a test failed. */
   benchmarks?: boolean;
+  /** -run or -skip. */
+  filters?: boolean;
 }
 
 /** Only `runs` changes once triage has begun. */
@@ -129,7 +137,13 @@ export interface PackageEvidence {
   change: PackageChange | null;
   /** The configuration's rules that name this package, without quarantines that have expired. */
   rules?: TestRule[];
-  /** Under --thorough, for each failed test that the history has never seen fail on the default branch: its runs there. */
+  /** The tests that the change adds or edits in the packages that began before this one ended. */
+  changedElsewhere?: PackageTests[];
+  /** An earlier run found that it passes no test at this base either. */
+  skipsAtBase?: boolean;
+  /** For a stream: what the source has after the last test that the stream names, or null; unset without the source. */
+  notInStream?: string | null;
+  /** For each failed test that the history has never seen fail on the default branch: its runs there. */
   cleanRuns?: Record<string, number>;
 }
 
@@ -147,11 +161,14 @@ export interface Evidence {
   problems: Problem[];
   /** Until then more packages may come. */
   firstPassEnded: boolean;
+  /** How long it took, once it has. */
+  firstPassSeconds?: number;
   /** The --max-fails at which the first pass was stopped. */
   stoppedAt?: number | undefined;
   base: Base | null;
   /** The folders in which tests ran, which may show in a failure's text. */
   roots: string[];
+  /** Those that ended during a step. */
   spentBudgets: Budget[];
 }
 
@@ -164,9 +181,11 @@ export interface Policy {
   abortOnRace: boolean;
   rerunPanics: boolean;
   plain: boolean;
-  thorough: boolean;
+  /** --quick, --thorough, or neither. */
+  effort: 'quick' | 'default' | 'thorough';
   /** Seconds. */
-  thoroughBudget?: number;
+  thoroughBudget: number;
+  baseBudget: number;
   failOn: Excuse[];
   /** The events came from a stream, so nothing can be run. */
   streamOnly: boolean;

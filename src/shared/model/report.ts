@@ -78,7 +78,10 @@ export interface Finding {
   /** In a merge: the labels of the jobs that found it. */
   labels?: string[];
   polluters?: string[];
+  /** The runs that were taken for its failure rate, which are no `attempts`. */
   samples?: { head: Tally; base: Tally };
+  /** Those of them in which it ran with the tests before or beside it. */
+  replays?: { head: Tally; base: Tally };
   /** Shared by findings with one compile error, one panic site, or one message apart from its site and numbers. */
   cause?: string;
   /** Where one Go test holds many specs: the one that this finding is about. */
@@ -163,6 +166,8 @@ export interface Report {
   /** The --max-fails at which the first pass was stopped. */
   maxFails?: number;
   thorough: boolean;
+  /** A pass on a re-run cleared a failure, with no replay and no samples. */
+  quick?: boolean;
   /** Passing tests were not reported, so the counts hold failures only. */
   failuresOnly: boolean;
   counts: Counts;

@@ -21,6 +21,7 @@ export interface Options {
   'base-budget': number;
   'fail-on': Excuse[];
   plain: boolean;
+  quick: boolean;
   thorough: boolean;
   /** Seconds. */
   'thorough-budget': number;

@@ -9,6 +9,7 @@ export const VERDICTS = [
   'unverified',
   'order-dependent',
   'newly-flaky',
+  'newly-skipped',
   'changed-failure',
   'new-test',
   'regression',

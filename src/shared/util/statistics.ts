@@ -49,3 +49,18 @@ function logChoose(total: number, chosen: number): number {
   for (let step = 1; step <= chosen; step++) ways += Math.log((total - chosen + step) / step);
   return ways;
 }
+
+/** For how long at least one of these ran, up to a time in milliseconds since the epoch. */
+export function busySeconds(
+  spans: readonly { startedAt: number; elapsed: number }[],
+  until: number = Infinity,
+): number {
+  let busy = 0;
+  let reached = -Infinity;
+  for (const { startedAt, elapsed } of spans.toSorted((a, b) => a.startedAt - b.startedAt)) {
+    const end = Math.min(startedAt + elapsed * 1000, until);
+    busy += Math.max(0, end - Math.max(startedAt, reached));
+    reached = Math.max(reached, end);
+  }
+  return busy / 1000;
+}

@@ -1,8 +1,10 @@
-import { lazy, memoised, unique } from '../../shared/util/collections.js';
+import { addTo, lazy, memoised, remembered, unique } from '../../shared/util/collections.js';
 import type { Complaint, Failure } from './complaint.js';
-import { withoutNoise, withoutNumbers } from './noise.js';
-import { type Messages, respell, unordered } from './site-messages.js';
+import { causeId } from './describe.js';
+import { type Time, withoutNoise, withoutNumbers } from './noise.js';
+import { maskVariation, type Messages, unordered } from './site-messages.js';
 import { siteKey } from './sites.js';
+import { tokensOf } from './variation.js';
 
 export interface Comparison {
   /** The attempt on the head that is being judged. */
@@ -12,11 +14,16 @@ export interface Comparison {
   base: readonly Failure[];
   /** The one of the base's attempts that has to make each complaint. Without it, any may. */
   against?: Failure;
+  /** An attempt at the base ran between two on the head, so a time that holds still on the head is not the clock's. */
+  isInterleaved?: boolean;
 }
 
-interface Said {
+interface SiteText {
   complaints: Complaint[];
+  /** Without noise. */
   messages: string[];
+  /** The dates and durations of each message that has some, by its index. */
+  times: Map<number, Time[]>;
 }
 
 type Counts = ReadonlyMap<string, number>;
@@ -36,38 +43,105 @@ const counted = memoised((messages: readonly string[]): Counts => {
 });
 
 const bySite = memoised(({ complaints, lines }: Failure) => {
-  const sites = new Map<string, Said>();
-  const byPrinted = new Map<string, Said>();
-  const saidAt = ({ spec = '', sites: printed }: Complaint): Said => {
+  const sites = new Map<string, SiteText>();
+  const byPrinted = new Map<string, SiteText>();
+  const textAt = ({ spec = '', sites: printed }: Complaint): SiteText => {
     const name = `${spec}\n${printed.join('\n')}`;
     let said = byPrinted.get(name);
     if (said) return said;
     const key = [spec, ...unique(printed.flatMap((site) => siteKey(site, lines) ?? []))].join('\n');
-    said = sites.get(key) ?? { complaints: [], messages: [] };
+    said = sites.get(key) ?? { complaints: [], messages: [], times: new Map() };
     sites.set(key, said);
     byPrinted.set(name, said);
     return said;
   };
-  let last: { complaint: Complaint; said: Said } | undefined;
+  let last: { complaint: Complaint; said: SiteText } | undefined;
   for (const complaint of complaints) {
     // A long failure is mostly one line in a loop.
     if (last?.complaint.sites !== complaint.sites || last.complaint.spec !== complaint.spec) {
-      last = { complaint, said: saidAt(complaint) };
+      last = { complaint, said: textAt(complaint) };
     }
     const { said } = last;
     said.complaints.push(complaint);
-    said.messages.push(withoutNoise(complaint.message, lines));
+    const index = said.messages.length;
+    said.messages.push(withoutNoise(complaint.message, lines, (time) => addTo(said.times, index, time)));
   }
   return sites;
 });
 
 /** The judged attempt's complaints that match none at the base, site by site. With none, it is the same failure. */
-export function newComplaints({ judged, head, base, against }: Comparison): Complaint[] {
+export function newComplaints(comparison: Comparison): Complaint[] {
+  return unique([...complaintsWithNewWords(comparison), ...complaintsWithNewTimes(comparison)]);
+}
+
+/** A date or a duration is a value if it holds still in every attempt of each side, and each side has had two. */
+function complaintsWithNewTimes({ judged, head, base, isInterleaved }: Comparison): Complaint[] {
+  return [...bySite(judged)].flatMap(([site, text]) => {
+    const steadyOn = (side: readonly Failure[], place: string): Set<string> | null => {
+      const [first, ...others] = side.flatMap(
+        (failure) => timesByPlace(bySite(failure).get(site) ?? NO_TEXT).get(place) ?? [],
+      );
+      return first && others.length > 0 && others.every(({ key }) => key === first.key) ? first.values : null;
+    };
+    const valuesAtBase = new Map<string, Set<string> | null>();
+    const isNew = (place: string, { text: value, isClock }: Time): boolean =>
+      (isInterleaved === true || !isClock) &&
+      remembered(valuesAtBase, place, () => steadyOn(head, place) && steadyOn(base, place))?.has(value) === false;
+    return [...text.times].flatMap(([index, times]) =>
+      times.some((time, at) => isNew(placeOf(text, index, at), time)) ? (text.complaints[index] ?? []) : [],
+    );
+  });
+}
+
+const NO_TEXT: SiteText = { complaints: [], messages: [], times: new Map() };
+
+const formsOf = memoised(({ messages, times }: SiteText) => {
+  const forms = new Map<string, string>();
+  const formOf = (message: string): string => remembered(forms, message, () => causeId(withoutNumbers(message)));
+  return new Map([...times.keys()].map((index) => [index, formOf(messages[index] ?? '')]));
+});
+
+/** Which time of which message, whatever numbers the message holds. */
+function placeOf(text: SiteText, index: number, at: number): string {
+  return `${formsOf(text).get(index)} ${at}`;
+}
+
+const timesByPlace = memoised((text: SiteText) => {
+  const found = new Map<string, string[]>();
+  for (const [index, times] of text.times) {
+    times.forEach((time, at) => addTo(found, placeOf(text, index, at), time.text));
+  }
+  return new Map(
+    [...found].map(([place, all]) => [place, { values: new Set(all), key: unique(all).sort().join('\n') }]),
+  );
+});
+
+/** Enough of a failure to tell its cause from another, and a bound on the work. */
+const MOST_MESSAGES = 30;
+const LONGEST_MESSAGE = 4096;
+
+/** Its sites, and the words at each, as "site\0word". What was printed beside a complaint is often another test's. */
+export const traitsIn: (failure: Failure) => Set<string> = memoised((failure: Failure) => {
+  const all = [...bySite(failure)];
+  const sited = all.filter(([, { complaints }]) => complaints.some(({ kind }) => kind !== 'print'));
+  return new Set(
+    (sited.length > 0 ? sited : all).flatMap(([site, { messages }]) => {
+      const words = messages.slice(0, MOST_MESSAGES).flatMap((message) => tokensOf(message.slice(0, LONGEST_MESSAGE)));
+      return ['', ...words].map((word) => `${site}\0${word}`);
+    }),
+  );
+});
+
+function complaintsWithNewWords({ judged, head, base, against }: Comparison): Complaint[] {
   if ((against ? [against] : base).some((failure) => saysAll(failure, judged))) return [];
-  const [at, atBase] = [head.indexOf(judged), against ? base.indexOf(against) : -1];
+  const at = head.indexOf(judged);
+  const atBase = against ? base.indexOf(against) : -1;
   const sites = unique(head.flatMap((failure) => [...bySite(failure).keys()])).map((site): AtSite => {
     const messagesOf = (side: readonly Failure[]): Messages => side.map((one) => bySite(one).get(site)?.messages ?? []);
-    return { complaints: bySite(judged).get(site)?.complaints ?? [], ...respell(messagesOf(head), messagesOf(base)) };
+    return {
+      complaints: bySite(judged).get(site)?.complaints ?? [],
+      ...maskVariation(messagesOf(head), messagesOf(base)),
+    };
   });
   // An attempt that says less, and nothing else, shows that the rest comes and goes.
   const quieter = [...head.keys()].filter(
@@ -78,7 +152,7 @@ export function newComplaints({ judged, head, base, against }: Comparison): Comp
   );
   const comesAndGoes = (site: AtSite, message: string, complaint: Complaint): boolean =>
     quieter.some((other) => {
-      // What every run of the test alone says is no chance, whatever it said among the other tests.
+      // The first pass lacks a complaint that every re-run makes: it is steady when the test runs alone.
       if (other === 0 && head.length > 2 && site.head.slice(1).every((said) => says(said, message))) return false;
       const isAlike = head[other]?.isPlain === judged.isPlain || (judged.isPlain && complaint.sites.length === 0);
       return isAlike && !says(site.head[other], message);

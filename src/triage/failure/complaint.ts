@@ -1,5 +1,6 @@
 import type { Seed } from '../../shared/model/evidence.js';
 import type { SourceLines } from '../../shared/model/results.js';
+import { groupBy, memoised } from '../../shared/util/collections.js';
 
 /** "file:line", as the text has it. */
 export type Site = string;
@@ -11,6 +12,7 @@ export interface Complaint {
   /** Where one Go test holds many specs. */
   spec?: string;
   isPanic?: boolean;
+  kind?: Part['kind'];
 }
 
 /**
@@ -27,6 +29,8 @@ export interface Suite {
   notRun?: number;
   /** The test binary's flags that select one spec. */
   focus?: (spec: string) => string[];
+  /** Those that leave some specs out. */
+  skip?: (specs: string[]) => string[];
 }
 
 /** One attempt of one test. */
@@ -65,4 +69,36 @@ export interface Library {
 
 export function complaint(sites: Site[], message: string, spec?: string): Part {
   return { kind: 'complaint', sites, message, ...(spec !== undefined && { spec }) };
+}
+
+export function hasPanic({ complaints }: Failure): boolean {
+  return complaints.some(({ isPanic }) => isPanic);
+}
+
+/** The specs that failed, in the order of their complaints. */
+export const failedSpecs: (failure: Failure) => Set<string> = memoised(
+  ({ complaints }: Failure) => new Set(complaints.flatMap(({ spec }) => spec ?? [])),
+);
+
+const bySpec = memoised(({ complaints }: Failure) => groupBy(complaints, ({ spec }) => spec ?? null));
+
+/** Only one spec's complaints, or with null those that belong to no spec. */
+export function ofSpec(failure: Failure, spec: string | null): Failure {
+  return { ...failure, complaints: bySpec(failure).get(spec) ?? [] };
+}
+
+/**
+ * Suites do not name the specs that pass. So a spec that failed in one attempt has passed in another only if that one
+ * ran to its end, and cannot have skipped it or stopped short of it.
+ */
+export function passedIn(other: Failure, spec: string, failing: Failure, hasFailed: boolean): boolean {
+  if (!other.suite || failedSpecs(other).has(spec)) return false;
+  // Another seed is another order, in which what polluted the spec may come after it.
+  if (other.seed?.value !== failing.seed?.value) return false;
+  const notRun = other.suite.notRun;
+  const notRunBefore = failing.suite?.notRun;
+  // The test's own t.Fatal can stop it short of a spec, as another spec can.
+  const failsNoOther = !hasFailed || [...bySpec(other).keys()].every((name) => bySpec(failing).has(name));
+  if (notRun === undefined || notRunBefore === undefined) return failsNoOther;
+  return notRun === 0 || notRun < notRunBefore || (notRun === notRunBefore && failsNoOther);
 }

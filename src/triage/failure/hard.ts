@@ -2,8 +2,7 @@ import type { HardFailure } from '../../shared/model/results.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { complaint, type Failure, type Part } from './complaint.js';
 import { type Context, readFailure } from './read.js';
-import { framesIn, GOROUTINE, panicIn } from './stack.js';
-import { withoutRoots } from './text.js';
+import { framesIn, GOROUTINE, panicIn, withoutRoots } from './text.js';
 
 const CALL = /^ *(\S+)\([^(\n]*\)\n[ \t]+((?:[A-Za-z]:)?[^\s:][^:\n]*\.go:\d+)/gm;
 const ACCESS = /^((?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite)) at 0x\w+ by .*\n((?: {2}.*\n)*)/gm;

@@ -46,11 +46,15 @@ export function seedIn(text: string): Seed | null {
 export const RUNS_ONCE: readonly string[] = LIBRARIES.flatMap(({ runsOnce }) => runsOnce ?? []);
 
 function readParts(text: string, lines: SourceLines): { parts: Part[]; suite: Suite | undefined } {
-  let [rest, printed]: [string, Part[]] = [text, []];
+  let rest = text;
+  let printed: Part[] = [];
   let suite: Suite | undefined;
   for (const library of LIBRARIES) {
     const read = readRuns(library, rest, lines);
-    if (read) [rest, printed, suite] = [read.rest, [...read.parts, ...printed], read.suite ?? suite];
+    if (!read) continue;
+    rest = read.rest;
+    printed = [...read.parts, ...printed];
+    suite = read.suite ?? suite;
   }
   const parts: Part[] = [];
   for (const part of splitEntries(rest)) {

@@ -5,12 +5,14 @@ import { learnSpelling, tokensOf } from './variation.js';
 export type Messages = readonly (readonly string[])[];
 
 /** Spells the messages at one site so that two are equal if they differ only as one side's own attempts do. */
-export function respell(head: Messages, base: Messages): { head: Messages; base: Messages } {
+export function maskVariation(head: Messages, base: Messages): { head: Messages; base: Messages } {
   if (agrees(head) && agrees(base)) return { head, base };
-  const [onHead, atBase] = [linesBySteadiness(head), linesBySteadiness(base)];
+  const onHead = linesBySteadiness(head);
+  const atBase = linesBySteadiness(base);
   if ([...onHead.unsteady, ...atBase.unsteady].every((lines) => lines.length === 0)) return byShape(head, base);
   // Words that vary only at the base are no chance: the change has made them steady.
-  const [byHead, byBase] = [learnSpelling(onHead.unsteady, false), learnSpelling(atBase.unsteady, true)];
+  const byHead = learnSpelling(onHead.unsteady, false);
+  const byBase = learnSpelling(atBase.unsteady, true);
   const runsAtBase = speaking(base).length;
   const spell = (line: string, isHead: boolean): string => {
     const isSteady = (isHead ? onHead : atBase).steady.has(line);

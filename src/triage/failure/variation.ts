@@ -10,7 +10,7 @@ export type Spelling = (line: string, isSteady: boolean) => string | null;
 type Reach = 'numbers' | 'ids' | 'words' | 'seen' | 'none';
 
 const TOKEN =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<!\w)-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)|[^\s!-/:-@[-`{-~]+|\S/g;
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<!\w)-?\d+(?:\.\d+)?(?:e[-+]\d{2,3})?(?!\w)|[^\s!-/:-@[-`{-~]+|\S/g;
 const NUMBER = /^(?:-?[\d.]+(?:e[-+]?\d+)?|#)$/;
 const HAS_DIGIT = /[\d#]/;
 /** Each line is tried against each set of varying places, so their number is bounded. */
@@ -123,7 +123,8 @@ function reachOf({ places, rows }: Form, numbersOnly: boolean): Reach {
 function byEnds(rows: Row[]): Spelling {
   const [first = [], ...others] = rows.map(({ tokens }) => tokens);
   const shortest = Math.min(...rows.map(({ tokens }) => tokens.length));
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   while (start < shortest && others.every((tokens) => tokens[start] === first[start])) start++;
   while (start + end < shortest && others.every((tokens) => tokens.at(-end - 1) === first.at(-end - 1))) end++;
   if (start + end === 0 || new Set(rows.map(({ line }) => line)).size < VALUES_OF_CHANCE) return () => null;

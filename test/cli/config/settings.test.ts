@@ -37,6 +37,14 @@ test('the file gives options and rules, also from a folder below it', async ({ r
   });
 });
 
+test('of --quick and --thorough, the one from the stronger source stands', async ({ repo }) => {
+  const env = { GOTRIAGE_THOROUGH: '1' };
+  expect((await load(repo, 'quick: true', { env })).options).toMatchObject({ quick: false, thorough: true });
+  const flags = { quick: 'true' };
+  expect((await load(repo, '', { env, flags })).options).toMatchObject({ quick: true, thorough: false });
+  await expect(load(repo, 'quick: true\nthorough: true')).rejects.toThrow(/opposite things/);
+});
+
 test.for([
   ['a BOM', `\ufeff${CLEAN}`, CLEAN],
   ['CRLF', CLEAN.replaceAll('\n', '\r\n'), CLEAN],

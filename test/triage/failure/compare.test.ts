@@ -23,7 +23,7 @@ function comparison(head, base, context) {
   const [attempts, atBase] = [head, base].map((side, at) =>
     (Array.isArray(side) ? side : Array(3 - at).fill(side)).map((text) => read(text, context)),
   );
-  return { judged: attempts[0], head: attempts, base: atBase };
+  return { judged: attempts[0], head: attempts, base: atBase, isInterleaved: true };
 }
 const isSame = (head, base, context?) => newComplaints(comparison(head, base, context)).length === 0;
 const says = (side) => (Array.isArray(side) ? side.map(error) : error(side));
@@ -31,12 +31,23 @@ const says = (side) => (Array.isArray(side) ? side.map(error) : error(side));
 test.each([
   ['the folder', 'open /my repo/x/data.bin: gone', 'open /base/x/data.bin: gone'],
   ['temporary folders', 'open /tmp/TestA123/001/f: gone', 'open /tmp/TestA9/002/f: gone'],
-  ['times', 'after 1.5s at 2026-01-02T03:04:05Z', 'after 300ms at 2025-11-12T13:14:15.5Z'],
-  ['dates', 'at Mon Jan  2 15:04:05 2006', 'at Tue Feb 13 01:02:03 2006'],
-  ['seconds since 1970', 'expired at 1798270064', 'expired at 1798270066'],
-  ['a measured duration where one is wanted', 'took 1.20431s, want 1s', 'took 1.3007s, want 1s'],
+  [
+    'a duration that varies',
+    ['took 1.20431s, want 1s', 'took 987ms, want 1s', 'took 1.2s, want 1s'],
+    'took 1.3s, want 1s',
+  ],
+  ['a clock that moves here', ['at 03:04:05', 'at 03:04:05', 'at 03:04:06'], 'at 13:14:15.5'],
+  [
+    'a clock that moves at the base',
+    'at Mon Jan  2 15:04:05 2006',
+    ['at Mon Jan  2 15:04:05 2006', 'at Tue Feb 13 01:02:03 2006'],
+  ],
+  [
+    'seconds since 1970',
+    ['expired at 1798270064', 'expired at 1798270065', 'expired at 1798270067'],
+    'expired at 1798270066',
+  ],
   ['a rounded one that varies', ['got 101ms', 'got 103ms', 'got 101ms'], 'got 102ms'],
-  ['a reading of the clock that is a value', 'got 2026-03-04T10:20:30Z', 'got 2026-03-04T10:20:31Z'],
   ['ports', 'dial 127.0.0.1:40001: refused', 'dial 127.0.0.1:53122: refused'],
   ['addresses', 'got {0xc000012345 0x5f101e}', 'got {0x27719c31fa70 0x602360}'],
   ['lines of a stack', 'boom\nm.f(0x1)\n\t/my repo/f.go:3 +0x1d', 'boom\nm.f(0x2)\n\t/base/f.go:9 +0x2e'],
@@ -63,6 +74,13 @@ test.each([
   ['a steady id', 'got 123e4567-e89b-42d3-a456-426614174000', 'got 9f8e7d6c-aaaa-4bbb-8ccc-000000000000'],
   ['a duration that is a value', 'got 5s, want 10s', 'got 1s, want 10s'],
   ['a date that is a value', 'got 2020-01-02 00:00:00 +0000 UTC', 'got 2021-01-02 00:00:00 +0000 UTC'],
+  ['a duration in any words', 'gave up after 1.5s', 'gave up after 300ms'],
+  ['a date of any year', 'due 2031-04-01 10:30:00 +0000 UTC', 'due 2032-03-01 10:30:00 +0000 UTC'],
+  [
+    'a date beside a clock',
+    ['03:04:05', '03:04:06', '03:04:07'].map((now) => `${now} due 09:30:00`),
+    '03:04:06 due 10:30:00',
+  ],
   ['a short duration', 'backoff(3): got 8ms', 'backoff(3): got 16ms'],
   ['a duration where one is wanted', 'the timeout is 5s, want 10s', 'the timeout is 1m0s, want 10s'],
   ['a time long past', 'got 2021-03-04T10:20:30Z', 'got 2021-03-04T11:20:30Z'],
@@ -118,6 +136,11 @@ test.each([
   ['a complaint after a print with no newline', `.${at(2, 'b')}${error('a')}`, `.\n${error('a')}`, false],
 ])('%s', (_, head, base, expected) => {
   expect(isSame(head, base)).toBe(expected);
+});
+
+test('a clock that holds still on the head is a value only if the base ran between its attempts', () => {
+  const both = comparison(error('at 10:20:30'), error('at 10:20:31'));
+  expect([true, false].map((isInterleaved) => newComplaints({ ...both, isInterleaved }).length)).toEqual([1, 0]);
 });
 
 test("Go's own word tells a helper's log from its complaint", () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { newComplaints } from '../../../src/triage/failure/compare.js';
 import { byWeight, excerptOf, locationOf } from '../../../src/triage/failure/describe.js';
-import { fileFor, splitSite } from '../../../src/triage/failure/paths.js';
+import { fileFor, splitSite } from '../../../src/triage/failure/sites.js';
 import { readFailure, seedIn, sitesIn } from '../../../src/triage/failure/read.js';
-import { failedSpecs, ofSpec } from '../../../src/triage/failure/specs.js';
+import { failedSpecs, ofSpec } from '../../../src/triage/failure/complaint.js';
 import { readLines } from '../../../src/go/source/calls.js';
 import { FOLDER, NAMES, readRecording, SHIFT, SHOP } from './recordings.mjs';
 

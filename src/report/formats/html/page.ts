@@ -1,7 +1,7 @@
 import type { Report } from '../../../shared/model/report.js';
 import { shortSha } from '../../../shared/util/text.js';
 import { escapeMarkup } from '../escape.js';
-import { baseLine, fullReason, thoroughHint, totals } from '../wording.js';
+import { baseLine, fullReason, quickHint, totals } from '../wording.js';
 import filterScript from './filter.client.js?raw';
 import findingsScript from './findings.client.js?raw';
 import findingsStyle from './findings.css?raw';
@@ -51,7 +51,7 @@ function factsOf(report: Report): string[] {
     runs.length > 0 ? phasesLine(report) : null,
     baseLine(report),
     ...(selection ? [`selected ${selection.summary}`, ...selection.notes] : []),
-    thoroughHint(report),
+    quickHint(report),
     ...warnings.map((warning) => `warning: ${warning}`),
   ].filter((fact) => fact !== null);
 }

@@ -1,5 +1,6 @@
 import type { Report, RunSpan } from '../../../shared/model/report.js';
 import { groupBy } from '../../../shared/util/collections.js';
+import { busySeconds } from '../../../shared/util/statistics.js';
 import { count, duration } from '../../../shared/util/text.js';
 import { escapeMarkup } from '../escape.js';
 import { shortPackage } from '../wording.js';
@@ -116,16 +117,4 @@ export function phasesLine(report: Report): string | null {
   if (during < LEAST_SECONDS) return `${firstPass} · triage ${duration(after)}`;
   if (after < LEAST_SECONDS) return `${firstPass} · triage ${duration(during)}, all during the first pass`;
   return `${firstPass} · triage ${duration(after)} after it, and ${duration(during)} during it`;
-}
-
-/** For how long at least one of these ran, up to a time in milliseconds since the epoch. */
-function busySeconds(spans: readonly RunSpan[], until: number = Infinity): number {
-  let busy = 0;
-  let reached = -Infinity;
-  for (const { startedAt, elapsed } of spans.toSorted((a, b) => a.startedAt - b.startedAt)) {
-    const end = Math.min(startedAt + elapsed * 1000, until);
-    busy += Math.max(0, end - Math.max(startedAt, reached));
-    reached = Math.max(reached, end);
-  }
-  return busy / 1000;
 }

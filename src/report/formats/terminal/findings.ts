@@ -1,10 +1,10 @@
-import { wordFor } from '../../../triage/wording.js';
-import { sum } from '../../../shared/util/collections.js';
 import type { Report } from '../../../shared/model/report.js';
+import { sum } from '../../../shared/util/collections.js';
 import { oneLine, printable } from '../../../shared/util/text.js';
+import { wordFor } from '../../../triage/wording.js';
 import { leftOut } from '../cause-wording.js';
 import { type Cause, causesOf, type Fit, fitCauses, gravity } from '../causes.js';
-import { baseLine, fullReason, thoroughHint, totals } from '../wording.js';
+import { baseLine, fullReason, quickHint, totals } from '../wording.js';
 import { causeBlock, causeLine, type Layout } from './cause-block.js';
 import { type Paint, type Screen, wrap } from './screen.js';
 
@@ -50,9 +50,7 @@ function remarksOf(report: Report): string[] {
   const usedBase = report.findings.some(
     ({ atBase, attempts }) => atBase !== undefined || attempts.some(({ side }) => side === 'base'),
   );
-  return [usedBase ? baseLine(report) : null, thoroughHint(report), blameHint(report)].filter(
-    (remark) => remark !== null,
-  );
+  return [usedBase ? baseLine(report) : null, quickHint(report), blameHint(report)].filter((remark) => remark !== null);
 }
 
 function blameHint({ findings, command }: Report): string | null {

@@ -1,7 +1,7 @@
+import { unique } from '../../../shared/util/collections.js';
 import { escapeRegex } from '../../../shared/util/text.js';
 import { complaint, type Library, type Part } from '../complaint.js';
-import { framesIn, panicAt } from '../stack.js';
-import { captures, dedent, withoutColour } from '../text.js';
+import { captures, dedent, framesIn, panicAt, withoutColour } from '../text.js';
 
 const IMPORT = '"github.com/onsi/ginkgo';
 const STATE = String.raw`\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\]`;
@@ -11,6 +11,8 @@ const TIMELINE_FAILURE = new RegExp(String.raw`^ {2}${STATE} in (\[[\w ()]+\]) -
 const MESSAGE_END = /^ {2}In \[[\w ()]+\] at: (.+?:\d+)(?: @|$)/;
 const SUMMARISED = /^ {2}\[(?:FAIL|PANICKED!|TIMEDOUT|INTERRUPTED|ABORTED)\] (.*)$/gm;
 const NODE = /\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|Report(?:Before|After)Each|DeferCleanup(?: \(\w+\))?)\] /;
+/** Such as [BeforeSuite], which no flag selects or skips. */
+const SUITE_NODE = /^\[[\w ()]+\]$/;
 const TOTALS = /^Ran (\d+) of \d+ Specs? in .*\n(?:FAIL|SUCCESS)!(?: - (.*?))? -- /m;
 
 /** Ginkgo 2. */
@@ -19,7 +21,8 @@ export const ginkgo: Library = {
   readText(coloured) {
     if (!coloured.includes('Running Suite: ')) return null;
     const text = withoutColour(coloured);
-    const [selected, totals] = [/^Will run (\d+) of \d+ specs?$/m.exec(text), TOTALS.exec(text)];
+    const selected = /^Will run (\d+) of \d+ specs?$/m.exec(text);
+    const totals = TOTALS.exec(text);
     if (!selected || !totals) return null;
     const [body = '', summary = ''] = text.slice(0, totals.index).split(/^Summarizing \d+ Failures?:$/m);
     const blocks = body.split(/^-{30}$/m);
@@ -36,7 +39,7 @@ export const ginkgo: Library = {
       parts: [...specs.flat(), ...(totals[2] ? [complaint([], totals[2])] : [])],
       // Ginkgo indents what a spec that passes has logged, which can look like an entry.
       rest: rest.replace(/^ {2}\S.*(?:\n {2}.*)*/gm, ''),
-      suite: { notRun: Number(selected[1]) - Number(totals[1]), focus },
+      suite: { notRun: Number(selected[1]) - Number(totals[1]), focus, skip },
     };
   },
   seedIn(text) {
@@ -75,7 +78,13 @@ function readPanic(lines: string[], spec: string): Part {
 
 /** Labels follow a spec's name in brackets, and are no part of the text that Ginkgo matches. */
 function focus(spec: string): string[] {
-  if (/^\[[\w ()]+\]$/.test(spec)) return [];
+  if (SUITE_NODE.test(spec)) return [];
   const labels = spec.endsWith(']') ? spec.lastIndexOf(' [') : -1;
   return [`-ginkgo.focus=${labels < 0 ? `${escapeRegex(spec)}$` : escapeRegex(spec.slice(0, labels))}`];
+}
+
+/** Ginkgo matches the suite's description, a space, and the spec's text. What ends in brackets may or may not be labels. */
+function skip(specs: string[]): string[] {
+  const texts = specs.flatMap((spec) => (SUITE_NODE.test(spec) ? [] : [spec, spec.replace(/ \[[^[]*\]$/, '')]));
+  return unique(texts).map((text) => `-ginkgo.skip= ${escapeRegex(text)}$`);
 }

@@ -1,8 +1,7 @@
 import { sum } from '../../../shared/util/collections.js';
 import { escapeRegex } from '../../../shared/util/text.js';
 import { complaint, type Library, type Part } from '../complaint.js';
-import { panicAt } from '../stack.js';
-import { captures } from '../text.js';
+import { captures, panicAt } from '../text.js';
 
 const TOTALS = /^(?:OOPS|OK): \d+ passed.*$/m;
 const HEADER = /^\n(?:FAIL|PANIC): (.+:\d+): (\w+\.\w+)(?: .*)?\n/;

@@ -1,7 +1,6 @@
 import type { SourceLines } from '../../../shared/model/results.js';
 import { complaint, type Library, type Part } from '../complaint.js';
-import { GOROUTINE, panicIn } from '../stack.js';
-import { dedent, withoutColour } from '../text.js';
+import { dedent, GOROUTINE, panicIn, withoutColour } from '../text.js';
 
 const TOTALS = /^\d+ total assertions?(?: \(.*\))?$/m;
 const PLACE = /^(.+\.go) \n {2}Line (\d+):(?: - |\n)/;

@@ -1,7 +1,6 @@
 import { complaint, type Library, type Part } from '../complaint.js';
 import { splitEntries } from '../entries.js';
-import { panicAt, framesIn } from '../stack.js';
-import { withoutColour } from '../text.js';
+import { framesIn, panicAt, withoutColour } from '../text.js';
 
 const TOTALS = /^\d+ scenarios \((.*)\)$/m;
 const SCENARIO = /^ {2}[^\s:][^:\n]*: (.*) # (\S+\.feature:\d+)$/m;
@@ -31,9 +30,11 @@ export const godog: Library = {
 };
 
 function readStep(text: string): Part | null {
-  const [scenario, step] = [SCENARIO.exec(text), FAILED_STEP.exec(text)];
+  const scenario = SCENARIO.exec(text);
+  const step = FAILED_STEP.exec(text);
   if (!scenario || !step) return null;
-  const [error, spec] = [text.slice(step[0].length).trim(), scenario[1]?.trim()];
+  const error = text.slice(step[0].length).trim();
+  const spec = scenario[1]?.trim();
   const frames = framesIn(error);
   if (frames.length > 0) return panicAt([...frames, step[2] ?? ''], error.split('\n', 1)[0] ?? '', spec);
   return complaint([step[2] ?? ''], `${step[1]?.trim()}\n${error}`, spec);
@@ -41,7 +42,8 @@ function readStep(text: string): Part | null {
 
 /** With TestingT a scenario is a subtest, which lists its steps. Its parent tells which of them failed. */
 function readSubtest(text: string): { parts: Part[]; rest: string } | null {
-  const [site, entries] = [SCENARIO.exec(text)?.[2], text.match(OWN_ENTRY)];
+  const site = SCENARIO.exec(text)?.[2];
+  const entries = text.match(OWN_ENTRY);
   if (site === undefined || !entries) return null;
   const parts = splitEntries(entries.join('\n')).map(({ message }) => complaint([site], message));
   const others = text.replace(OWN_ENTRY, '').match(/^ {4}\S+\.go:\d+: .*(?:\n {8}.*)*/gm) ?? [];

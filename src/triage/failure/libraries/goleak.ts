@@ -1,6 +1,5 @@
 import { complaint, type Library } from '../complaint.js';
-import { framesIn } from '../stack.js';
-import { captures } from '../text.js';
+import { captures, framesIn } from '../text.js';
 
 /** Each goroutine is a complaint. Where it was started identifies it; where it stands now is chance. */
 export const goleak: Library = {

@@ -1,5 +1,5 @@
 import { complaint, type Library } from '../complaint.js';
-import { framesIn } from '../stack.js';
+import { framesIn } from '../text.js';
 
 export const quicktest: Library = {
   readEntry({ message, sites }) {

@@ -1,5 +1,5 @@
 import { complaint, type Library } from '../complaint.js';
-import { framesIn, panicAt } from '../stack.js';
+import { framesIn, panicAt } from '../text.js';
 
 const VERDICT = /^\[rapid\] (failed|panic) after \d+ tests: /;
 

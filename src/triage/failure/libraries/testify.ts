@@ -1,6 +1,5 @@
 import { complaint, type Library, type Part } from '../complaint.js';
-import { panicIn } from '../stack.js';
-import { captures } from '../text.js';
+import { captures, panicIn } from '../text.js';
 
 const LABELLED = /^\t(?:([A-Z][A-Za-z ]*):)? *\t(.*)$/;
 const CALLERS = /\s?\bat: \[([^\]\n]*)\]$/m;

@@ -26,7 +26,6 @@ changed-failure  a Test-changed-failure
                  go test ./a
 
 base bbbbbbb is the merge base with main
-passing alone does not prove a flake; --thorough checks order and failure rates
 
 RED  1 changed failure from this change (1 flaky test passed on a re-run) · 3 tests in 2.0s`);
 });
