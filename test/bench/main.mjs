@@ -3,8 +3,11 @@ import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { PROJECT, Sandbox } from '../support/sandbox.mjs';
+import { large } from './large.mjs';
 import { score } from './score.mjs';
-import { WORKLOADS } from './workloads.mjs';
+import { WORKLOADS as COMMON } from './workloads.mjs';
+
+const WORKLOADS = { ...COMMON, large };
 
 const known = [...Object.keys(WORKLOADS), 'score'];
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : known;
