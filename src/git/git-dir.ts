@@ -1,6 +1,14 @@
 import path from 'node:path';
 import { isFullSha } from '../shared/model/ci.js';
-import { exists, foldersUpFrom, listFolder, pathInside, readIfPresent, realPath } from '../shared/system/files.js';
+import {
+  exists,
+  foldersUpFrom,
+  listFolder,
+  pathInside,
+  readIfPresent,
+  realPath,
+  tryStat,
+} from '../shared/system/files.js';
 import { removeTree } from '../shared/system/private-folders.js';
 
 // What can be learnt from git's files alone, without the time that starting git takes.
@@ -60,4 +68,12 @@ export function unregisterWorktrees(folder: string, commonDir: string): void {
       removeTree(path.join(registry, name));
     }
   }
+}
+
+/** That of some 10,000 files. */
+const LARGE_INDEX_BYTES = 800_000;
+
+/** Whether it takes seconds, not moments, to look at its files, to check them out or to remove them. */
+export function isLargeCheckout(root: string): boolean {
+  return (tryStat(path.join(findGitDir(root), 'index'))?.size ?? 0) > LARGE_INDEX_BYTES;
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { digest } from '../shared/system/digest.js';
-import { exists, listFolder, tryStat } from '../shared/system/files.js';
+import { exists, listFolder } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { claimFolder } from '../shared/system/private-folders.js';
 import { messageOf } from '../shared/util/errors.js';
 import { git, splitOnNul } from './command.js';
-import { findGitDir, unregisterWorktrees } from './git-dir.js';
+import { isLargeCheckout, unregisterWorktrees } from './git-dir.js';
 import type { Repository } from './repository.js';
 
 export interface AddedWorktree {
@@ -14,17 +14,13 @@ export interface AddedWorktree {
   missingSubmodules: Map<string, string>;
 }
 
-/** That of some 10,000 files. */
-const LARGE_INDEX_BYTES = 800_000;
-
 /**
  * Checks a commit out in a private folder and returns its root. The path is part of Go's build cache key, so it
  * repeats for a repository. It ends in the checkout's own name, which some tests look for.
  */
 export async function addWorktree(repository: Repository, sha: string, lifetime: Lifetime): Promise<AddedWorktree> {
   const folder = claimFolder(`base-${digest(repository.commonDir)}`, repository.commonDir, unregisterWorktrees);
-  const isLarge = (tryStat(path.join(findGitDir(repository.root), 'index'))?.size ?? 0) > LARGE_INDEX_BYTES;
-  lifetime.onCleanUp(() => folder.release(isLarge));
+  lifetime.onCleanUp(() => folder.release(isLargeCheckout(repository.root)));
   const root = path.join(folder.path, path.basename(repository.root) || 'repository');
   await git(repository, 'worktree', 'add', '--detach', root, sha);
   return { root, missingSubmodules: new Map(await addSubmodules(repository.root, root, repository.signal)) };

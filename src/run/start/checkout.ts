@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { GitUnavailable, orUnavailable } from '../../git/command.js';
+import { isLargeCheckout } from '../../git/git-dir.js';
 import { isProse, isSource } from '../../go/file-kinds.js';
 import { targetOf, type TestedPackage } from '../../go/packages.js';
 import type { RunOutcome } from '../../shared/model/evidence.js';
@@ -45,17 +46,17 @@ export class Checkout implements Revision {
     const packages = [tested, ...others];
     let edited = this.edited.get(tested);
     if (!edited) {
-      const before = tree.latest && tree.latest.at > tested.endedAt ? tree.latest : await this.look(tree);
+      const before = await this.lookBefore(tested, tree);
       edited = await this.findEdited(packages, tree, before, []);
       if (!edited || !tree.hasGit) {
         const { runs, opened } = await this.runInPlace(packages, tree, before, runTests);
         // A file that changed while the tests ran may have been read either way, so then the runs are not kept.
         edited = await this.findEdited(packages, tree, tree.latest ?? before, opened);
         if (!edited) return { runs };
+        // Without git nothing can be copied.
         if (!tree.hasGit) return { runs, untrusted: changedMeanwhile(edited.editedFile) };
       }
     }
-    // Without git nothing can be copied.
     return this.runInCopy(tested, runTests, others, edited);
   }
 
@@ -108,6 +109,14 @@ export class Checkout implements Revision {
       const leftovers = new Leftovers(root, change.classifyFrom(root), startedAt, hasGit ? snapshot : null);
       return { root, hasGit, leftovers };
     });
+  }
+
+  /** It only saves a run that would be thrown away, so in a large checkout the package's own folder will do. */
+  private lookBefore(tested: TestedPackage, tree: Tree): Promise<Look> | Look {
+    if (tree.latest && tree.latest.at > tested.endedAt) return tree.latest;
+    const dir = pathInside(tree.root, this.locationOf(tested).dir) ?? '.';
+    if (!isLargeCheckout(tree.root) || !tree.leftovers.seemsUntouched(dir)) return this.look(tree);
+    return tree.latest ?? { at: 0, files: [], edits: [], folders: new Map() };
   }
 
   private async look(tree: Tree): Promise<Look> {

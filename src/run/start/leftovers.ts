@@ -54,6 +54,17 @@ export class Leftovers {
     return { at, files: [...new Set([...edits.map(({ file }) => file), ...touched.keys()])], edits, folders };
   }
 
+  /** As far as one folder shows. */
+  seemsUntouched(dir: string): boolean {
+    let isTouched = false;
+    walk(
+      this.root,
+      dir,
+      (file, { ctimeMs }) => !(isTouched ||= isSince(ctimeMs, this.start)) && nameOf(file) !== '.git',
+    );
+    return !isTouched;
+  }
+
   private mayBeRead(file: string, isTracked: boolean): boolean {
     return (
       !NEVER_READ.includes(this.classify(file, isTracked)) && !listCopiesOfOutput().has(path.join(this.root, file))

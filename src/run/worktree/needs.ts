@@ -96,11 +96,20 @@ const findLeftOut = memoised(({ folder, ignored }: CheckedOut): Set<string> => {
 
 /** The code, in any package, that holds the name of something that is left out. */
 const readHelpers = memoised(async (worktree: CheckedOut): Promise<{ file: string; source: string }[]> => {
-  const { repository, folder, ignored } = worktree;
+  const { commit, repository, folder, ignored } = worktree;
   const names = unique([...ignored.groups.keys()].filter((top) => findLeftOut(worktree).has(top)).map(nameOf));
   if (names.length === 0) return [];
   const patterns = names.slice(0, MOST_HELPERS).flatMap((name) => ['-e', `"${name}`, '-e', `/${name}`]);
-  const grep = ['grep', '--untracked', '--no-recurse-submodules', '--no-color', '-lzF', ...patterns, '--', '*.go'];
+  const grep = [
+    'grep',
+    ...(commit.isHead ? ['--untracked'] : []),
+    '--no-recurse-submodules',
+    '--no-color',
+    '-lzF',
+    ...patterns,
+    '--',
+    '*.go',
+  ];
   return splitOnNul((await tryGit({ ...repository, root: folder.root }, ...grep)) ?? '')
     .filter((file) => !file.endsWith('_test.go') && !isHiddenFromGo(file))
     .slice(0, MOST_HELPERS)
