@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isGoInput } from '../go/file-kinds.js';
 import { tryStat } from '../shared/system/files.js';
-import { isSince, isUntouched, listTree } from '../shared/system/walk.js';
+import { isSince, isUntouched, listTree, readContent } from '../shared/system/walk.js';
 import { unique } from '../shared/util/collections.js';
 import { listChangesSince, readStatus } from './changes.js';
 import type { Classify } from './classify.js';
@@ -143,12 +143,4 @@ function holdsStill({ stats: before, content }: SavedFile, file: string, now: fs
   if (before?.isDirectory()) return now?.isDirectory() === true;
   if (isUntouched(before, now)) return true;
   return content !== null && now?.size === content.length && readContent(file, now)?.equals(content) === true;
-}
-
-function readContent(file: string, stats: fs.Stats): Buffer | null {
-  try {
-    return stats.isSymbolicLink() ? fs.readlinkSync(file, 'buffer') : stats.isFile() ? fs.readFileSync(file) : null;
-  } catch {
-    return null;
-  }
 }

@@ -12,7 +12,8 @@ export async function large(sandbox) {
   const fill = (top, files) => {
     for (const folder of range(files / FILES_IN_A_FOLDER)) {
       fs.mkdirSync(`${sandbox.repo}/${top}/${folder}`, { recursive: true });
-      for (const at of range(FILES_IN_A_FOLDER)) fs.writeFileSync(`${sandbox.repo}/${top}/${folder}/${at}.txt`, `${at}\n`);
+      for (const at of range(FILES_IN_A_FOLDER))
+        fs.writeFileSync(`${sandbox.repo}/${top}/${folder}/${at}.txt`, `${at}\n`);
     }
   };
   fill('assets', 100_000);
@@ -36,6 +37,7 @@ export async function large(sandbox) {
     }
   }
   const [gotriage, floor] = Object.values(times).map((list) => list.sort((a, b) => a - b)[ROUNDS >> 1]);
-  const what = 'one regression among 100,000 tracked and 50,000 ignored files, against git worktree add and two go test';
+  const what =
+    'one regression among 100,000 tracked and 50,000 ignored files, against git worktree add and two go test';
   return [[what, { gotriage, 'by hand': floor }, gotriage / floor, 1.3]];
 }

@@ -37,7 +37,7 @@ const TESTS = {
 test('each process of a batch starts as the first pass did, on either side', async ({ repo, onTestFinished }) => {
   const large = Object.fromEntries(range(301).map((at) => [`../tmp/large/${at}`, '']));
   repo.withChange(
-    { ...TESTS, ...large, '../tmp/fixtures/rates': '', '../tmp/golden': '' },
+    { ...TESTS, ...large, '../tmp/fixtures/rates': '', '../tmp/golden': 'x'.repeat(2 ** 21) },
     { 'c/c.go': 'package c\n' },
   );
   vi.stubEnv('TMPDIR', repo.tmp);

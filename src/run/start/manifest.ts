@@ -81,13 +81,10 @@ export function copyOrLink(from: string, stats: fs.Stats, content: Buffer | null
   return canCopy ? { kind: 'copy', from, stats, content } : { kind: 'link', to: from };
 }
 
-/**
- * For a file of which no content was kept. Null if it was made after the start, and so is a leftover. It may also have
- * taken the place of an older one, which cannot be told.
- */
-export function entryAtStart(from: string, stats: fs.Stats, start: number): Entry | null {
-  if (isSince(stats.birthtimeMs, start)) return null;
-  return stats.isFile() && isSince(stats.ctimeMs, start) ? CHANGED : copyOrLink(from, stats);
+/** For a file that was not listed at the start. If it is newer than that, it may have taken the place of an old one. */
+export function entryAtStart(from: string, stats: fs.Stats, start: number): Entry {
+  const hasChanged = isSince(stats.birthtimeMs, start) || (stats.isFile() && isSince(stats.ctimeMs, start));
+  return hasChanged ? CHANGED : copyOrLink(from, stats);
 }
 
 export function countBytes(manifest: Manifest): number {

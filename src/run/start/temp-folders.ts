@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../shared/model/settings.js';
 import { listFolder, pathInside, realPath, tryStat } from '../../shared/system/files.js';
-import { findTempFolder, type Scratch } from '../../shared/system/private-folders.js';
+import type { Scratch } from '../../shared/system/private-folders.js';
+import { isToolsOwn } from '../../shared/system/temp-folder.js';
 import { isSince, listTree } from '../../shared/system/walk.js';
 import { memoised, unique } from '../../shared/util/collections.js';
 import { errorCode } from '../../shared/util/errors.js';
 import { enclosingDirs } from '../../shared/util/posix-path.js';
-import { CHANGED, countBytes, entryAtStart, type Manifest, MOST_BYTES, MOST_FILES } from './manifest.js';
+import { CHANGED, copyOrLink, countBytes, entryAtStart, type Manifest, MOST_BYTES, MOST_FILES } from './manifest.js';
 import { RunFolder } from './run-folder.js';
 
 /** What the files that one process opened say of it. `again` is that it lacked what the next will have. */
@@ -24,7 +25,6 @@ export interface Temp {
   release(): { isSound: boolean; untrusted?: string };
 }
 
-const OWN_NAME = /^(gotriage-|go-build\d+$)/;
 // /tmp may hold any amount. So much of its newest is copied at once, and the rest is linked until a test opens it.
 const MOST_FILES_AT_ONCE = 300;
 const MOST_BYTES_AT_ONCE = 8 * 2 ** 20;
@@ -35,7 +35,7 @@ export const findTempFolders = memoised((scratch: Scratch) => new TempFolders(sc
 
 /** Gives each batch a temporary folder that holds what the real one held at the start, and nothing that runs left. */
 class TempFolders {
-  private readonly real: string = findTempFolder();
+  private readonly real: string;
   private readonly atStart: Set<string>;
   private readonly own = new Set<string>();
   /** Names that a test was seen to open, and that are therefore copied. */
@@ -44,7 +44,8 @@ class TempFolders {
   private idle: { folder: RunFolder; manifest: Manifest }[] = [];
 
   constructor(private readonly scratch: Scratch) {
-    this.atStart = new Set(scratch.tempNames);
+    this.real = scratch.tempAtStart.path;
+    this.atStart = new Set(scratch.tempAtStart.names);
   }
 
   /** Null where no folder can be made there, so that tests cannot leave anything either. */
@@ -109,26 +110,30 @@ class TempFolders {
 
   private plan(): Manifest {
     const { real, needed } = this;
-    const { startedAt } = this.scratch;
+    const { startedAt, tempAtStart } = this.scratch;
     const entries = [...this.atStart]
-      .filter((name) => !OWN_NAME.test(name))
+      .filter((name) => !tempAtStart.trees.has(name))
       .map((name) => ({ name, stats: tryStat(path.join(real, name)) }))
       .sort((a, b) => (b.stats?.ctimeMs ?? 0) - (a.stats?.ctimeMs ?? 0));
     const manifest: Manifest = new Map();
+    for (const tree of tempAtStart.trees.values()) {
+      for (const [file, { stats, content }] of tree)
+        manifest.set(file, copyOrLink(path.join(real, file), stats, content));
+    }
     const atOnce = { files: MOST_FILES_AT_ONCE, bytes: MOST_BYTES_AT_ONCE };
     const onDemand = { files: MOST_FILES, bytes: MOST_BYTES };
     for (const [at, { name, stats }] of entries.entries()) {
-      const own = stats && entryAtStart(path.join(real, name), stats, startedAt);
+      const own = stats ? entryAtStart(path.join(real, name), stats, startedAt) : CHANGED;
       const room = needed.has(name) ? onDemand : atOnce;
       // What is large, or another user's, is not read on a guess.
       const isTried =
         needed.has(name) || (at < MOST_FILES_AT_ONCE / 10 && (stats?.uid ?? 0) === (process.getuid?.() ?? 0));
-      const copy = own?.kind === 'copy' && isTried ? this.planCopy(name, room.files) : null;
+      const copy = own.kind === 'copy' && isTried ? this.planCopy(name, room.files) : null;
       if (copy && countBytes(copy) <= room.bytes) {
         room.files -= copy.size;
         room.bytes -= countBytes(copy);
         for (const [file, entry] of copy) manifest.set(file, entry);
-      } else if (!own || own.kind === 'missing') {
+      } else if (own.kind === 'missing') {
         manifest.set(name, CHANGED);
       } else if (at < MOST_LINKS || needed.has(name)) {
         manifest.set(name, { kind: 'link', to: path.join(real, name) });
@@ -141,8 +146,7 @@ class TempFolders {
     const tree = listTree(this.real, name, most);
     const copy: Manifest = new Map();
     for (const [file, stats] of tree ?? []) {
-      const entry = entryAtStart(path.join(this.real, file), stats, this.scratch.startedAt);
-      if (entry) copy.set(file, entry);
+      copy.set(file, entryAtStart(path.join(this.real, file), stats, this.scratch.startedAt));
     }
     return tree && copy;
   }
@@ -168,7 +172,7 @@ class TempFolders {
       return stats?.isFile() === true && isSince(stats.ctimeMs, this.scratch.startedAt);
     };
     const names = unique(opened.flatMap((file) => pathInside(real, file) ?? []).map(topOf)).filter(
-      (name) => name !== '.' && !OWN_NAME.test(name) && !this.own.has(name),
+      (name) => name !== '.' && !isToolsOwn(name) && !this.own.has(name),
     );
     const shared =
       linked.find(hasChanged) ?? names.find((name) => (atStart.has(name) ? hasChanged(name) : left.has(name)));

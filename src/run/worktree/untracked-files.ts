@@ -54,9 +54,9 @@ export function planUncommitted({ root, snapshot, classify }: Source): Manifest 
     // A submodule with edits, or another repository.
     walk(root, file, (inner, stats) => {
       if (inner === file) return true;
-      const own = nameOf(inner) === '.git' ? null : entryAtStart(path.join(root, inner), stats, snapshot.since);
-      if (own) manifest.set(inner, own);
-      return own !== null;
+      if (nameOf(inner) === '.git') return false;
+      manifest.set(inner, entryAtStart(path.join(root, inner), stats, snapshot.since));
+      return true;
     });
   }
   return manifest;
@@ -89,11 +89,10 @@ export function listIgnoredFiles({ root, snapshot, classify }: Source): Map<stri
     if (top && isWanted(file)) groups.get(top)?.set(file, entryOf(path.join(root, file), saved));
   }
   for (const [top, group] of groups) {
-    // Without a list from the start, a new file may have taken the place of an old one.
     if (!snapshot.files.has(top)) {
       walk(root, top, (file, stats) => {
         if (stats.isDirectory() && !isWanted(file)) return false;
-        group.set(file, entryAtStart(`${root}/${file}`, stats, snapshot.since) ?? CHANGED);
+        group.set(file, entryAtStart(`${root}/${file}`, stats, snapshot.since));
         return true;
       });
     }

@@ -6,6 +6,7 @@ import { lazy } from '../util/collections.js';
 import { errorCode, UserError } from '../util/errors.js';
 import { causeOf, listFolder, makeFolders, readIfPresent, realPath, tryStat } from './files.js';
 import type { Lifetime } from './lifetime.js';
+import { type SavedTemp, saveTempFolder } from './temp-folder.js';
 
 // A process claims a folder by creating the file <folder>~<pid>~<host> beside it, and keeps the folder only if it
 // then sees no other live claim. Two that race may both step aside, but can never both stay.
@@ -121,11 +122,6 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** As Go's os.TempDir spells it. */
-export function findTempFolder(): string {
-  return process.platform === 'win32' ? os.tmpdir() : process.env.TMPDIR || '/tmp';
-}
-
 function privateHome(): string {
   return path.join(realPath(os.tmpdir()), `gotriage-${process.getuid?.() ?? 'user'}`);
 }
@@ -158,9 +154,9 @@ function makeWritable(dir: string): void {
 
 /** Private files that last as long as the run. The folder is made on first use. */
 export class Scratch {
-  /** When the run began, and the names that the temporary folder had then. */
+  /** When the run began, and what the temporary folder held then. */
   readonly startedAt: number = Date.now();
-  readonly tempNames: string[] = listFolder(findTempFolder());
+  readonly tempAtStart: SavedTemp = saveTempFolder();
   private readonly home: () => PrivateFolder;
   private folders: number = 0;
 

@@ -35,3 +35,12 @@ export function isUntouched(before: fs.Stats | undefined, now: fs.Stats | undefi
   if (!before || !now) return before === now;
   return before.ctimeMs === now.ctimeMs && before.mtimeMs === now.mtimeMs && before.size === now.size;
 }
+
+/** A link's content is its target. Null for anything else that is no readable file. */
+export function readContent(file: string, stats: fs.Stats): Buffer | null {
+  try {
+    return stats.isSymbolicLink() ? fs.readlinkSync(file, 'buffer') : stats.isFile() ? fs.readFileSync(file) : null;
+  } catch {
+    return null;
+  }
+}

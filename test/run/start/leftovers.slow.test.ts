@@ -31,14 +31,24 @@ const SOURCE = goFile(
 const PLACES = [
   ...['ROOT/a/tracked.txt', 'ROOT/a/untracked.txt', 'ROOT/a/new.log', 'ROOT/a/testdata/new', 'ROOT/a/old.local'],
   ...['ROOT/a/new.local', 'ROOT/.cache/old', 'ROOT/.cache/new/file', 'ROOT/large/new', 'ROOT/large/7', 'ROOT/new'],
-  ...['TEMP/new', 'TEMP/old', 'TEMP/fixtures/old', 'TEMP/fixtures/new', 'BESIDE/new', 'BESIDE/../new', 'BINARY'],
+  ...[
+    'TEMP/new',
+    'TEMP/old',
+    'TEMP/fixtures/old',
+    'TEMP/fixtures/new',
+    'TEMP/large/new',
+    'TEMP/large/7',
+    'BESIDE/new',
+    'BESIDE/../new',
+    'BINARY',
+  ],
 ];
 const WRITES = ['echo $$ >$0', 'echo $$ >>$0', 'echo $$ >$0.new; mv $0.new $0', 'rm $0', 'mkdir $0'];
 const isNew = (place) => /new/.test(place);
 const canDo = (place, write) =>
   place === 'BINARY' ? write.includes('mv') : write !== (isNew(place) ? 'rm $0' : 'mkdir $0');
 /** Nothing is kept of these from the start. */
-const cannotBeHad = (place) => /large/.test(place) || (/TEMP/.test(place) && !isNew(place));
+const cannotBeHad = (place) => /large/.test(place);
 
 test('whatever a failing test writes, and wherever, it is never green for that; a true flake stays green', async ({
   repo,
@@ -47,13 +57,19 @@ test('whatever a failing test writes, and wherever, it is never green for that; 
   const tracked = { 'a/a_test.go': SOURCE, '.gitignore': '*.local\n/.cache/\n/large/\n', 'a/tracked.txt': 'old' };
   repo.withChange({ ...tracked, ...side('base') }, side('head'));
   const check = async (place, write, isOpened, isFlake) => {
-    // What is removed from an ignored folder that is too large to list cannot be known.
-    fc.pre(canDo(place, write) && !(place === 'ROOT/large/7' && write === 'rm $0'));
+    // What is removed from a folder that is too large to list cannot be known.
+    fc.pre(canDo(place, write) && !(place.endsWith('large/7') && write === 'rm $0'));
     repo.git('checkout', '-q', '.');
     repo.git('clean', '-qfdx', '-e', '/large/[0-9]*');
     for (const folder of [repo.tmp, repo.env.PROBE_DIR]) fs.rmSync(folder, { recursive: true }) || fs.mkdirSync(folder);
     const old = ['a/untracked.txt', 'a/old.local', '.cache/old', '../tmp/old', '../tmp/fixtures/old'];
-    repo.write(Object.fromEntries([...old, ...range(600).map((at) => `large/${at}`)].map((file) => [file, 'old'])));
+    repo.write(
+      Object.fromEntries(
+        [...old, ...range(600).map((at) => `large/${at}`), ...range(60).map((at) => `../tmp/large/${at}`)].map(
+          (file) => [file, 'old'],
+        ),
+      ),
+    );
     tick();
     const env = { PLACE: place, WRITE: write, IS_OPENED: String(isOpened), IS_FLAKE: String(isFlake) };
     const { exitCode, report } = await repo.triage(['-vet=off', '-count=1', './a'], { env });
@@ -62,6 +78,6 @@ test('whatever a failing test writes, and wherever, it is never green for that; 
     else if (!cannotBeHad(place)) expect(verdict, reason).toBe('flaky');
   };
   const choices = [fc.constantFrom(...PLACES), fc.constantFrom(...WRITES), fc.boolean(), fc.boolean()];
-  const examples = PLACES.map((place) => [place, WRITES[2], false, false]);
+  const examples = PLACES.toReversed().map((place) => [place, WRITES[2], false, false]);
   await fc.assert(fc.asyncProperty(...choices, check), { numRuns: examples.length + 25, examples, endOnFailure: true });
 }, 900_000);
