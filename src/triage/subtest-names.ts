@@ -52,6 +52,8 @@ const subtestsByDepth = memoised((first: Run): string[][] => {
 /** Pairs each name that is gone with a new one in its place that differs only by numbers, such as a port. */
 function findRenumbered(names: string[], first: Run, run: Run): Map<string, string> {
   const swaps = new Map<string, string>();
+  // Plain output does not list what passed, so there a name has no place.
+  if (first.result.failuresOnly || run.result.failuresOnly) return swaps;
   for (const name of names.filter((one) => !testIn(run, one))) {
     const other = byForm(run).get(formOf(name))?.[placesIn(first).get(name) ?? -1];
     if (other !== undefined && !testIn(first, other)) swaps.set(other, name);
