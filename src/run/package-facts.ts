@@ -85,10 +85,12 @@ export class PackageFacts {
   }
 
   private async findChange(dir: string | null): Promise<PackageChange | null> {
-    const { change, root, findReaching } = this.run;
+    const { change, root, findReaching, policy } = this.run;
     const inside = dir && root && pathInside(root, dir);
     const found = inside ? await changeToPackage(change, inside, findReaching).catch(orUnavailable) : null;
-    return found instanceof Error ? null : found;
+    if (found === null || found instanceof Error) return null;
+    // What --base-setup makes from the change, such as a program, is no import that selection could follow.
+    return policy.baseSetup === null ? found : { ...found, reaches: true };
   }
 
   private async findChangedElsewhere(importPath: string, started: readonly string[]): Promise<PackageTests[]> {
