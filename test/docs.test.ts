@@ -29,9 +29,9 @@ test('the table of options follows the source', async () => {
   });
   const lines = [['Option', 'Default', 'Meaning', 'Commands'], Array(4).fill('---'), ...rows];
   const table = lines.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`).join('');
-  await expect(read('docs/options.md').replace(/^\| Option \|.*\n(\|.*\n)*/m, () => table)).toMatchFileSnapshot(
-    '../docs/options.md',
-  );
+  const page = read('docs/options.md').replace(/^\| Option +\|.*\n(\|.*\n)*/m, () => table);
+  expect(page).toContain(table);
+  await expect(page).toMatchFileSnapshot('../docs/options.md');
 });
 
 test('the JSON Schema follows the source', async () => {
