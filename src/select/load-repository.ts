@@ -96,7 +96,7 @@ function findModuleDirs(files: string[], root: string, cwd: string): string[] {
   // An empty go.mod keeps a folder out of the module's zip.
   const isModule = (file: string): boolean =>
     present(file) &&
-    (parseGoMod(readIfPresent(path.join(root, file)) ?? '').directives.length > 0 ||
+    (parseGoMod(readIfPresent(path.join(root, file)) ?? '').directives.some(([verb]) => verb !== 'go') ||
       file === 'go.mod' ||
       hasTests(file));
   const isWanted = (file: string): boolean =>
@@ -111,13 +111,12 @@ function findModuleDirs(files: string[], root: string, cwd: string): string[] {
   return unique(found.map(dirOf)).sort();
 }
 
+/** Outside a repository: the go.mod files, and the tests that say which of those count. */
 function findModFiles(root: string, dir: string): string[] {
   return listFolder(path.join(root, dir)).flatMap((name) => {
     const file = path.posix.join(dir, name);
-    if (name === 'go.mod') return [file];
-    return name !== 'node_modules' && !isHiddenFromGo(`${name}/`) && tryStat(path.join(root, file))?.isDirectory()
-      ? findModFiles(root, file)
-      : [];
+    if (name === 'go.mod' || name.endsWith('_test.go')) return [file];
+    return !isInDataFolder(`${name}/`) && tryStat(path.join(root, file))?.isDirectory() ? findModFiles(root, file) : [];
   });
 }
 

@@ -63,7 +63,8 @@ function mayTest(job: Job, file: string, source: string, root: string): boolean 
 }
 
 function hasUntrackedInput(facts: SourceFacts, { top, rules }: Project): boolean {
-  if (!facts.servesTests) return false;
+  // Only the graph tells whether other code that runs go is a helper of tests.
+  if (!facts.servesTests) return facts.starts === 'go';
   if (mayRunGo(facts)) return true;
   const places = facts.named
     .filter(({ kind }) => kind !== 'glob')

@@ -16,7 +16,7 @@ import { problemFinding } from '../../triage/decide.js';
 import { fixingMode } from '../test/mode.js';
 import { testPackages } from '../test/run.js';
 import type { RunRequest, TestedRun } from '../test/testing.js';
-import { hiddenByFlags, updateFailures } from './failure-list.js';
+import { hiddenByFlags, readResults, updateFailures } from './failure-list.js';
 import { dropMissing, findGoneTests, hasNewFlags, namesOf, narrowed, retryJobs, widenToPackages } from './retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailed, saveLastFailed } from './store.js';
 
@@ -68,20 +68,30 @@ export async function runFailed(setup: Setup, { args, mode }: RunRequest, list: 
   const run = await testPackages(setup, { args, mode, scope });
   const { report } = run;
   if (report.interrupted || hasRedFinding(report)) return run;
-  const unrun = findUnproven(setup, list, run);
+  const results = await readResults(run);
+  // The user's -run may leave out a part of a package that failed as a whole.
+  const left = updateFailures(list, results, project.top).filter(({ tests }) => tests !== null);
+  const alone = left.filter(
+    ({ inCompany, package: name }) => inCompany && !list.some((one) => one.package === name && one.inCompany),
+  );
+  if (alone.length > 0) {
+    terminal.note(
+      `passing alone, though nothing has changed: ${listOf(namesOf(alone, findModulePath(cwd)), MOST_NAMED)}; now among the other tests`,
+    );
+    const names = new Set(alone.map((entry) => entry.package));
+    return runFailed(
+      setup,
+      { args, mode },
+      list.map((entry) => (names.has(entry.package) ? { ...entry, inCompany: true } : entry)),
+    );
+  }
+  const unrun = namesOf([...left, ...hiddenByFlags(list, results, project.top)], findModulePath(cwd));
   if (unrun.length === 0) return run;
   const fix = hasNewFlags(args)
     ? ' with these flags; give none to use those of the run that failed'
     : `, and a skip is no pass; to forget the failures, remove ${displayPath(lastFailedFile(project))}`;
   const why = `${listOf(unrun, MOST_NAMED)} did not run in full${fix}`;
   return { ...run, report: { ...report, findings: [...report.findings, problemFinding(unverifiedProblem(why), '')] } };
-}
-
-/** The failures that a run with nothing red has not shown to pass. */
-function findUnproven({ project: { top }, cwd }: ListContext, list: FailedPackage[], run: TestedRun): string[] {
-  // The user's -run may leave out a part of a package that failed as a whole.
-  const left = updateFailures(list, run, top).filter(({ tests }) => tests !== null);
-  return namesOf([...left, ...hiddenByFlags(list, run, top)], findModulePath(cwd));
 }
 
 function missingFrom(cwd: string, before: FailedPackage[], after: FailedPackage[]): string[] {

@@ -1,20 +1,21 @@
 import path from 'node:path';
-import { type Job, parseGoArguments, withoutOutputs } from '../../go/arguments.js';
+import type { Change } from '../../git/change.js';
+import { type Job, withoutOutputs } from '../../go/arguments.js';
 import { binaryWords, flagsOfJob } from '../../go/command-line.js';
-import { type GoFlag, isOn, OUTPUT_FLAGS, spell, valueOf } from '../../go/flags.js';
-import { findModuleDir } from '../../go/module.js';
+import { isOn, OUTPUT_FLAGS, spell } from '../../go/flags.js';
+import { findImportPath, findModuleDir } from '../../go/module.js';
 import { FROM_FILES } from '../../go/packages.js';
-import { listTestsOfPackage } from '../../go/test-functions.js';
 import { moveFlags } from '../../select/jobs.js';
 import type { Project } from '../../select/project.js';
 import type { Finding, PackageReport, Report } from '../../shared/model/report.js';
 import type { Outcome } from '../../shared/model/results.js';
 import { isHardVerdict } from '../../shared/model/verdict.js';
+import { digest } from '../../shared/system/digest.js';
 import { displayPath, pathInside, relativePath } from '../../shared/system/files.js';
-import { groupBy, lazy, unique } from '../../shared/util/collections.js';
+import { groupBy, unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
-import { isWithin } from '../../shared/util/posix-path.js';
-import { isBenchmark, topLevelOf } from '../../shared/util/test-name.js';
+import { dirOf, isWithin } from '../../shared/util/posix-path.js';
+import { isBenchmark, isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
 import {
   type FailedPackage,
   lastFailedFile,
@@ -23,33 +24,43 @@ import {
   saveLastFailed,
   type TestSite,
 } from './store.js';
+import { buildsLess, type Seen, whatIsLeft } from './what-is-left.js';
 
 export interface RunResults {
   report: Pick<Report, 'packages' | 'findings' | 'interrupted'>;
   /** The packages for which each job gave a result. */
   ended: ReadonlyMap<Job, ReadonlySet<string>>;
-}
-
-/** What one run showed of one package. */
-interface Seen {
-  site: TestSite;
-  /** As they were given to Go. */
-  flags: GoFlag[];
-  /** --last-failed ran it, so the user means these flags to settle the matter. */
-  isRetry: boolean;
-  outcomes: Map<string, Outcome>;
-  /** Every selected test got its turn. */
-  isComplete: boolean;
-  isBroken: boolean;
-  failing: string[];
-  /** One of them has passed without the tests that ran before it. */
-  inCompany: boolean;
-  /** The one that -shuffle chose. */
-  seed: string | undefined;
+  /** A digest of what was under test, where git can say. */
+  checkout?: string | undefined;
+  /** The folders in which the change adds or edits tests, if those may have polluted another package's. */
+  changedTestDirs?: string[];
 }
 
 /** They choose what is printed, and nothing about what runs. */
 export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);
+
+/** The results of a run, as the list needs them. */
+export async function readResults({ report, ended, change }: RunResults & { change: Change }): Promise<RunResults> {
+  try {
+    const { head } = await change.repository;
+    const [snapshot, files] = await Promise.all([change.snapshot(), change.meaningfulFiles(head)]);
+    const changed = report.findings.some(mayBePollutedFromOutside)
+      ? await change.base().then(
+          ({ sha }) => change.files(sha),
+          () => [],
+        )
+      : [];
+    return {
+      report,
+      ended,
+      changedTestDirs: unique(changed.filter((file) => file.endsWith('_test.go')).map(dirOf)),
+      checkout: digest(JSON.stringify([head, files.map((file) => [file, snapshot.textOf(file)])])),
+    };
+  } catch (error) {
+    if (error instanceof UserError || report.interrupted) return { report, ended };
+    throw error;
+  }
+}
 
 /** Brings the checkout's list up to date with any run. One that cannot be read is never dropped without `warn`. */
 export function rememberFailures(
@@ -83,14 +94,17 @@ export function updateFailures(list: readonly FailedPackage[], run: RunResults, 
   return joined([...kept, ...seen.flatMap(toEntry), ...refusedJobs(run, top)]);
 }
 
-function toEntry({ site, isBroken, failing, inCompany, seed }: Seen): FailedPackage[] {
+function toEntry({ site, isBroken, failing, inCompany, seed, checkout, after, outcomes }: Seen): FailedPackage[] {
   if (!isBroken && failing.length === 0) return [];
   const known = failing.filter((name) => !isBenchmark(name));
   const entry = { ...site, tests: isBroken ? null : failing, ...(isBroken && known.length > 0 && { known }) };
-  if (!inCompany) return [entry];
+  if (!inCompany) {
+    const hadCompany = [...outcomes].some(([name, outcome]) => isTopLevel(name) && outcome === 'pass');
+    return [{ ...entry, ...(hadCompany && checkout && { checkout }) }];
+  }
   // The company of a shuffled test is that of its seed.
   const flags = site.flags.map((word) => (word === '-shuffle=on' && seed ? `-shuffle=${seed}` : word));
-  return [{ ...entry, flags, inCompany }];
+  return [{ ...entry, flags, inCompany, ...(after.length > 0 && { after }) }];
 }
 
 /** The failures of whole packages that this run could not have shown, since it lacked their -tags or -race. */
@@ -102,16 +116,10 @@ export function hiddenByFlags(list: readonly FailedPackage[], run: RunResults, t
   });
 }
 
-/** A race or a file behind a tag cannot show without its flag. */
-function buildsLess({ flags }: Seen, entry: FailedPackage): boolean {
-  const before = parseGoArguments(entry.flags).flags;
-  const tagsIn = (some: GoFlag[]): string[] => valueOf(some, 'tags')?.match(/[^,\s]+/g) ?? [];
-  return (isOn(before, 'race') && !isOn(flags, 'race')) || tagsIn(before).some((tag) => !tagsIn(flags).includes(tag));
-}
-
-function collectResults({ report, ended }: RunResults, top: string): Seen[] {
+function collectResults({ report, ended, checkout, changedTestDirs = [] }: RunResults, top: string): Seen[] {
   const entries = new Map(report.packages.map((entry) => [entry.package, entry]));
   const findings = groupBy(report.findings, (finding) => finding.package);
+  const ran = new Set(report.packages.filter(({ cached }) => !cached).map((entry) => entry.package));
   return [...ended].flatMap(([job, names]) => {
     const siteOf = makeSiteFinder(job, top);
     const flags = flagsOfJob(job);
@@ -120,8 +128,20 @@ function collectResults({ report, ended }: RunResults, top: string): Seen[] {
       // Go also reports a mistyped pattern as a package that fails.
       if (!entry || (entry.outcome === 'fail' && entry.tests.length === 0 && entry.dir === undefined)) return [];
       const results = resultsOf(entry, findings.get(name) ?? [], report);
+      const after = findings.get(name)?.some(mayBePollutedFromOutside)
+        ? changedTestDirs.filter((dir) => dir !== entry.dir && ran.has(findImportPath(top, dir) ?? ''))
+        : [];
       const isComplete = results.isComplete && !(entry.outcome === 'fail' && isOn(flags, 'failfast'));
-      return { site: siteOf(entry), flags, isRetry: job.narrowedFrom !== undefined, ...results, isComplete };
+      return {
+        site: siteOf(entry),
+        flags,
+        isRetry: job.narrowedFrom !== undefined,
+        ...results,
+        isComplete,
+        checkout,
+        after,
+        ran,
+      };
     });
   });
 }
@@ -151,6 +171,11 @@ function resultsOf(
   };
 }
 
+/** A finding names only polluters in the test's own package. */
+function mayBePollutedFromOutside({ verdict, polluters }: Finding): boolean {
+  return verdict === 'order-dependent' && !polluters;
+}
+
 function needsCompany({ verdict, polluters, attempts }: Finding): boolean {
   const hasPassed = attempts.some(({ side, outcome }) => side === 'head' && outcome === 'pass');
   return verdict === 'order-dependent' || polluters !== undefined || hasPassed;
@@ -160,48 +185,6 @@ function needsCompany({ verdict, polluters, attempts }: Finding): boolean {
 function isSamePlace(entry: FailedPackage, site: TestSite): boolean {
   if (entry.words.join() !== site.words.join()) return false;
   return entry.dir !== null && site.dir !== null ? entry.dir === site.dir : isWithin(entry.dir ?? entry.cwd, site.cwd);
-}
-
-function whatIsLeft(entry: FailedPackage, seen: Seen, top: string): FailedPackage[] {
-  const { flags, outcomes, isComplete, isRetry } = seen;
-  const before = parseGoArguments(entry.flags).flags;
-  const isSame = (name: string): boolean => valueOf(flags, name) === valueOf(before, name);
-  const isNoNarrower = ['run', 'skip'].every((name) => !valueOf(flags, name) || isSame(name));
-  if (entry.tests === null) {
-    const { known = [], ...site } = entry;
-    const isSameBuild = isRetry ? !buildsLess(seen, entry) : isSame('tags') && isSame('race');
-    if (!((isComplete || seen.isBroken) && isNoNarrower && isSameBuild)) return [entry];
-    return whatIsLeft({ ...site, tests: known }, seen, top);
-  }
-  const asked = parseGoArguments(seen.site.flags).flags;
-  const runsSubtests = ['run', 'skip'].every(
-    (name) => !valueOf(asked, name)?.includes('/') || valueOf(asked, name) === valueOf(before, name),
-  );
-  const hasCompany =
-    !entry.inCompany || (isNoNarrower && isSame('shuffle') && (isSame('short') || !isOn(flags, 'short')));
-  const failing = new Set(seen.failing);
-  const declared = lazy(() => (entry.dir === null ? [] : listTestsOfPackage(path.join(top, entry.dir))));
-  const isSettled = (name: string): boolean => {
-    const own = outcomes.get(name);
-    const parent = outcomes.get(topLevelOf(name));
-    // One that fails again is listed anew, with this run's flags. That run need not show that it wants company.
-    if (failing.has(name)) return !entry.inCompany;
-    if (own !== undefined) return own === 'pass' && hasCompany;
-    if (!isComplete || !runsSubtests) return false;
-    // A subtest has gone. Below a test that skipped, it has only not been started.
-    if (parent) {
-      return parent === 'pass' && hasCompany && !ancestorsOf(name).some((one) => outcomes.get(one) === 'skip');
-    }
-    // A test has gone. It may live on under another name, so all the others have to have run.
-    const ranAll = !valueOf(flags, 'run') && (!valueOf(flags, 'skip') || isSame('skip'));
-    return ranAll && isSame('tags') && !declared().includes(topLevelOf(name));
-  };
-  const tests = entry.tests.filter((name) => !isSettled(name));
-  return tests.length > 0 ? [{ ...entry, tests }] : [];
-}
-
-function ancestorsOf(test: string): string[] {
-  return [...test.matchAll(/\//g)].map(({ index }) => test.slice(0, index));
 }
 
 function refusedJobs({ report, ended }: RunResults, top: string): FailedPackage[] {

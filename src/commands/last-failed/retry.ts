@@ -10,6 +10,7 @@ import { isWithin, labelOf } from '../../shared/util/posix-path.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { PRINTING_FLAGS } from './failure-list.js';
 import type { FailedPackage } from './store.js';
+import { findEarlier } from './what-is-left.js';
 
 // From the list of failures to the go commands that run them again.
 
@@ -70,7 +71,13 @@ export function hasNewFlags({ flags, binary }: GoArguments): boolean {
 export function retryJobs(list: readonly FailedPackage[], top: string, command: GoCommand): Job[] {
   const keyOf = (entry: FailedPackage): string =>
     JSON.stringify([
-      [entry.cwd, entry.standsAlone, entry.inCompany ?? functionsOf(entry), hasNewFlags(command.args) || entry.flags],
+      [
+        entry.cwd,
+        entry.standsAlone,
+        entry.after,
+        entry.inCompany ?? functionsOf(entry),
+        hasNewFlags(command.args) || entry.flags,
+      ],
       isListed(entry) || entry.words,
     ]);
   return [...groupBy(list, keyOf).values()].flatMap((group) =>
@@ -104,7 +111,16 @@ function makeBatchJobs(group: FailedPackage[], top: string, command: GoCommand):
   };
   const functions = functionsOf(first);
   const run = valueOf(args.flags, 'run') ?? '';
-  if (functions === null || first.inCompany) return [job];
+  const earlier = findEarlier(first, top).map((target): Job => {
+    const own = {
+      ...args,
+      flags: [...(valueOf(args.flags, 'count') ? [] : [{ name: 'count', value: '1' }]), ...args.flags],
+      packages: [target.package],
+    };
+    const folder = path.join(top, target.module);
+    return { cwd: folder, env: { ...job.env, PWD: folder }, args: own, targets: [target] };
+  });
+  if (functions === null || first.inCompany) return [...earlier, job];
   const wanted = functions.filter((name) => selectedBy(run, name));
   return inBatches(wanted, (name) => runPattern([name], run)).map((names) => ({
     ...job,

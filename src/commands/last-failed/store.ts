@@ -30,6 +30,10 @@ export interface FailedPackage extends TestSite {
   known?: string[];
   /** They may pass alone, so only a pass among the package's other tests counts. */
   inCompany?: boolean;
+  /** The folders of other packages whose tests may have polluted them, and so have to run first. */
+  after?: string[];
+  /** A digest of the checkout in which they failed among other tests. A pass alone in that same one fixes nothing. */
+  checkout?: string;
 }
 
 /** The list is a later gotriage's, and is left as it is. */
@@ -102,9 +106,16 @@ function isFailedPackage(value: unknown): value is FailedPackage {
     flags,
     tests,
     known = [],
+    after = [],
   } = (value ?? {}) as Record<keyof FailedPackage, unknown>;
   const isText = (one: unknown): boolean => typeof one === 'string' && !one.includes('\0');
-  return [words, flags, known, tests === null ? [] : tests, [cwd], [name, dir].filter((one) => one !== null)].every(
-    (list) => Array.isArray(list) && list.every(isText),
-  );
+  return [
+    words,
+    flags,
+    known,
+    after,
+    tests === null ? [] : tests,
+    [cwd],
+    [name, dir].filter((one) => one !== null),
+  ].every((list) => Array.isArray(list) && list.every(isText));
 }

@@ -21,7 +21,7 @@ export async function annotateRun(run: TestedRun): Promise<DraftReport> {
 }
 
 /** Brings the history and the list for --last-failed up to date. */
-export async function rememberRun({ setup, ended }: TestedRun, report: Report): Promise<void> {
+export async function rememberRun({ setup, ended, change }: TestedRun, report: Report): Promise<void> {
   const {
     root,
     project,
@@ -31,12 +31,12 @@ export async function rememberRun({ setup, ended }: TestedRun, report: Report): 
   } = setup;
   if (hasNews(report)) await (await import('../../history/store/record.js')).recordRun(report, options, root, warn);
   if (ended.size > 0 && (report.findings.length > 0 || exists(lastFailedFile(project)))) {
-    const { rememberFailures } = await import('../last-failed/failure-list.js');
+    const { readResults, rememberFailures } = await import('../last-failed/failure-list.js');
     // A read-only checkout is common in CI, where nobody wants the list.
     const isWanted = options['last-failed'] || terminal.isInteractive;
     rememberFailures(
       project,
-      { report, ended },
+      await readResults({ report, ended, change }),
       (text) => terminal.warn(text),
       (text) => isWanted && terminal.warn(text),
     );

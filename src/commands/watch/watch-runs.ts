@@ -13,7 +13,7 @@ import type { Settings } from '../../shared/model/settings.js';
 import type { Lifetime } from '../../shared/system/lifetime.js';
 import { count, listOf, oneLine } from '../../shared/util/text.js';
 import { loadFailures, runFailed } from '../last-failed/command.js';
-import { updateFailures } from '../last-failed/failure-list.js';
+import { readResults, type RunResults, updateFailures } from '../last-failed/failure-list.js';
 import { dropMissing, namesOf } from '../last-failed/retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailedOrNone } from '../last-failed/store.js';
 import { allowPlainFailures, fixingMode, ordinaryMode, type RunMode } from '../test/mode.js';
@@ -122,7 +122,7 @@ export class WatchRuns {
         if (!shared.lifetime.signal.aborted) terminal.note('run cancelled');
         return 'cancelled';
       }
-      this.remember(run, targets, project.top);
+      this.remember(run, await readResults(run), targets, project.top);
       const delivery = await finishRun(run);
       this.wasGreen = delivery.report.verdict === 'green';
       const remark = this.remark(run, await beforeVerdict(), setup.cwd, terminal.paint);
@@ -176,10 +176,9 @@ export class WatchRuns {
     return testPackages(setup, { args, mode, scope });
   }
 
-  private remember(run: TestedRun, targets: Target[], top: string): void {
-    const { report } = run;
+  private remember({ report }: TestedRun, results: RunResults, targets: Target[], top: string): void {
     const findings = report.findings.filter(({ colour }) => colour === 'red');
-    this.red = updateFailures(this.red, { ...run, report: { ...report, findings } }, top);
+    this.red = updateFailures(this.red, { ...results, report: { ...report, findings } }, top);
     this.failedLast = new Set(this.red.map((entry) => entry.package));
     // Until this run has its verdict.
     this.wasGreen = false;

@@ -1,9 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { updateFailures, hiddenByFlags } from '../../../src/commands/last-failed/failure-list.js';
 import { retryJobs } from '../../../src/commands/last-failed/retry.js';
 import { parseGoArguments } from '../../../src/go/arguments.js';
 import { firstPassCommand } from '../../../src/go/command-line.js';
 import { readLastFailed } from '../../../src/commands/last-failed/store.js';
+import { test } from '../../support/fixtures.js';
 import { makeFinding, makeReport } from '../../support/reports.js';
 
 const TOP = '/no/such/repo';
@@ -104,4 +105,28 @@ test('a polluted test runs with its whole package, under the seed that it failed
   failed.report.findings[0].reproduce = 'go test -count=1 -shuffle=42 ./a';
   const [job] = retryJobs(updateFailures([], failed, TOP), TOP, command(''));
   expect(firstPassCommand(job.args, 'json').slice(3)).toEqual(['-shuffle=42', NAME]);
+});
+
+test('with nothing changed, a pass alone only shows that the test wants its company', () => {
+  const list = updateFailures([], { ...run('', { TestA: 'pass', TestB: 'regression' }), checkout: 'one' }, TOP);
+  const alone = run('-run=TestB', { TestB: 'pass' });
+  expect(updateFailures(list, { ...alone, checkout: 'one' }, TOP)).toMatchObject([
+    { tests: ['TestB'], inCompany: true },
+  ]);
+  expect(updateFailures(list, { ...alone, checkout: 'two' }, TOP)).toEqual([]);
+});
+
+test('a test that another package polluted runs after that package', ({ repo }) => {
+  repo.write({ 'go.mod': 'module example.com/m\n', 'b/b_test.go': 'package b\n' });
+  const withOther = (results, cached) => {
+    results.report.packages.push({ package: 'example.com/m/b', outcome: 'pass', cached, tests: [] });
+    return { ...results, changedTestDirs: ['a', 'b'] };
+  };
+  const list = updateFailures([], withOther(run('', { TestB: 'order-dependent' }), false), repo.repo);
+  expect(retryJobs(list, repo.repo, command('')).map(({ args }) => args.packages)).toEqual([
+    ['example.com/m/b'],
+    [NAME],
+  ]);
+  expect(updateFailures(list, withOther(run('', { TestB: 'pass' }), true), repo.repo)).toHaveLength(1);
+  expect(updateFailures(list, withOther(run('', { TestB: 'pass' }), false), repo.repo)).toEqual([]);
 });
