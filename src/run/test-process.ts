@@ -49,7 +49,9 @@ export async function runProcess(
   { step, tested, location, findBinary, launcher, temp, seconds, signal: parent }: TestProcess,
   { scratch, plain, outputs }: ProcessOptions,
 ): Promise<{ result: PackageResult; opened: string[] }> {
-  const { isFirstRun = false, addsCoverage, keepsNames, mayRunMore } = MEANINGS[step.purpose];
+  const { isFirstRun = false, isCounted, addsCoverage, keepsNames, mayRunMore } = MEANINGS[step.purpose];
+  // Whoever reads the stream of --jsonfile would take each sample for an attempt.
+  const hooks = (!isCounted && outputs?.hooks) || {};
   const wider = widened(location.testFlags, step);
   if (wider && !mayRunMore) throw new UserError(TOO_MANY_NAMES);
   const mode = step.plain ? (plain ? plainMode(tested.job.args) : 'plain') : 'json';
@@ -84,7 +86,7 @@ export async function runProcess(
     const { cwd, env, testFlags, target } = withBinaryWords(given, words);
     const own = { ...temp?.env, ...(env.GOCOVERDIR && { GOCOVERDIR: env.GOCOVERDIR }) };
     const stream = await (binary
-      ? readEvents(signal, recording, outputs?.hooks ?? {}, ({ stdout }) =>
+      ? readEvents(signal, recording, hooks, ({ stdout }) =>
           runTestBinary(
             { ...binary, testFlags, env: { ...binary.env, ...own } },
             selection,
@@ -96,7 +98,7 @@ export async function runProcess(
           stepCommand(testFlags, selection, target),
           { cwd, env: { ...env, ...own }, signal, killsLeftovers: true },
           recording,
-          outputs?.hooks,
+          hooks,
         ));
     const standsFor = [...(temp?.standsFor ?? [])];
     if (binary && kept) standsFor.push([binary.folder, kept.folder]);

@@ -151,7 +151,7 @@ export class Triage implements SchedulerHost {
       (most, run) => Math.max(most, run.step.side === 'head' ? run.result.elapsed : 0),
       0,
     );
-    const mayHang = step.side === 'base' || (step.budget !== undefined && !step.after);
+    const mayHang = step.side === 'base' || (MEANINGS[step.purpose].isCounted && !step.after);
     const seconds = mayHang ? Math.max(LEAST_SECONDS_TO_HANG, TIMES_AS_LONG_TO_HANG * longest) : Infinity;
     const others = step.after ? await this.facts.packagesWithChangedTests() : [];
     return this.executors[step.side].take(step, tested, { signal, seconds, others });

@@ -21,14 +21,12 @@ export interface PackageTriage {
   harmlessPrints(): ReadonlySet<string>;
 }
 
-/** A step that a verdict waits for. */
+/** A step that could change a verdict. One with a `budget` is taken only if that has room. */
 export interface Need extends Step {
   /** It may not share its process with other tests. */
   solo?: boolean;
   /** It waits for the first pass to end, so that a failure under load gets a try without it. */
   waits?: boolean;
-  /** It is taken only if its budget has room, and the verdict can stand without it. */
-  isOptional?: boolean;
   /** What one process should take: for this test, and for starting and whatever else it runs. */
   seconds?: { own: number; shared: number };
   /** For the live line, as in "2 of 12 runs failed". */
@@ -74,7 +72,7 @@ export function amend(ruling: Ruling, remark: string | null, needs: Need[] = [])
 }
 
 export function isPending({ needs = [] }: Ruling): boolean {
-  return needs.some(({ isOptional }) => !isOptional);
+  return needs.some(({ budget }) => !budget);
 }
 
 export function aboutPackage(ruling: Ruling, origin: Run | null = null): Judgement {

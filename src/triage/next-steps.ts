@@ -31,7 +31,7 @@ const MOST_CHARACTERS_OF_NAMES = 8000;
 /** The next step of each package that wants one, the most urgent first; none when the run is decided. */
 export function nextSteps(evidence: Evidence, policy: Policy): Assignment[] {
   const left = lazy(() => secondsLeft(evidence, policy));
-  const roomFor = ({ isOptional, budget }: Need): number => (isOptional && budget ? left()[budget] : Infinity);
+  const roomFor = ({ budget }: Need): number => (budget ? left()[budget] : Infinity);
   return judgePackages(evidence, policy)
     .flatMap((judged) => {
       const needs = needsInOrder(judged);
@@ -47,7 +47,7 @@ export function nextSteps(evidence: Evidence, policy: Policy): Assignment[] {
         step: stepOf(need, joined, roomFor(need)),
         // A failure at the base that is only one of load would excuse the head's.
         waits: !evidence.firstPassEnded && (need.side === 'base' || joined.some(({ waits }) => waits)),
-        ...(need.isOptional && { limit: { budget, seconds: left()[budget] } }),
+        ...(need.budget && { limit: { budget, seconds: left()[budget] } }),
         ...(need.progress !== undefined && { progress: need.progress }),
       };
     });
@@ -63,8 +63,8 @@ const needsInOrder = memoised(({ judgements, needs }: PackageState) =>
  * What a verdict cannot do without goes first, and naming polluters, which changes none, goes last. Replays come before
  * other samples, since they are samples of every test that they run.
  */
-function rankOf({ purpose, isOptional, budget }: Need): number {
-  if (!isOptional) return purpose === 'rest' ? 0 : purpose === 'rerun' ? 1 : budget ? 3 : 2;
+function rankOf({ purpose, budget }: Need): number {
+  if (!budget) return purpose === 'rest' ? 0 : purpose === 'rerun' ? 1 : MEANINGS[purpose].isCounted ? 3 : 2;
   if (purpose === 'shrink') return 7;
   return budget === 'thorough' ? 6 : purpose === 'replay' ? 4 : 5;
 }
@@ -72,8 +72,8 @@ function rankOf({ purpose, isOptional, budget }: Need): number {
 /** The needs that can share the processes of the first. */
 function join(first: Need, needs: Need[], seconds: number): Need[] {
   if (first.solo || (first.tests === null && first.purpose !== 'replay')) return [first];
-  const keyOf = ({ purpose, side, plain, seed, skip, suiteFlags, after, budget, isOptional }: Need): string =>
-    JSON.stringify([purpose, side, plain, seed?.value, skip, suiteFlags, after, budget, isOptional]);
+  const keyOf = ({ purpose, side, plain, seed, skip, suiteFlags, after, budget }: Need): string =>
+    JSON.stringify([purpose, side, plain, seed?.value, skip, suiteFlags, after, budget]);
   const key = keyOf(first);
   const slowest = Math.max(2 * (first.seconds?.own ?? 0), QUICK_SECONDS);
   const names = new Set(first.tests);

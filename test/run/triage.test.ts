@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.js';
-import { goFile } from '../support/go-source.mjs';
+import { failsOnce, goFile, goTests } from '../support/go-source.mjs';
 
 const QUARANTINE = 'tests: [{ test: TestUpload, quarantine: { until: 2099-01-01, owner: storage } }]\n';
 
@@ -12,6 +12,15 @@ test('that a package skips at the base too is remembered, for the same variables
     return repo.runs('db');
   };
   expect([await runsAfter({}), await runsAfter({}), await runsAfter({ DATABASE: 'x' })]).toEqual([2, 3, 5]);
+});
+
+test('samples are no attempts in JUnit or the stream', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestSave: failsOnce('save') }), { 'a/a.go': 'package a\n' });
+  const { report } = await repo.triage([`--junitfile=${repo.out}/junit`, `--jsonfile=${repo.out}/events`, './a']);
+  expect(report.findings).toMatchObject([{ verdict: 'flaky', samples: { head: { failed: 0 } } }]);
+  expect(repo.runs('save')).toBe(2 + report.findings[0].samples.head.runs);
+  expect(repo.read(`${repo.out}/junit`).match(/<flakyFailure/g)).toHaveLength(1);
+  expect(repo.read(`${repo.out}/events`).match(/"Action":"run"/g)).toHaveLength(2);
 });
 
 test('a quarantine hides nothing that -failfast cut from a stream, and a repeated package is one', async ({ repo }) => {

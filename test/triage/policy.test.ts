@@ -106,6 +106,14 @@ test('an old flake that now always fails is a regression', () => {
   ]);
 });
 
+test('an old failure says so if there was no time to see whether the base can pass', () => {
+  const reasonAfter = (seconds) => triagePackage({ TestA: fails }, { seconds }).findings[0].reason;
+  expect([reasonAfter(0.1), reasonAfter(30)]).toEqual([
+    'fails in the same way at base bbbbbbb',
+    'fails in the same way at base bbbbbbb; time ended before more runs showed that it never passes there',
+  ]);
+});
+
 test('a test that may not be re-run is cleared by no sample', () => {
   const flake = answers(['fail: x', 'pass'], ['pass', 'fail: x']);
   expect(triagePackage({ TestA: flake }, { reruns: 0 })).toMatchObject({

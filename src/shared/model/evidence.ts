@@ -64,7 +64,7 @@ export interface Step {
    * leave behind, in the checkout or the temporary folder. Their own results do not count.
    */
   after?: PackageTests[];
-  /** The limit that its time counts against. */
+  /** The limit that its time counts against, if the verdict can stand without it. */
   budget?: Budget;
 }
 

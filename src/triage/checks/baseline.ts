@@ -49,7 +49,7 @@ function stepAtBase(triage: PackageTriage, failures: Judgement[]): Need {
       !(origin && test && panickedIn(origin, test)),
   );
   const tests = needsPackage ? null : unique(failures.flatMap(({ test }) => (test ? topLevelOf(test) : [])));
-  return { ...stepFor(triage, 'baseline', 'base', tests), solo: true, isOptional: true, budget: 'base' };
+  return { ...stepFor(triage, 'baseline', 'base', tests), solo: true, budget: 'base' };
 }
 
 /** Any other crash has a text of its own. */

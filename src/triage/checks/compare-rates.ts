@@ -79,6 +79,11 @@ export function isHigher(one: Tally, other: Tally, unlikely: number): boolean {
   return one.failed * other.runs > other.failed * one.runs && chanceIfAlike(one, other) <= unlikely;
 }
 
+/** For a green whose samples are still wanted. It is seen only if they were never taken. */
+export function unlessSettled(needs: Need[]): string {
+  return needs.length > 0 ? ', and time ended before a rise was ruled out' : '';
+}
+
 export function failedHere({ failed, runs }: Tally): string {
   return `failed ${failed} of ${count(runs, 'run')} here`;
 }

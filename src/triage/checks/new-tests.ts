@@ -74,5 +74,5 @@ function judgeFailed(triage: PackageTriage, name: string, later: Run[]): { failu
 }
 
 function optional(triage: PackageTriage, purpose: Step['purpose'], tests: string[] | null): Need {
-  return { ...stepFor(triage, purpose, 'head', tests), isOptional: true, budget: 'thorough' };
+  return { ...stepFor(triage, purpose, 'head', tests), budget: 'thorough' };
 }

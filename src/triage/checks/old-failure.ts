@@ -15,7 +15,7 @@ import { amend, atBase, awaiting, type Ruling, unverified } from '../judgement.j
 import { observe, runsOf, testIn } from '../observe.js';
 import { compareWithBase } from '../same-failure.js';
 import { askForPrints } from './after-tests.js';
-import { compareRates, failsLikeBase } from './compare-rates.js';
+import { compareRates, failsLikeBase, unlessSettled } from './compare-rates.js';
 import { askOnce, askSamples, functionsStartedBy, mayReach, samplesOf, usualSetting } from './samples.js';
 
 const SIDES: readonly Side[] = ['head', 'base'];
@@ -39,7 +39,12 @@ export function neverPassesAtBase(test: TestEvidence, soFar: Ruling): Ruling {
   const passes = attemptsOf(test, { side: 'base', outcome: 'pass' });
   if (passes.length === 0) {
     const total = mayReach(test) ? test.counts.baseSamples : 0;
-    return amend(soFar, null, askSamples(test, 'base', usualSetting(test, false), total, 'checks'));
+    const needs = askSamples(test, 'base', usualSetting(test, false), total, 'checks');
+    return amend(
+      soFar,
+      needs.length > 0 ? 'time ended before more runs showed that it never passes there' : null,
+      needs,
+    );
   }
   let ruling = soFar;
   for (const [pass] of groupBy(passes, ({ withOthers, plain }) => `${withOthers} ${plain}`).values()) {
@@ -68,7 +73,7 @@ function judgePassAtBase(test: TestEvidence, soFar: Ruling, { withOthers, plain 
   const verdict = failsWhole && test.spec === undefined ? 'changed-failure' : 'regression';
   if (!isSampled) return { verdict, reason };
   const { rise, evidence, needs } = compareRates(test, setting);
-  if (!rise && failsLikeBase(test, setting)) return amend(soFar, `it then ${evidence}`, needs);
+  if (!rise && failsLikeBase(test, setting)) return amend(soFar, `it then ${evidence}${unlessSettled(needs)}`, needs);
   const failsThere = samplesOf(test, 'base', setting).some(hasFailed);
   return { verdict, reason: failsThere ? `${reason} at times; it then ${evidence}` : reason, needs };
 }

@@ -12,7 +12,7 @@ export function namePolluters(test: TestEvidence, ruling: Ruling): Ruling {
   const trials = runsOf(test.subject.runs, 'head', 'shrink', victim);
   const ask = (step: Partial<Step>): Ruling => {
     const seconds = timeOfSample(test, usualSetting(test, true));
-    const need = { ...askFor(test, 'shrink', 'head'), ...step, solo: true, isOptional: true, seconds };
+    const need = { ...askFor(test, 'shrink', 'head'), ...step, solo: true, seconds };
     return amend(ruling, null, [{ ...need, budget: 'thorough' }]);
   };
   // Plain output does not list the tests that passed, so one -json run has to.

@@ -11,6 +11,7 @@ import {
   leastRise,
   MOST_WITHOUT_RESULT,
   type Rates,
+  unlessSettled,
 } from './compare-rates.js';
 import {
   askSamples,
@@ -71,11 +72,7 @@ function judgeRates(test: TestEvidence, soFar: Ruling, rates: Rates, isCleared: 
     const reason = `${timesFailed(test)}, and never in this way at the base: it then ${evidence}`;
     return { verdict: here.failed > 0 ? 'newly-flaky' : 'regression', reason, needs };
   }
-  return amend(
-    soFar,
-    `it then ${evidence}${needs.length > 0 ? ', and time ended before a rise was ruled out' : ''}`,
-    needs,
-  );
+  return amend(soFar, `it then ${evidence}${unlessSettled(needs)}`, needs);
 }
 
 /** As with a test that reads what an earlier one stored. It is judged with the others. */

@@ -94,7 +94,7 @@ export function countSamples(test: TestEvidence): Pick<Finding, 'samples' | 'rep
 
 /** One process that a verdict cannot do without. */
 export function askOnce(test: TestEvidence, side: Side, { withOthers, plain }: Setting): Need {
-  const need: Need = { ...askFor(test, withOthers ? 'replay' : 'sample', side), plain, budget: 'checks' };
+  const need: Need = { ...askFor(test, withOthers ? 'replay' : 'sample', side), plain };
   if (!withOthers) return need;
   // Where the change misses the package, its own tests matter only if the test cannot pass without them.
   const inOwnPackage = mayReach(test) || attemptsOf(test, { purpose: 'rerun', outcome: 'pass' }).length === 0;
@@ -123,7 +123,6 @@ export function askSamples(test: TestEvidence, side: Side, setting: Setting, tot
   return [
     {
       ...askOnce(test, side, setting),
-      isOptional: true,
       budget,
       times,
       seconds: timeOfSample(test, setting),

@@ -121,6 +121,11 @@ test.each([
   expect(run.seconds - 2 * seconds).toBeLessThanOrEqual(10);
 });
 
+test('a slow replay leaves the samples their time', () => {
+  const tests = { TestSlow: Object.assign(() => 'pass', { seconds: 30 }), TestFlake: failsEvery({}) };
+  expect(triagePackage(tests).steps).toBe('first rerun replay sample*29');
+});
+
 test('a long first pass gives the checks a quarter of its time', () => {
   const tests = {
     TestFlake: Object.assign(failsEvery({}), { seconds: 4 }),
