@@ -21,6 +21,8 @@ export interface ExecutorOptions extends ProcessOptions {
   sources?: Sources;
   /** Its processes have the real temporary folder, as those of `go test` do. */
   sharesTempFolder?: boolean;
+  /** Hears of a process as it ends, before it is known whether it had the right start. */
+  onRun?: (run: Run, tested: TestedPackage) => void;
 }
 
 export interface StepLimits {
@@ -109,6 +111,7 @@ export class Executor {
         if (limits.signal.aborted || review === 'again') break;
         for (const file of opened) allOpened.add(file);
         runs.push({ ...run, ...review });
+        this.options.onRun?.(run, tested);
         if (run.result.hardFailures.some(({ verdict }) => verdict === 'build' || verdict === 'timeout')) break;
       }
     } finally {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Evidence, PackageEvidence, Policy, Run } from '../shared/model/evidence.js';
+import type { Evidence, PackageEvidence, Policy, Run, Side } from '../shared/model/evidence.js';
 import { afterRunningFor, childController } from '../shared/system/lifetime.js';
 import { type Assignment, nextSteps } from '../triage/next-steps.js';
 
@@ -13,6 +13,8 @@ export interface SchedulerHost {
   take(assignment: Assignment, signal: AbortSignal): Promise<Run[]>;
   /** Offers a free slot for getting ready while a package waits. It returns null to decline. */
   prepare(subject: PackageEvidence): Promise<void> | null;
+  /** No step of the package on this side is in sight. */
+  removeBinary?(subject: PackageEvidence, side: Side): void;
 }
 
 /** Starts each package's next step as soon as there is a slot for it, and appends what comes back to the evidence. */
@@ -60,7 +62,18 @@ export class Scheduler {
       if (this.running + this.preparing >= host.slots()) break;
       this.prepare(subject);
     }
+    this.removeBinaries(wanted);
     if (evidence.firstPassEnded && this.running === 0) this.finish();
+  }
+
+  /** As Go does when a package ends. What only runs at the base to show whose it is never comes back to the head. */
+  private removeBinaries(wanted: Assignment[]): void {
+    const purposes = new Map(wanted.map(({ subject, step }) => [subject, step.purpose]));
+    for (const subject of this.evidence.packages.filter((one) => !this.busy.has(one.package))) {
+      const purpose = purposes.get(subject);
+      if (!purpose || purpose === 'baseline') this.host.removeBinary?.(subject, 'head');
+      if (!purpose) this.host.removeBinary?.(subject, 'base');
+    }
   }
 
   private start(assignment: Assignment): void {

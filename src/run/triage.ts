@@ -1,4 +1,5 @@
 import { orUnavailable } from '../git/command.js';
+import { isLargeCheckout } from '../git/git-dir.js';
 import type { Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { findModuleDir } from '../go/module.js';
@@ -71,8 +72,9 @@ export class Triage implements SchedulerHost {
     this.sources = new Sources(run, roots);
     const common = { scratch, sources: this.sources, signal: lifetime.signal, plain: policy.plain };
     this.checkout = new Checkout(context);
+    const onRun = this.prepareInLargeCheckout.bind(this);
     this.executors = {
-      head: new Executor({ ...common, revision: this.checkout, outputs: { ...output, coverage } }),
+      head: new Executor({ ...common, revision: this.checkout, outputs: { ...output, coverage }, onRun }),
       base: new Executor({ ...common, revision: base }),
     };
     this.scheduler = new Scheduler(this.evidence, policy, this, lifetime.signal);
@@ -165,6 +167,20 @@ export class Triage implements SchedulerHost {
     if (!tested || !failedAgain || this.prepared.has(subject) || this.run.policy.baseSetup !== null) return null;
     this.prepared.add(subject);
     return this.executors.base.prepare(tested);
+  }
+
+  removeBinary(subject: PackageEvidence, side: Side): void {
+    const tested = this.tested.get(subject);
+    if (tested) this.executors[side].removeBinaries(tested);
+  }
+
+  /** There the look that follows a run takes seconds, and git can check the base out meanwhile. */
+  private prepareInLargeCheckout({ step, result }: Run, tested: TestedPackage): void {
+    const { root, policy } = this.run;
+    const failedAgain = step.purpose === 'rerun' && result.outcome === 'fail';
+    if (failedAgain && policy.baseSetup === null && root && isLargeCheckout(root)) {
+      void this.executors.base.prepare(tested);
+    }
   }
 
   private async addPackage(

@@ -62,7 +62,9 @@ test('each side is linked once, and the result cache keeps working', async ({ re
   expect((await repo.triage([args[0], './b'])).report.packages).toMatchObject([{ cached: true }]);
 });
 
-test("a passing package's binary is removed while the run goes on", async ({ repo }) => {
+test('the binaries of a package that passed, and of one that is not run again, are removed while the run goes on', async ({
+  repo,
+}) => {
   const othersAreGone = `self, _ := os.Executable()
     for tries := 0; tries < 3000; tries++ {
       if others, _ := filepath.Glob(filepath.Join(self, "../../*/p?.test")); len(others) == 0 { return }
@@ -70,8 +72,9 @@ test("a passing package's binary is removed while the run goes on", async ({ rep
     }
     t.Fatal("binaries pile up")`;
   const last = goFile('z', `func TestZ(t *testing.T) { ${othersAreGone} }`).replace('(', '("path/filepath"; ');
-  repo.withChange(Object.assign({ 'z/z_test.go': last }, ...range(2).map((at) => goTests(`p${at}`, { TestP: '' }))));
-  expect((await repo.triage(['--rerun-failed=0', '--no-base', '-p=1', '-count=1', './...'])).findings).toEqual([]);
+  repo.withChange({ 'z/z_test.go': last, ...goTests('p0', { TestP: '' }), ...goTests('p1', { TestP: 'panic(1)' }) });
+  const { findings } = await repo.triage(['--no-base', '-vet=off', '-p=1', '-count=1', './...']);
+  expect(findings).toEqual(['p1 TestP crash']);
 });
 
 test('a package is triaged while a slower one still runs', async ({ repo }) => {
