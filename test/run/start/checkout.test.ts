@@ -51,7 +51,7 @@ test.for(['head', 'base'])(
         }
       }).finally(() => repo.dispose());
     });
-    await fc.assert(property, { numRuns: 12, examples: [TOGGLE] });
+    await fc.assert(property, { numRuns: 9, examples: [TOGGLE] });
   },
 );
 

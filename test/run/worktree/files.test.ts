@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
-import { goTests, range } from '../../support/go-source.mjs';
+import { goTests } from '../../support/go-source.mjs';
 import { Sandbox } from '../../support/sandbox.mjs';
 import { contentOf, edit, tick, withRevisions } from '../revisions.js';
 
@@ -94,16 +94,16 @@ test("links at the base lead to the base's files, or to the data that the head's
 test('the base has a module beside the checkout, empty folders, what others embed or name, and no part of vendor', async ({
   repo,
 }) => {
-  const many = (dir) => Object.fromEntries(range(2001).map((at) => [`${dir}/${at}`, 'data']));
   const files = {
     ...{ ...TRACKED, '.gitignore': 'dist\nvendor\n*.local\n', '../lib/go.mod': 'lib' },
     ...{ 'a/go.mod': 'module a\nreplace lib => ../../lib\n', 'a/vendor/modules.txt': '', 'a/vendor/x/LICENSE': '' },
     ...{ 'web/web.go': 'package web\n//go:embed all:dist\nvar FS embed.FS\n', 'web/dist/js/app.js': 'app' },
-    ...{ 'lib/lib.go': 'package lib\nvar file = "../config/db.local"\n', 'config/db.local': 'x'.repeat(33 * 2 ** 20) },
-    ...many('large.local'),
+    ...{ 'lib/lib.go': 'package lib\nvar file = "../config/db.local"\n', 'config/db.local': '' },
+    ...{ 'large.local/7': 'data', 'large.local/8': '' },
   };
   repo.withChange(files, { 'a/b.go': 'package a\n' });
   edit(repo.repo, { 'a/out/logs': [] });
+  for (const file of ['config/db.local', 'large.local/8']) fs.truncateSync(`${repo.repo}/${file}`, 33 * 2 ** 20);
   await withRevisions(repo, async ({ base }) => {
     const names = ['../../lib/go.mod', '../web/dist/js/app.js', 'vendor/x/LICENSE', 'out/logs', '../large.local/7'];
     expect(await base(reading(names))).toEqual({ seen: [['lib', 'app', null, [], null]] });

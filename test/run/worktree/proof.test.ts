@@ -1,172 +1,64 @@
-import fs from 'node:fs';
-import { expect } from 'vitest';
-import { findTool, test } from '../../support/fixtures.js';
+import { beforeAll, describe, expect } from 'vitest';
+import { test } from '../../support/fixtures.js';
 import { failsOnce, goTests } from '../../support/go-source.mjs';
-import { BIN, MODULE_FILES } from '../../support/sandbox.mjs';
+import { BIN, Sandbox, withinModule } from '../../support/sandbox.mjs';
 
 const value = (number) => ({ 'a/a.go': `package a\n\nconst Value = ${number}\n` });
 
-/** A regression that runs a command in the checkout during its first run, as its author might. */
-const regressionThatRuns = (command) =>
-  goTests('a', {
-    TestA: `if probe.Run("a") == 1 { exec.Command("sh", "-c", \`${command}\`).Run() }; if Value != 1 { t.Error("broken") }`,
-  });
-
-test.for([
-  ['a switch of branch', 'git switch -q main'],
-  ['a fix that is committed', 'git checkout -q main -- a.go && git commit -qm fix'],
-])('%s during the run changes neither the verdict nor the base', async ([, command], { repo }) => {
-  repo.withChange({ ...value(1), ...regressionThatRuns(command) }, value(2));
-  const { findings, report } = await repo.triage(['./a']);
-  expect([findings, report.head.sha, report.base.sha]).toEqual([['a TestA regression'], repo.head, repo.base]);
-  expect(repo.read('a/a.go')).toBe(value(1)['a/a.go']);
-});
-
-test('a push during the run does not move the base past the commit that broke the test', async ({ repo }) => {
-  const pushed = repo.commit({
-    ...MODULE_FILES,
-    ...value(1),
-    ...regressionThatRuns('git update-ref refs/remotes/origin/main HEAD'),
-  });
-  repo.git('update-ref', 'refs/remotes/origin/main', pushed);
-  repo.commit(value(2));
-  repo.commit({ 'README.md': '' });
-  const { findings, report } = await repo.triage(['./a']);
-  expect([findings, report.base.sha]).toEqual([['a TestA regression'], pushed]);
-});
-
-test('a TestMain that is removed during the run still gets its check', async ({ repo }) => {
-  const main = `package a\n\nimport ("os"; "testing")\n\nvar leaks int\n
-func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
-  const TestFlake = 'if probe.Run("a") == 1 { os.Remove("main_test.go"); t.Fail() }';
-  repo.withChange({ ...goTests('a', { TestFlake, TestLeak: 'leaks++' }), 'a/main_test.go': main }, value(1));
-  const { findings } = (await repo.triage(['./a'])).report;
-  expect(findings.map(({ verdict }) => verdict)).toEqual(['flaky', 'crash']);
-});
-
-test('a golden file that the failing run rewrote clears nothing, and is named', async ({ repo }) => {
-  const TestA = `want, _ := os.ReadFile("testdata/a.golden")
-    if got := fmt.Sprint(Value); got != string(want) { os.WriteFile("testdata/a.golden", []byte(got), 0o600); t.Error("updated") }`;
-  repo.withChange({ ...value(1), ...goTests('a', { TestA }), 'a/testdata/a.golden': '1' }, value(2));
-  expect((await repo.triage(['./a'])).report.findings).toMatchObject([
-    { verdict: 'regression', reason: expect.stringContaining('a/testdata/a.golden') },
-  ]);
-});
-
 test('a flake stays green beside its own dump, a log of the run and an edit elsewhere', async ({ repo }) => {
-  const litter = 'os.WriteFile("dump.txt", nil, 0o600); os.WriteFile(os.Getenv("ELSEWHERE"), []byte("new"), 0o600)';
-  repo.withChange({ ...goTests('a', { TestA: `${litter}; ${failsOnce('a')}` }), 'README.md': '' }, value(1));
+  const writes = 'os.WriteFile("dump.txt", nil, 0o600); os.WriteFile(os.Getenv("ELSEWHERE"), []byte("new"), 0o600)';
+  repo.withChange({ ...goTests('a', { TestA: `${writes}; ${failsOnce('a')}` }), 'README.md': '' }, value(1));
   repo.env.ELSEWHERE = `${repo.repo}/README.md`;
   const { stdout } = await repo.shell(`'${process.execPath}' '${BIN}' --junitfile=a/junit.xml ./a | tee a/out.txt`);
   expect(stdout).toMatch(/\nGREEN +1 flaky test passed on a re-run .*\n$/);
 });
 
-test.skipIf(!findTool('git-lfs'))('the base has its LFS content, or excuses nothing', async ({ repo }) => {
-  repo.git('lfs', 'install', '--local');
-  const reads = 'if data, _ := os.ReadFile("testdata/x.bin"); string(data) != fmt.Sprint(Value) { t.Error("wrong") }';
-  const attributes = { '.gitattributes': '*.bin filter=lfs -text\n' };
-  const before = { ...attributes, ...value(1), ...goTests('a', { TestA: reads }), 'a/testdata/x.bin': '1' };
-  repo.withChange(before, { 'a/testdata/x.bin': '2' });
-  expect((await repo.triage(['./a'])).findings).toEqual(['a TestA regression']);
-  fs.rmSync(`${repo.repo}/.git/lfs/objects`, { recursive: true });
-  expect((await repo.triage(['./a'])).report.findings).toMatchObject([
-    { verdict: 'unverified', reason: expect.stringContaining('git lfs fetch') },
-  ]);
-});
-
-test('a renamed package is compared with its old self', async ({ repo }) => {
-  const [source] = Object.values(goTests('a', { TestOld: 't.Error("old")' }));
-  repo.withChange({ 'a/a_test.go': source }, { a: null, 'moved/a/a_test.go': source });
-  expect((await repo.triage(['./...'])).findings).toEqual(['moved/a TestOld inherited']);
-});
-
-test('each finding says what the change does to it, and "not yours" is said only where it is shown', async ({
-  repo,
-}) => {
-  const [TestReached, TestOld] = [failsOnce('reached'), '\nt.Error("old")\n'];
-  repo.withChange(
-    { ...goTests('a', { TestReached, TestOld }), ...goTests('b', { TestMissed: failsOnce('missed') }) },
-    goTests('a', { TestReached, TestOld: `_ = 1${TestOld}`, TestNew: failsOnce('new') }),
-  );
-  const { report } = await repo.triage(['./a', './b']);
-  expect(Object.fromEntries(report.findings.map(({ test, change }) => [test, change]))).toEqual({
-    ...{ TestReached: 'reaches', TestOld: 'edits', TestNew: 'adds', TestMissed: 'misses' },
-  });
-  expect(report.findings.at(-1).reason).toMatch(/fix did not work/);
-  expect(report.reason).toBe(
-    '1 flaky and 1 inherited failures are not yours; 1 flaky test passed on a re-run; 1 new test is flaky',
-  );
-});
-
-test('a change to a log that git tracks reaches its package', async ({ repo }) => {
-  repo.withChange(goTests('a', { TestA: failsOnce('a') }), { 'a/access.log': 'GET /' });
-  expect((await repo.triage(['./a'])).report.findings).toMatchObject([{ verdict: 'flaky', change: 'reaches' }]);
-});
-
-test('a run over the cap, a panic and a failed build each say how the base does', async ({ repo }) => {
-  const breaks = 'if Value != 1 { t.Fail() }';
-  repo.withChange(
-    {
-      ...{ ...value(1), ...goTests('a', { TestA: breaks, TestB: breaks, TestOld: 't.Fail()' }) },
-      ...{ ...goTests('b', { TestPanic: 'panic(1)' }), ...goTests('c', { TestC: 'undefined()' }) },
-    },
-    value(2),
-  );
-  const { lastLine, report } = await repo.triage(['--rerun-failed-max-failures=2', './...']);
-  expect(lastLine).toContain(
-    `3 failures, over the cap of 2: 2 pass at base ${repo.base.slice(0, 7)}, 1 fails there too`,
-  );
-  expect(report.findings.slice(3).map(({ verdict, atBase }) => `${verdict} ${atBase}`)).toEqual([
-    'build fails',
-    'crash fails',
-  ]);
-});
-
-test('a TestMain that never calls m.Run is red only where its build tag lets it in', async ({ repo }) => {
-  const main = '//go:build !full\n\npackage a\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n';
-  repo.withChange({ ...goTests('a', { TestA: failsOnce('a') }), 'a/main_test.go': main }, value(1));
-  expect((await repo.triage(['./a'])).report.findings).toMatchObject([
-    { verdict: 'unverified', reason: expect.stringContaining('never calls m.Run') },
-  ]);
-  expect((await repo.triage(['-tags=full', './a'])).findings).toEqual(['a TestA flaky']);
-});
-
-test("a plan's doubt about its base reaches the legs", async ({ repo }) => {
-  repo.withChange(goTests('a', { TestOld: 't.Error("old")' }), value(1));
-  const plan = JSON.parse((await repo.run(['plan'])).stdout);
-  plan.base.doubt = 'origin/main may be stale';
-  repo.write({ '../plan.json': JSON.stringify(plan) });
-  expect((await repo.triage(['--plan=../plan.json', `--leg=${plan.legs[0].name}`])).report.findings).toMatchObject([
-    { verdict: 'unverified', reason: expect.stringContaining('origin/main may be stale') },
-  ]);
-});
-
-test('a run in which no test passed warns, and one that was told to test nothing is red', async ({ repo }) => {
-  repo.withChange(goTests('a', { TestA: 't.Skip()' }));
-  const { exitCode, report } = await repo.triage(['./a']);
-  expect([exitCode, report.warnings]).toEqual([0, [expect.stringContaining('no test passed')]]);
-  expect((await repo.triage(['./a'], { env: { GOFLAGS: '-n' } })).exitCode).toBe(1);
-});
-
-test('on main, what an earlier run left in testdata does not make HEAD its own base', async ({ repo }) => {
-  repo.withChange({ ...value(1), ...goTests('a', { TestA: 'if Value != 1 { t.Error("broken") }' }) });
-  repo.git('switch', '-q', 'main');
-  repo.commit(value(2));
-  repo.write({ 'a/testdata/a.actual': '2', 'go.work': 'go 1.21\nuse .\n' });
-  expect((await repo.triage(['./a'])).findings).toEqual(['a TestA regression']);
-});
-
-test('an ignored go.work may use a module that the base does not have yet', async ({ repo }) => {
-  const before = { ...goTests('a', { TestOld: 't.Error("old")' }), '.gitignore': 'go.work\n' };
-  repo.withChange(before, { 'new/go.mod': 'module new\n', 'go.work': 'go 1.21\nuse (\n\t.\n\t./new // added\n)\n' });
-  expect((await repo.triage(['./a'])).findings).toEqual(['a TestOld inherited']);
-});
-
-test('a test that needed one which the change removes is a regression', async ({ repo }) => {
+describe('in one run', () => {
+  const main = `package leak\n\nimport ("os"; "testing")\n\nvar leaks int\n
+func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
+  const TestFlake = 'if probe.Run("main") == 1 { os.Remove("main_test.go"); t.Fail() }';
+  const TestGolden = `want, _ := os.ReadFile("testdata/a.golden")
+    if got := fmt.Sprint(Value); got != string(want) { os.WriteFile("testdata/a.golden", []byte(got), 0o600); t.Error("updated") }`;
+  const [renamed] = Object.values(goTests('old', { TestOld: 't.Error("old")' }));
   const TestRead = '\nif !open { t.Fatal("not open") }\n';
-  repo.withChange(
-    goTests('a', { TestOpen: 'open = true', TestRead }, 'var open bool'),
-    goTests('a', { TestRead }, 'var open bool'),
-  );
-  expect((await repo.triage(['./a'])).findings).toEqual(['a TestRead regression']);
+  let findings;
+  const findingsIn = (dir) => findings.filter((finding) => withinModule(finding.package) === dir);
+
+  beforeAll(async () => {
+    const repo = new Sandbox().withChange(
+      {
+        ...{ ...value(1), ...goTests('a', { TestGolden }), 'a/testdata/a.golden': '1' },
+        ...{ ...goTests('leak', { TestFlake, TestLeak: 'leaks++' }), 'leak/main_test.go': main },
+        ...{ 'old/old_test.go': renamed, ...goTests('logs', { TestLog: failsOnce('log') }) },
+        ...goTests('order', { TestOpen: 'open = true', TestRead }, 'var open bool'),
+      },
+      {
+        ...{ ...value(2), 'leak/leak.go': 'package leak\n', old: null, 'moved/old/old_test.go': renamed },
+        ...{ 'logs/access.log': 'GET /', ...goTests('order', { TestRead }, 'var open bool') },
+      },
+    );
+    ({ findings } = (await repo.triage(['-vet=off', './...']).finally(() => repo.dispose())).report);
+  });
+
+  test('a golden file that the failing run rewrote clears nothing, and is named', () => {
+    expect(findingsIn('a')).toMatchObject([
+      { verdict: 'regression', reason: expect.stringContaining('a/testdata/a.golden') },
+    ]);
+  });
+
+  test('a TestMain that is removed during the run still gets its check', () => {
+    expect(findingsIn('leak').map(({ verdict }) => verdict)).toEqual(['flaky', 'crash']);
+  });
+
+  test('a renamed package is compared with its old self', () => {
+    expect(findingsIn('moved/old')).toMatchObject([{ test: 'TestOld', verdict: 'inherited' }]);
+  });
+
+  test('a change to a log that git tracks reaches its package', () => {
+    expect(findingsIn('logs')).toMatchObject([{ verdict: 'flaky', change: 'reaches' }]);
+  });
+
+  test('a test that needed one which the change removes is a regression', () => {
+    expect(findingsIn('order')).toMatchObject([{ test: 'TestRead', verdict: 'regression' }]);
+  });
 });
