@@ -41,7 +41,7 @@ export function readSourceFacts(source: string, file: string): SourceFacts {
     starts: isGo ? findCommandKind(source) : null,
     readsEarly: byTest && /^func (TestMain|init)\(/m.test(source),
     ...placesNamedIn(source, file),
-    native: !isGo || (source.includes('"C"') && USES_CGO.test(source)) ? findNativeInputs(source, dir) : [],
+    native: findNativeInputs(source, file),
   };
 }
 
@@ -51,7 +51,8 @@ export function mayRunGo({ starts, servesTests }: Pick<SourceFacts, 'starts' | '
   return starts === 'computed' ? servesTests : starts !== null && starts !== 'other';
 }
 
-function findNativeInputs(source: string, dir: string): string[] {
+export function findNativeInputs(source: string, file: string): string[] {
+  if (file.endsWith('.go') && !(source.includes('"C"') && USES_CGO.test(source))) return [];
   const included = [...source.matchAll(INCLUDE)].map(([, name = '']) => name).filter((name) => !TRACKED.test(name));
   const flagged = [...source.matchAll(CGO_FLAGS)]
     .flatMap(([, flags = '']) => flags.replaceAll('${SRCDIR}', '.').split(/[\s,="']+/))
@@ -59,6 +60,6 @@ function findNativeInputs(source: string, dir: string): string[] {
     .filter((word) => word !== '' && !word.startsWith('-'));
   return [...included, ...flagged]
     .filter((name) => !name.startsWith('/'))
-    .map((name) => joinPath(dir, name))
+    .map((name) => joinPath(dirOf(file), name))
     .filter((place) => isWithin(place, '.'));
 }

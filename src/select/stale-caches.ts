@@ -5,7 +5,13 @@ import { flagsOfJob, usesResultCache } from '../go/command-line.js';
 import { valueOf } from '../go/flags.js';
 import { findImportPath, findModuleDir } from '../go/module.js';
 import { COMMAND_MARKS, findCommandKind } from '../go/source/commands.js';
-import { EARLY_AND_NATIVE_MARKS, mayRunGo, readSourceFacts, type SourceFacts } from '../go/source-facts.js';
+import {
+  EARLY_AND_NATIVE_MARKS,
+  findNativeInputs,
+  mayRunGo,
+  readSourceFacts,
+  type SourceFacts,
+} from '../go/source-facts.js';
 import { exists, pathInside, readIfPresent } from '../shared/system/files.js';
 import { dirOf, isWithin } from '../shared/util/posix-path.js';
 import type { CacheRequest } from './fresh-jobs.js';
@@ -47,10 +53,11 @@ async function findUntrackedSources(jobs: Job[], { project, signal }: CacheReque
     const source = readIfPresent(path.join(root, file)) ?? '';
     const isTest = file.endsWith('_test.go');
     if (isTest && !caching.some((job) => mayTest(job, file, source, root))) return [];
-    if (!isTest && !source.includes('#') && !findCommandKind(source)) return [];
-    const facts = readSourceFacts(source, file);
-    const native = facts.native.filter((place) => exists(path.join(root, place)));
-    return native.length > 0 || (caching.length > 0 && hasUntrackedInput(facts, project)) ? { ...facts, native } : [];
+    const native = findNativeInputs(source, file).filter((place) => exists(path.join(root, place)));
+    if (native.length > 0) return { ...readSourceFacts(source, file), native };
+    if (caching.length === 0 || !file.endsWith('.go') || !(isTest || findCommandKind(source))) return [];
+    const facts = { ...readSourceFacts(source, file), native };
+    return hasUntrackedInput(facts, project) ? facts : [];
   });
 }
 

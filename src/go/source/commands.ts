@@ -23,7 +23,7 @@ const PROGRAM =
 
 /** One of these stands in every file that `findCommandKind` has an answer for. They are for a quick search. */
 export const COMMAND_MARKS: readonly string[] = [
-  ...['os/exec"', '/execabs"', '/icmd"', '/mage/sh"', 'script"', 'scripttest"', '/gotooltest"', '/gexec"'],
+  ...['os/exec"', '/execabs"', '/icmd"', '/mage/sh"', '/testscript"', '/scripttest"', '/gotooltest"', '/gexec"'],
   ...['/go/packages"', '/analysistest"', '"go"', '"go ', '`go '],
 ];
 
