@@ -3,8 +3,16 @@ import { memoised } from '../shared/util/collections.js';
 import { ancestorsOf, isBelow, isTopLevel, topLevelOf } from '../shared/util/test-name.js';
 import { failureIn } from './complaints.js';
 import { type Complaint, failedSpecs } from './failure/complaint.js';
-import { atBase, type FailedTest, type Need, type PackageTriage, stepFor } from './judgement.js';
-import { covers, observe, ownFailures, panickedIn, ranNormally, stoppedByAncestor } from './observe.js';
+import { atBase, type FailedTest, HARD_FAILURES, type Need, type PackageTriage, stepFor } from './judgement.js';
+import {
+  covers,
+  crashedFunctions,
+  observe,
+  ownFailures,
+  panickedIn,
+  ranNormally,
+  stoppedByAncestor,
+} from './observe.js';
 import { narrowedRun } from './specs.js';
 import { type CheckCounts, MEANINGS } from './steps.js';
 
@@ -32,7 +40,7 @@ export type Attempt = Result &
     alsoFailed: FailedTest[];
   };
 
-/** All that is known of one failing test. Checks read its attempts, and never the runs of its package. */
+/** All that is known of one failing test. What a run shows of it, checks take from its attempts. */
 export interface TestEvidence extends PackageTriage, FailedTest {
   /** Those after the origin, in order. */
   attempts: Attempt[];
@@ -41,7 +49,6 @@ export interface TestEvidence extends PackageTriage, FailedTest {
 
 const OF_TESTS: readonly Purpose[] = ['rerun', 'witness', 'compare', 'confirm', 'sample', 'replay'];
 const PICK_A_BASE = 'fix it, or pass a --base at which it runs';
-const AT_BASE = { build: 'does not build', timeout: 'times out', crash: 'crashes', race: 'has a data race' };
 /** A flake may fail in the -json run that was to show that it is not skipped. */
 const MOST_WITNESSES = 3;
 
@@ -73,8 +80,7 @@ export function gatherAttempts(
       const alsoFailed = side === 'base' && run.untrusted ? [] : unjudgedIn(whole, test);
       return { run, side, purpose, plain, withOthers: purpose === 'replay', alsoFailed, ...result };
     })
-    // Another test of the same process may have brought the base down, so this one is run there by itself.
-    .filter(({ outcome, run, side }) => !(outcome === 'unknown' && side === 'base' && wasSharedAndCutShort(run)));
+    .filter(({ outcome, run, side }) => !(outcome === 'unknown' && side === 'base' && wasCutShortByOther(run, test)));
   const narrowed = narrowedRun(origin, failed, evidence.roots);
   return { ...triage, ...failed, origin: narrowed, counts, attempts: policy.plain ? resolveQuiet(attempts) : attempts };
 }
@@ -90,9 +96,13 @@ function skippedSubtests({ skip }: Step): string[] {
   return skip.filter((name) => !isTopLevel(name));
 }
 
-function wasSharedAndCutShort({ step, result }: Run): boolean {
-  const isShared = step.purpose !== 'replay' && step.tests?.length !== 1;
-  return isShared && result.hardFailures.some(({ verdict }) => verdict !== 'build');
+/** Another test of the same process may have brought it down. A replay is repeated without that one, any other run alone. */
+function wasCutShortByOther(run: Run, test: string): boolean {
+  const { purpose, tests, skip } = run.step;
+  if (purpose !== 'replay')
+    return tests?.length !== 1 && run.result.hardFailures.some(({ verdict }) => verdict !== 'build');
+  const crashed = crashedFunctions(run);
+  return crashed.length > 0 && crashed.every((name) => name !== topLevelOf(test) && !skip.includes(name));
 }
 
 function readOnHead(run: Run, failed: FailedTest, { evidence }: PackageTriage): Result {
@@ -124,7 +134,7 @@ function readAtBase(run: Run, { test, spec }: FailedTest, triage: PackageTriage)
   const [hard] = hardFailures;
   if (hard) {
     const fix = hard.verdict === 'build' ? 'if it needs generated code, give --base-setup' : PICK_A_BASE;
-    return unknown(`its package ${AT_BASE[hard.verdict]} ${where}; ${fix}`);
+    return unknown(`its package ${HARD_FAILURES[hard.verdict]} ${where}; ${fix}`);
   }
   if ([test, ...ancestorsOf(test)].some((name) => observe(run, name) === 'skip')) return { outcome: 'skip' };
   const wasReached = ranNormally(run) && !stoppedByAncestor(run, test) && (ranToEnd || outcome === 'skip');
@@ -190,7 +200,8 @@ export function askFor(test: TestEvidence, purpose: Step['purpose'], side: Side)
   const { suiteFlags } = origin.step;
   // A panic would cut off the tests that share its process.
   const solo = subject.runs.some(
-    (run) => panickedIn(run, test.test) || (side === 'base' && run.step.side === 'base' && wasSharedAndCutShort(run)),
+    (run) =>
+      panickedIn(run, test.test) || (side === 'base' && run.step.side === 'base' && wasCutShortByOther(run, test.test)),
   );
   const step = stepFor(test, purpose, side, [topLevelOf(test.test)]);
   return {

@@ -1,4 +1,4 @@
-import type { Run } from '../shared/model/evidence.js';
+import type { PackageEvidence, Run } from '../shared/model/evidence.js';
 import type { HardFailure } from '../shared/model/results.js';
 import { groupBy, memoised } from '../shared/util/collections.js';
 import { isBelow, topLevelOf } from '../shared/util/test-name.js';
@@ -64,10 +64,12 @@ function keyOf({ test, spec }: FailedTest): string {
   return `${test}\n${spec ?? ''}`;
 }
 
-function mayHaveBeenCutOff({ subject: { runs } }: PackageTriage, test: string): boolean {
-  return runs.some(
-    (run) => run.step.purpose === 'rest' || (isFirstRun(run) && observe(run, topLevelOf(test)) === 'fail'),
-  );
+function mayHaveBeenCutOff({ subject }: PackageTriage, test: string): boolean {
+  return subject.runs.some(({ step }) => step.purpose === 'rest') || failedAtFirst(subject, test);
+}
+
+function failedAtFirst({ runs }: PackageEvidence, test: string): boolean {
+  return runs.some((run) => isFirstRun(run) && observe(run, topLevelOf(test)) === 'fail');
 }
 
 export interface HardFailureInRun {
@@ -81,7 +83,11 @@ export function hardFailuresOf({ subject, policy }: PackageTriage): HardFailureI
   return subject.runs.flatMap((run) => {
     const { ignores } = MEANINGS[run.step.purpose];
     if (run.step.side !== 'head' || ignores === 'hard failures') return [];
+    // A test that passed at first is in a sample only as another's neighbour, and its rare crash counts as little as its rare failure.
+    const isNeighbour = (test: string | null): boolean =>
+      run.step.purpose === 'replay' && run.step.budget !== undefined && test !== null && !failedAtFirst(subject, test);
     return run.result.hardFailures
+      .filter(({ test }) => !isNeighbour(test))
       .filter(({ isTestPanic }) => !(isTestPanic && (areTestPanicsTriaged || ignores === 'test panics')))
       .map((failure) => ({ failure, run }));
   });

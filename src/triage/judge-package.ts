@@ -11,7 +11,15 @@ import { countSamples } from './checks/samples.js';
 import { judgeSkippedPackage } from './checks/skipped.js';
 import { findFailedTests, type HardFailureInRun, hardFailuresOf, unjudgedFinder } from './failed-tests.js';
 import { judgeTest } from './judge-test.js';
-import { aboutPackage, isPending, type Judgement, type Need, type PackageTriage, unverified } from './judgement.js';
+import {
+  aboutPackage,
+  HARD_FAILURES,
+  isPending,
+  type Judgement,
+  type Need,
+  type PackageTriage,
+  unverified,
+} from './judgement.js';
 import { isFirstRun, ranNothing } from './observe.js';
 import { applyQuarantine, isExcused, isQuarantined } from './quarantine.js';
 import { COUNTS } from './steps.js';
@@ -105,8 +113,7 @@ function isIdle({ subject: { testMain, runs } }: PackageTriage): boolean {
 }
 
 function whyBlocked([first]: HardFailureInRun[]): string {
-  const what = { build: 'stopped building', timeout: 'timed out', crash: 'crashed', race: 'has a data race' };
-  return `not cleared, because its package ${first ? what[first.failure.verdict] : 'did not finish'}; fix that first`;
+  return `not cleared, because its package ${first ? HARD_FAILURES[first.failure.verdict] : 'did not finish'}; fix that first`;
 }
 
 function judgeHardFailure({ failure, run }: HardFailureInRun, policy: Policy): Judgement {

@@ -3,7 +3,7 @@ import { unique } from '../shared/util/collections.js';
 import { isBenchmark } from '../shared/util/test-name.js';
 import { askFor, attemptsOf, type TestEvidence, timesFailed, whyNoResult } from './attempts.js';
 import {
-  neverPassesAtBase,
+  failsAsOftenAtBase,
   runsAtBase,
   sameAtBase,
   sameWithOthersAtBase,
@@ -22,17 +22,23 @@ type Check = (test: TestEvidence, soFar: Ruling) => Ruling;
 /** What a test has to show for each green verdict, in order. Its package then has to show that it hides nothing. */
 const BEFORE_GREEN: Partial<Record<Verdict, Check[]>> = {
   flaky: [passesWithOthers, failsNoMoreOften],
-  inherited: [runsAtBase, neverPassesAtBase, sameAtBase, sameWithoutJson, sameWithOthersAtBase],
+  inherited: [runsAtBase, failsAsOftenAtBase, sameAtBase, sameWithOthersAtBase, sameWithoutJson],
+  'json-only': [passesWithOthers],
 };
 
 /** The verdict on one failing test, and the steps that could still change it. */
 export function judgeTest(test: TestEvidence): Ruling {
-  let ruling = rerun(test);
-  const proposed = ruling.verdict;
-  for (const check of BEFORE_GREEN[proposed] ?? []) {
+  const ruling = runChecks(test, rerun(test));
+  // Only the last check of an old failure can show that it passes without -json.
+  return ruling.verdict === 'json-only' ? runChecks(test, ruling) : ruling;
+}
+
+function runChecks(test: TestEvidence, proposed: Ruling): Ruling {
+  let ruling = proposed;
+  for (const check of BEFORE_GREEN[proposed.verdict] ?? []) {
     const next = check(test, ruling);
     ruling = { ...next, needs: unique([...(ruling.needs ?? []), ...(next.needs ?? [])]) };
-    if (ruling.verdict !== proposed) break;
+    if (ruling.verdict !== proposed.verdict) break;
   }
   return ruling;
 }

@@ -1,5 +1,6 @@
 import type { Evidence, PackageEvidence, Policy, Run, Side, Step } from '../shared/model/evidence.js';
 import type { Finding } from '../shared/model/report.js';
+import type { HardVerdict } from '../shared/model/verdict.js';
 import { shortSha } from '../shared/util/text.js';
 import { seedFor } from './observe.js';
 import { MEANINGS } from './steps.js';
@@ -94,3 +95,11 @@ export function stepFor(
   const seed = seedFor(subject.runs, tests);
   return { purpose, side, tests, skip: [], plain: mode === 'plain', ...(seed && { seed }) };
 }
+
+/** What a package does that has one. */
+export const HARD_FAILURES: Record<HardVerdict, string> = {
+  build: 'does not build',
+  timeout: 'times out',
+  crash: 'crashes',
+  race: 'has a data race',
+};

@@ -137,3 +137,8 @@ export function ranNoTest(result: PackageResult, isFiltered: boolean): boolean {
   if (tests.length === 0) return ranNothing(result) || (summary.startsWith('ok') && !isFiltered);
   return tests.some(({ outcome }) => outcome === 'skip') && passedTests(result).length === 0;
 }
+
+/** The functions that a crash, a timeout or a race is known to be in. */
+export function crashedFunctions({ result }: Run): string[] {
+  return result.hardFailures.flatMap(({ test }) => (test ? topLevelOf(test) : []));
+}

@@ -1,5 +1,5 @@
 import type { Run, Side } from '../shared/model/evidence.js';
-import { groupBy, lazy } from '../shared/util/collections.js';
+import { groupBy, lazy, unique, without } from '../shared/util/collections.js';
 import { type Attempt, attemptsOf, type TestEvidence } from './attempts.js';
 import { failureIn, printsIn, steadyNearbyPrints } from './complaints.js';
 import { type Comparison, mayBeChance, newComplaints } from './failure/compare.js';
@@ -35,11 +35,15 @@ export function compareWithBase(
   head: Run,
   failures: Attempt[],
 ): { sameness: Sameness; baseRun: Run | undefined; onlyByPrints: boolean } {
-  const failingOn = (side: Side, own: Run): Run[] =>
-    attemptsOf(test, { side, outcome: 'fail' })
-      .flatMap(({ run, withOthers }) => (!withOthers || own.step.purpose === 'replay' ? run : []))
-      .slice(0, MOST_ATTEMPTS);
-  const otherHeads = [test.origin, ...failingOn('head', head)];
+  // Runs with the other tests show what varies there, once there are a few.
+  const failingOn = (side: Side, { step }: Run): Run[] => {
+    const all = attemptsOf(test, { side, outcome: 'fail' });
+    const replays = all.filter(({ withOthers }) => withOthers);
+    const hasOthers = step.purpose === 'replay' || step.purpose === 'first';
+    const alike = !hasOthers ? without(all, replays) : replays.length > 2 ? replays : all;
+    return alike.slice(0, MOST_ATTEMPTS).map(({ run }) => run);
+  };
+  const otherHeads = unique([test.origin, ...failingOn('head', head)]);
   const compare = (base: Run, harmless: NonNullable<RunComparison['harmless']>): Sameness =>
     panickedIn(base, test.test) && !panickedIn(head, test.test)
       ? 'different'

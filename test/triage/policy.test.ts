@@ -114,6 +114,29 @@ test('an old failure says so if there was no time to see whether the base can pa
   ]);
 });
 
+test('when time ends, a test that has never passed here is not excused by a base that fails at times', () => {
+  const TestA = answers(['fail: x'], ['fail: x', 'fail: x', 'pass', 'fail: x', 'pass']);
+  expect(triagePackage({ TestA }, { seconds: 5, thoroughBudget: 45 }).verdicts).toEqual(['regression']);
+});
+
+test.each([
+  ['first', (isPolluted, plain) => (isPolluted ? 'fail: dirty' : plain ? 'pass' : 'fail: verbose')],
+  ['second', (isPolluted, plain) => (!plain ? 'fail: verbose' : isPolluted ? 'fail: dirty' : 'pass')],
+])('a failure under -json does not hide new pollution that the test finds %s', (_, behave) => {
+  const withPollution =
+    (sides) =>
+    ({ side, plain, before }) =>
+      behave(sides.includes(side) && before.includes('TestA'), plain);
+  expect(triagePackage({ TestA: passes, TestB: withPollution(['head']) }).isRed).toBe(true);
+  expect(triagePackage({ TestA: passes, TestB: withPollution([]) }).verdicts).toEqual(['json-only']);
+});
+
+test('a complaint that a new polluter adds to an old failure does not come and go', () => {
+  const TestB = ({ side, before }) =>
+    `fail: old${side === 'head' && before.includes('TestA') ? '\n    p_test.go:1: dirty' : ''}`;
+  expect(triagePackage({ TestA: passes, TestB }).verdicts).toEqual(['changed-failure']);
+});
+
 test('a test that may not be re-run is cleared by no sample', () => {
   const flake = answers(['fail: x', 'pass'], ['pass', 'fail: x']);
   expect(triagePackage({ TestA: flake }, { reruns: 0 })).toMatchObject({
@@ -140,6 +163,8 @@ test('a subtest with a port in its name is the same subtest on its next run', ()
 test.each([
   ['passes there', 'pass', {}, ['newly-skipped'], 'first base:compare'],
   ['skips there too', 'skip', {}, [], 'first base:compare'],
+  ['crashes there', 'crash', {}, ['unverified'], 'first base:compare'],
+  ['gains a test', 'pass', { addedTests: ['TestB'] }, ['newly-skipped'], 'first base:compare'],
   ['is known to skip there', 'pass', { evidence: { skipsAtBase: true } }, [], 'first'],
   ['the change misses', 'pass', { reaches: false }, [], 'first'],
   ['has a test that the change edits', 'pass', { editedTests: ['TestA'] }, [], 'first'],

@@ -7,13 +7,13 @@ import { failureIn } from '../complaints.js';
 import { traitsIn } from '../failure/compare.js';
 import { atBase, type Need } from '../judgement.js';
 import { compareWithBase } from '../same-failure.js';
-import { askSamples, hasResult, passesAsWhole, samplesOf, secondsPerSample, tally } from './samples.js';
+import { askSamples, failedItself, hasResult, passesAsWhole, samplesOf, secondsPerSample, tally } from './samples.js';
 import { compareSamples } from './sequential.js';
 
 /** How the two sides' samples compare, if no more are taken. */
 export interface Rates {
-  /** What counts against the change, as in "fails more often here". */
-  rise: string | null;
+  /** What counts against the change, as in "fails more often here". Null is green. */
+  blame: string | null;
   /** A sample at the base that shows that it has no rate. */
   noResult: Attempt | undefined;
   /** "failed 9 of 20 runs here, 0 of 20 at base 3f2a91c". */
@@ -21,11 +21,13 @@ export interface Rates {
   needs: Need[];
 }
 
-/** So many failures here and none at the base decide, if the time ends or the head has never passed. */
-const FEW = 3;
-/** With the default bets. With a clean record six do; were the record false, that has one chance in 64. */
-const ENOUGH = 8;
-const ENOUGH_WITH_CLEAN_RECORD = 6;
+/** So many failures here and none at the base decide: if the time ends, or the test has never passed here. */
+const FEWEST_FAILURES = 3;
+/** The same at any other time. With a clean record six do; were the record false, that has one chance in 64. */
+const CLEAR_FAILURES = 8;
+const CLEAR_FAILURES_WITH_CLEAN_RECORD = 6;
+/** If the time ends, a test that has never passed here must have failed this share of its runs at the base. */
+const NEARLY_ALWAYS = 0.8;
 const RUNS_OF_CLEAN_RECORD = 30;
 /** A slow test is cleared of a larger rise, since a small one would always take the whole budget. */
 const RISE_PER_SECOND = 0.3;
@@ -40,38 +42,51 @@ const OTHERWISE = 'fails in a way that the base never does';
 
 /**
  * Samples the two sides in turn, the base first. The head's earlier samples are not paired: they may have run under
- * the load of the first pass, or during an outage that is over.
+ * the load of the first pass, or during an outage that is over. A test that no pass has cleared `mustBeOld`.
  */
-export function compareRates(test: TestEvidence, setting: Setting): Rates {
+export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: boolean): Rates {
   const all = { head: samplesOf(test, 'head', setting), base: samplesOf(test, 'base', setting) };
   const earlier = new Set(test.attempts.slice(0, all.base[0] && test.attempts.indexOf(all.base[0])));
   const head = all.head.filter((attempt) => hasResult(attempt) && !earlier.has(attempt));
   const base = all.base.filter(hasResult);
-  const newCause = findNewCause(test, all.head);
+  const neverPassed = !passesAsWhole(test, setting);
   const question = {
     rise: Math.min(Math.max(leastRise(test), RISE_PER_SECOND * secondsPerSample(test, setting)), LARGEST_RISE),
-    enough: !passesAsWhole(test, setting) ? FEW : hasCleanRecord(test) ? ENOUGH_WITH_CLEAN_RECORD : ENOUGH,
+    enough: neverPassed ? FEWEST_FAILURES : hasCleanRecord(test) ? CLEAR_FAILURES_WITH_CLEAN_RECORD : CLEAR_FAILURES,
   };
-  const compareBy = (counts: (attempt: Attempt) => boolean): ReturnType<typeof compareSamples> =>
-    compareSamples(head.map(counts), base.map(counts), question);
-  const byRate = compareBy(hasFailed);
-  const byCause = newCause.size > 0 ? compareBy((attempt) => newCause.has(attempt)) : 'alike';
-  const isOpen = [byRate, byCause].includes('open') && ![byRate, byCause].includes('worse');
-  const here = tally(all.head);
-  const there = tally(all.base);
-  const failsMore = byRate === 'worse' || (isOpen && isHigher(here, there, UNLIKELY));
-  const failsOnlyHere =
-    byCause === 'worse' || (isOpen && newCause.size === here.failed && Math.min(here.failed, there.runs) >= FEW);
-  const noResult = all.base.find(({ outcome }, at) => outcome === 'unknown' || (at === 0 && base.length === 0));
-  const isStuck = [all.head, all.base].some((side) => side.length - tally(side).runs >= MOST_WITHOUT_RESULT);
+  const newCause = findNewCause(test, all.head);
+  // A flaky sibling must not mask the test's own rise, nor the test's passing a failure that moves among its siblings.
+  const measures = [failedItself, hasFailed, (attempt: Attempt) => newCause.has(attempt)].map((counts) => {
+    const here = tally(all.head, counts);
+    const there = tally(all.base, counts);
+    const isAsked = here.failed > 0 || (counts === hasFailed && neverPassed);
+    const answer = isAsked ? compareSamples(head.map(counts), base.map(counts), question) : 'alike';
+    const isOnlyHere = there.failed === 0 && Math.min(here.failed, there.runs) >= FEWEST_FAILURES;
+    const isWorseSoFar =
+      counts === failedItself || counts === hasFailed
+        ? isOnlyHere ||
+          isHigher(here, there, UNLIKELY) ||
+          (neverPassed && here.failed > 0 && there.failed < NEARLY_ALWAYS * there.runs)
+        : isOnlyHere && here.failed === tally(all.head).failed;
+    return { here, there, answer, isWorse: answer === 'worse' || (answer === 'open' && isWorseSoFar) };
+  });
+  const answers = measures.map(({ answer }) => answer);
+  const worse = measures.findIndex(({ isWorse }) => isWorse);
+  const { here, there } = measures[worse === 1 ? 1 : 0] ?? { here: tally(all.head), there: tally(all.base) };
+  const isOtherwise =
+    (measures[2]?.isWorse === true && there.failed > 0) || (worse < 0 && mustBeOld && !failsLikeBase(test, setting));
+  const isStuck = (side: Attempt[]): boolean => side.length - tally(side).runs >= MOST_WITHOUT_RESULT;
+  const hasNoRate = base.length === 0 || isStuck(all.base);
+  const noResult = all.base.find((attempt) => !hasResult(attempt) && (hasNoRate || attempt.run.untrusted));
+  const isOpen = answers.includes('open') && !answers.includes('worse') && !noResult && !isStuck(all.head);
   const side = base.length <= head.length ? 'base' : 'head';
   // Each round doubles the pairs, so that the policy is asked a few times and not once for each.
-  const more = side === 'base' ? Math.max(base.length, FEW) : base.length - head.length;
+  const more = side === 'base' ? Math.max(base.length, FEWEST_FAILURES) : base.length - head.length;
   return {
-    rise: failsOnlyHere && there.failed > 0 ? OTHERWISE : failsMore || failsOnlyHere ? MORE_OFTEN : null,
+    blame: isOtherwise ? OTHERWISE : worse >= 0 ? MORE_OFTEN : null,
     noResult,
     evidence: `${failedHere(here)}, ${there.failed} of ${there.runs} ${atBase(test)}`,
-    needs: isOpen && !noResult && !isStuck ? askSamples(test, side, setting, all[side].length + more, 'thorough') : [],
+    needs: isOpen ? askSamples(test, side, setting, all[side].length + more, 'thorough') : [],
   };
 }
 
@@ -90,7 +105,7 @@ export function failedHere({ failed, runs }: Tally): string {
 
 /**
  * The samples with the commonest trait that no failure at the base has: a site, or a word at a site. A word has to
- * be in half of the head's failures and a number in all, or one that is random would soon pass for a cause.
+ * be in the first failure or in half of them, and a number in all, or one that is random would soon pass for a cause.
  */
 function findNewCause(test: TestEvidence, head: Attempt[]): Set<Attempt> {
   const traitsOf = ({ run, outcome, alsoFailed }: Attempt): Set<string> => {
@@ -101,10 +116,11 @@ function findNewCause(test: TestEvidence, head: Attempt[]): Set<Attempt> {
     return new Set(failures.flatMap((failure) => [...traitsIn(failure)]));
   };
   const old = new Set(attemptsOf(test, { side: 'base' }).flatMap((attempt) => [...traitsOf(attempt)]));
+  const first = traitsIn(failureIn(test.origin, test.test, test.evidence.roots));
   const failures = head.filter(hasFailed);
   const leastFor = (trait: string): number => {
     const word = trait.slice(trait.lastIndexOf('\0') + 1);
-    return word === '' ? 1 : /\d/.test(word) ? failures.length : failures.length / 2;
+    return /\d/.test(word) ? failures.length : word === '' || first.has(trait) ? 1 : failures.length / 2;
   };
   const holders = groupBy(
     failures.flatMap((attempt) => [...traitsOf(attempt)].map((trait) => ({ trait, attempt }))),
@@ -117,7 +133,7 @@ function findNewCause(test: TestEvidence, head: Attempt[]): Set<Attempt> {
 }
 
 /** The base has failed in the way that the head does. */
-export function failsLikeBase(test: TestEvidence, setting: Setting): boolean {
+function failsLikeBase(test: TestEvidence, setting: Setting): boolean {
   const latest = attemptsOf(test, { side: 'head', outcome: 'fail', ...setting }).at(-1)?.run;
   const atTheBase = attemptsOf(test, { side: 'base', outcome: 'fail', ...setting });
   return [test.origin, latest].some((run) => run && compareWithBase(test, run, atTheBase).sameness === 'same');

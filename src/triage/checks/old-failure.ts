@@ -11,12 +11,21 @@ import {
   timesFailed,
   whyNoResult,
 } from '../attempts.js';
+import { failureIn } from '../complaints.js';
 import { amend, atBase, awaiting, type Ruling, unverified } from '../judgement.js';
 import { observe, runsOf, testIn } from '../observe.js';
 import { compareWithBase } from '../same-failure.js';
 import { askForPrints } from './after-tests.js';
-import { compareRates, failsLikeBase, unlessSettled } from './compare-rates.js';
-import { askOnce, askSamples, functionsStartedBy, mayReach, samplesOf, usualSetting } from './samples.js';
+import { compareRates, unlessSettled } from './compare-rates.js';
+import {
+  askOnce,
+  askSamples,
+  findOtherTests,
+  functionsStartedBy,
+  mayReach,
+  samplesOf,
+  usualSetting,
+} from './samples.js';
 
 const SIDES: readonly Side[] = ['head', 'base'];
 /** Runs of each side after which a number that has not moved is a value. */
@@ -35,7 +44,7 @@ export function runsAtBase(test: TestEvidence, soFar: Ruling): Ruling {
 }
 
 /** One failure at the base excuses nothing if the test can pass there, and one pass blames nobody if it can fail. */
-export function neverPassesAtBase(test: TestEvidence, soFar: Ruling): Ruling {
+export function failsAsOftenAtBase(test: TestEvidence, soFar: Ruling): Ruling {
   const passes = attemptsOf(test, { side: 'base', outcome: 'pass' });
   if (passes.length === 0) {
     const total = mayReach(test) ? test.counts.baseSamples : 0;
@@ -72,8 +81,8 @@ function judgePassAtBase(test: TestEvidence, soFar: Ruling, { withOthers, plain 
   );
   const verdict = failsWhole && test.spec === undefined ? 'changed-failure' : 'regression';
   if (!isSampled) return { verdict, reason };
-  const { rise, evidence, needs } = compareRates(test, setting);
-  if (!rise && failsLikeBase(test, setting)) return amend(soFar, `it then ${evidence}${unlessSettled(needs)}`, needs);
+  const { blame, evidence, needs } = compareRates(test, setting, true);
+  if (!blame) return amend(soFar, `it then ${evidence}${unlessSettled(needs)}`, needs);
   const failsThere = samplesOf(test, 'base', setting).some(hasFailed);
   return { verdict, reason: failsThere ? `${reason} at times; it then ${evidence}` : reason, needs };
 }
@@ -127,6 +136,15 @@ export function sameWithOthersAtBase(test: TestEvidence, soFar: Ruling): Ruling 
         ? replay.why
         : 'a run of its whole package there did not reach it; fix what stops that';
     return unverified(`fails alone ${atBase(test)} too, and ${why}`);
+  }
+  // A complaint that the re-runs lack would pass for one that comes and goes, though a polluter may cause it every time.
+  const sizeOf = (run: Run): number => failureIn(run, test.test, test.evidence.roots).complaints.length;
+  const isLonger = attemptsOf(test, { purpose: 'rerun', outcome: 'fail' }).some(
+    ({ run }) => sizeOf(run) < sizeOf(origin),
+  );
+  const replays = samplesOf(test, 'head', usualSetting(test, true));
+  if (isLonger && replays.length < test.counts.replays && findOtherTests(test, true)) {
+    return awaiting(askOnce(test, 'head', usualSetting(test, true)));
   }
   const withOthers = attemptsOf(test, { side: 'base', outcome: 'fail', withOthers: true });
   return judgeSameness(test, soFar, origin, [...alone, ...withOthers]);

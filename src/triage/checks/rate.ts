@@ -6,7 +6,6 @@ import { amend, type Need, type Ruling, unverified } from '../judgement.js';
 import {
   compareRates,
   failedHere,
-  failsLikeBase,
   isHigher,
   leastRise,
   MOST_WITHOUT_RESULT,
@@ -27,7 +26,7 @@ import { passesToRuleOut } from './sequential.js';
 
 /** Of the samples that look for another failure, those with the other tests: their share, and their time in all. */
 const SHARE_WITH_OTHERS = 1 / 3;
-const SECONDS_WITH_OTHERS = 4;
+const SECONDS_WITH_OTHERS = 8;
 /** With the other tests it has to fail so clearly more often than alone, for that to be compared too. */
 const UNLIKELY_ALIKE = 0.2;
 
@@ -46,20 +45,23 @@ export function failsNoMoreOften(test: TestEvidence, soFar: Ruling): Ruling {
   }
   const isCleared = needsOthers || attemptsOf(test, { purpose: 'rerun', outcome: 'pass' }).length > 0;
   const search = lookForFailure(test, needsOthers);
+  const samples = samplesOf(test, 'head');
+  const untrusted = samples.every(({ outcome }) => outcome === 'unknown') && samples.at(-1);
+  if (untrusted) return unverified(`passed a re-run, but was sampled, and ${whyNoResult(untrusted, test)}`);
   if (isCleared && !failedAgain) return amend(soFar, passesHere(test, search), search);
   // Samples without the other tests are cheaper, so they serve unless those make it fail.
   const failsAlone = !isCleared || alone.failed > 0;
   const failsWithOthers = failsAlone ? isHigher(withOthers, alone, UNLIKELY_ALIKE) : true;
   const rulings = [...(failsAlone ? [false] : []), ...(failsWithOthers ? [true] : [])].map((value) =>
-    judgeRates(test, soFar, compareRates(test, usualSetting(test, value)), isCleared),
+    judgeRates(test, soFar, compareRates(test, usualSetting(test, value), !isCleared)),
   );
   const red = rulings.find(({ verdict }) => verdict !== soFar.verdict);
   const unsearched = search.filter(({ purpose }) => purpose === (failsAlone ? 'replay' : 'sample'));
   return red ?? { ...soFar, ...rulings[0], needs: [...unsearched, ...rulings.flatMap(({ needs = [] }) => needs)] };
 }
 
-function judgeRates(test: TestEvidence, soFar: Ruling, rates: Rates, isCleared: boolean): Ruling {
-  const { rise, noResult, evidence, needs } = rates;
+function judgeRates(test: TestEvidence, soFar: Ruling, rates: Rates): Ruling {
+  const { blame, noResult, evidence, needs } = rates;
   const here = tally(samplesOf(test, 'head'));
   if (noResult) {
     const reason = `${failedHere(here)}, and ${whyNoResult(noResult, test)}`;
@@ -67,11 +69,10 @@ function judgeRates(test: TestEvidence, soFar: Ruling, rates: Rates, isCleared: 
   }
   const clean = test.subject.cleanRuns?.[test.test];
   const record = clean ? `, and in none of ${count(clean, 'earlier run')} on the default branch` : '';
-  if (rise) return { verdict: 'newly-flaky', reason: `${rise}: ${evidence}${record}`, needs };
-  if (!isCleared && !failsLikeBase(test, usualSetting(test, false))) {
-    const reason = `${timesFailed(test)}, and never in this way at the base: it then ${evidence}`;
-    return { verdict: here.failed > 0 ? 'newly-flaky' : 'regression', reason, needs };
-  }
+  // As when a test fails three times and never again, and never at the base.
+  if (blame && here.failed === 0)
+    return { verdict: 'regression', reason: `${timesFailed(test)}; it then ${evidence}`, needs };
+  if (blame) return { verdict: 'newly-flaky', reason: `${blame}: ${evidence}${record}`, needs };
   return amend(soFar, `it then ${evidence}${unlessSettled(needs)}`, needs);
 }
 
@@ -90,7 +91,7 @@ function lookForFailure(test: TestEvidence, needsOthers: boolean): Need[] {
   if (samples.filter((attempt) => !hasResult(attempt)).length >= MOST_WITHOUT_RESULT) return [];
   const total = passesToRuleOut(leastRise(test));
   const others = usualSetting(test, true);
-  const affordable = Math.max(Math.floor(SECONDS_WITH_OTHERS / secondsPerSample(test, others)), 1);
+  const affordable = 1 + Math.floor(SECONDS_WITH_OTHERS / secondsPerSample(test, others));
   const share = findOtherTests(test, true) ? Math.min(Math.round(total * SHARE_WITH_OTHERS), affordable) : 0;
   const failedAgain = attemptsOf(test, { side: 'head', outcome: 'fail' }).length > 0;
   const budget = failedAgain ? 'thorough' : 'checks';
@@ -108,5 +109,7 @@ function passesHere(test: TestEvidence, wanted: Need[]): string {
     return `${wanted.length > 0 ? 'there was no time to sample it' : 'no sample of it had a result'}, so its failure rate is not known`;
   }
   const unseen = `, and time ended before a failure rate of up to ${Math.ceil(100 * rateRuledOutBy(runs))}% was ruled out`;
-  return `it then passed ${count(runs, 'more run')}${wanted.length > 0 ? unseen : ''}`;
+  const replays = tally(samplesOf(test, 'head', usualSetting(test, true))).runs;
+  const withOthers = replays > 0 && replays < runs ? `, ${replays} of them with the tests before it` : '';
+  return `it then passed ${count(runs, 'more run')}${withOthers}${wanted.length > 0 ? unseen : ''}`;
 }

@@ -1,9 +1,9 @@
 import { topLevelOf } from '../../shared/util/test-name.js';
 import { hasFailed, type TestEvidence, whyNoResult } from '../attempts.js';
 import { amend, atBase, awaiting, type Ruling, unverified } from '../judgement.js';
-import { compareRates, failsLikeBase } from './compare-rates.js';
+import { compareRates, unlessSettled } from './compare-rates.js';
 import { namePolluters } from './polluters.js';
-import { askOnce, askSamples, findOtherTests, mayReach, passesAsWhole, samplesOf, usualSetting } from './samples.js';
+import { askOnce, askSamples, findOtherTests, mayReach, passesAsWhole, samplesOf } from './samples.js';
 
 /** Two failures at the base are needed to call one old, as for any inherited failure. */
 const REPLAYS_AT_BASE = 2;
@@ -17,14 +17,14 @@ const REPLAYS_WITHOUT_BASE = 12;
 export function passesWithOthers(test: TestEvidence, soFar: Ruling): Ruling {
   const others = findOtherTests(test, mayReach(test));
   if (test.counts.replays === 0 || !(others || mayReach(test))) return soFar;
-  const setting = usualSetting(test, others !== null);
+  const setting = { withOthers: others !== null, plain: test.policy.plain || soFar.verdict === 'json-only' };
   if (passesAsWhole(test, setting)) return soFar;
   const tries = samplesOf(test, 'head', setting);
   const last = tries.at(-1);
   if (!last || tries.length < test.counts.replays) {
     return awaiting({ ...askOnce(test, 'head', setting), waits: tries.length === test.counts.replays - 1 });
   }
-  const isOrder = others !== null && passesAsWhole(test, usualSetting(test, false));
+  const isOrder = others !== null && passesAsWhole(test, { ...setting, withOthers: false });
   const fact = isOrder
     ? 'passes alone, and fails after the tests that ran before it'
     : `${topLevelOf(test.test)} never passes as a whole`;
@@ -37,16 +37,17 @@ export function passesWithOthers(test: TestEvidence, soFar: Ruling): Ruling {
     const more = askSamples(test, 'head', setting, REPLAYS_WITHOUT_BASE, 'checks');
     return amend(unverified(fact), 'there is no base to compare that with', more);
   }
-  const { rise, noResult, evidence, needs } = compareRates(test, setting);
+  const { blame, noResult, evidence, needs } = compareRates(test, setting, true);
   if (noResult?.outcome === 'unknown') return unverified(`${fact}, and ${noResult.why}`);
   const atTheBase = samplesOf(test, 'base', setting);
   if (!noResult && atTheBase.length < REPLAYS_AT_BASE) return awaiting(askOnce(test, 'base', setting));
-  if (noResult || rise || !failsLikeBase(test, setting)) {
+  if (noResult || blame) {
     const reason = noResult ? `${fact}; it ${whyNoResult(noResult, test)}` : `${fact}: ${evidence}`;
     const blamed: Ruling = { verdict: isOrder ? 'order-dependent' : 'regression', reason, needs };
     return isOrder && needs.length === 0 ? namePolluters(test, blamed) : blamed;
   }
-  if (!isOrder || !atTheBase.every(hasFailed)) return amend(soFar, null, needs);
+  if (!isOrder || !atTheBase.every(hasFailed))
+    return amend(soFar, `with the others it ${evidence}${unlessSettled(needs)}`, needs);
   const old: Ruling = { verdict: 'inherited', reason: `${fact}, ${atBase(test)} too` };
   // Every run meets an old failure, so it gets no more samples than one that fails alone.
   const more = askSamples(test, 'base', setting, test.counts.baseSamples, 'checks');

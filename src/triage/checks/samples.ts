@@ -1,11 +1,11 @@
 import type { Budget, PackageEvidence, PackageTests, Run, Side } from '../../shared/model/evidence.js';
 import type { Finding, Tally } from '../../shared/model/report.js';
-import { memoised, sum, unique } from '../../shared/util/collections.js';
+import { memoised, sum, unique, without } from '../../shared/util/collections.js';
 import { isBenchmark, isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
 import { count } from '../../shared/util/text.js';
 import { askFor, type Attempt, attemptsOf, hasFailed, type Setting, type TestEvidence } from '../attempts.js';
 import type { Need, PackageTriage } from '../judgement.js';
-import { isFirstRun, testIn } from '../observe.js';
+import { crashedFunctions, isFirstRun, runsOf, testIn } from '../observe.js';
 import { COUNTS, MEANINGS } from '../steps.js';
 
 /** The tests that ran before or beside a test in the first pass. */
@@ -78,14 +78,21 @@ export function passesAsWhole(test: TestEvidence, setting: Setting): boolean {
   return attemptsOf(test, { side: 'head', outcome: 'pass', ...setting }).some((attempt) => !hasFailed(attempt));
 }
 
-export function tally(attempts: Attempt[]): Tally {
-  return { failed: attempts.filter(hasFailed).length, runs: attempts.filter(hasResult).length };
+export function failedItself({ outcome }: Attempt): boolean {
+  return outcome === 'fail';
+}
+
+export function tally(attempts: Attempt[], counts: (attempt: Attempt) => boolean = hasFailed): Tally {
+  return { failed: attempts.filter(counts).length, runs: attempts.filter(hasResult).length };
 }
 
 /** For a finding: all its samples, and those of them that ran with the other tests. */
 export function countSamples(test: TestEvidence): Pick<Finding, 'samples' | 'replays'> {
   const countOn = (side: Side, onlyReplays: boolean): Tally =>
-    tally(samplesOf(test, side).filter(({ withOthers }) => withOthers || !onlyReplays));
+    tally(
+      samplesOf(test, side).filter(({ withOthers }) => withOthers || !onlyReplays),
+      failedItself,
+    );
   const samples = { head: countOn('head', false), base: countOn('base', false) };
   const replays = { head: countOn('head', true), base: countOn('base', true) };
   const hasAny = ({ head, base }: typeof samples): boolean => head.runs + base.runs > 0;
@@ -101,7 +108,11 @@ export function askOnce(test: TestEvidence, side: Side, { withOthers, plain }: S
   const { tests, after } = findOtherTests(test, inOwnPackage) ?? { tests: need.tests, after: [] };
   // The base may have other tests, in another order, so it runs them all.
   const isWhole = side === 'base' && inOwnPackage;
-  const skip = [...need.skip, ...panickingFunctions(test.subject).filter((name) => name !== topLevelOf(test.test))];
+  const crashing = side === 'base' ? runsOf(test.subject.runs, side, 'replay').flatMap(crashedFunctions) : [];
+  const skip = [
+    ...need.skip,
+    ...without(unique([...panickingFunctions(test.subject), ...crashing]), [topLevelOf(test.test)]),
+  ];
   return { ...need, tests: isWhole ? null : tests, skip, solo: false, ...(after.length > 0 && { after }) };
 }
 

@@ -6,6 +6,7 @@ import {
   aboutPackage,
   atBase,
   awaiting,
+  HARD_FAILURES,
   type Judgement,
   type PackageTriage,
   stepFor,
@@ -31,10 +32,10 @@ export function judgeSkippedPackage(triage: PackageTriage): Judgement[] {
     const reason = `it passes no test here, and ${names} ${atBase(triage)}; fix what stops them, or skip them in their source`;
     return [aboutPackage({ verdict: 'newly-skipped', reason, output })];
   }
-  // The base is stopped after a while, which tests that really run may not have been enough for.
-  const wasRunning = base.result.hardFailures.some(({ verdict }) => verdict === 'timeout');
-  const reason = `it passes no test here, and its tests ran too long ${atBase(triage)} to see whether they pass there`;
-  return wasRunning ? [aboutPackage({ ...unverified(reason), output })] : [];
+  const [hard] = base.result.hardFailures;
+  const why = base.notRun ?? base.untrusted ?? (hard && `its package ${HARD_FAILURES[hard.verdict]} ${atBase(triage)}`);
+  const reason = `it passes no test here, and whether it did before is not known: ${why}`;
+  return why ? [aboutPackage({ ...unverified(reason), output })] : [];
 }
 
 /** The run at the base showed for sure that the package passes no test there either. */
@@ -49,8 +50,7 @@ function runAtBase({ runs }: PackageEvidence): Run | undefined {
 
 function needsRunAtBase({ runs, change, flags, skipsAtBase }: PackageEvidence): boolean {
   if (!change?.reaches || skipsAtBase) return false;
-  const editsTests =
-    change.removesTests || [change.added, change.edited, change.affected].some((some) => some.length > 0);
+  const editsTests = change.removesTests || change.edited.length > 0 || change.affected.length > 0;
   const onHead = runs.filter(({ step }) => step.side === 'head' && !step.plain);
   const [first] = onHead;
   const hasPass = onHead.some(({ result }) => passedTests(result).length > 0);

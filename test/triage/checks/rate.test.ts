@@ -84,6 +84,50 @@ test.each([
   expect(triagePackage({ TestPay }).verdicts).toEqual([verdict]);
 });
 
+test('a new cause that began the triage counts beside a commoner old one', () => {
+  const isNew = failsEvery({ head: 7 }, () => 'the balance is wrong');
+  const isOld = failsEvery({ head: 3, base: 3 });
+  const TestPay = (run) => [isNew(run), isOld(run)].find((answer) => answer !== 'pass') ?? 'pass';
+  expect(triagePackage({ TestPay }).verdicts).toEqual(['newly-flaky']);
+});
+
+test('a flaky sibling does not mask a row that the change makes flaky', () => {
+  let runs = 0;
+  const tests = {
+    TestT: () => (runs++, 'pass'),
+    'TestT/new': failsEvery({ head: 3 }),
+    'TestT/old': () => (runs > 2 ? 'fail: reset' : 'pass'),
+  };
+  expect(triagePackage(tests).findings).toMatchObject([{ test: 'TestT/new', verdict: 'newly-flaky' }]);
+});
+
+test("an old flake stays green though its parent's setup flakes at the base too", () => {
+  const runs = { head: 0, base: 0 };
+  const TestT = ({ side }) => (++runs[side] % 7 === 0 ? 'fail: no database' : 'pass');
+  expect(triagePackage({ TestT, 'TestT/row': failsEvery({ head: 4, base: 4 }) }).isRed).toBe(false);
+});
+
+test("a neighbour's crash, in a sample here or in every run at the base, is not the flake's", () => {
+  const rare = answers(['pass', 'pass', 'pass', 'crash', 'pass']);
+  expect(triagePackage({ TestA: rare, TestB: failsEvery({}) }).verdicts).toEqual(['flaky']);
+  const beside = failsEvery({ head: 3, base: 3 });
+  const TestB = (run) => (run.before.includes('TestOld') ? beside(run) : 'pass');
+  expect(triagePackage({ TestFixed: answers(['pass'], ['crash']), TestOld: passes, TestB }).verdicts).toEqual([
+    'flaky',
+  ]);
+});
+
+test('when time ends, three failures here and none at the base are red whatever their words', () => {
+  const words = ['alpha', 'bravo', 'delta', 'kilo', 'lima'];
+  const TestA = failsEvery({ head: 2 }, () => words.shift());
+  expect(triagePackage({ TestA }, { seconds: 4, thoroughBudget: 50 }).verdicts).toEqual(['newly-flaky']);
+});
+
+test('samples that all cannot be trusted leave a flake unverified', () => {
+  const untrusted = ({ purpose }) => purpose === 'sample' && 'a.go changed during the run';
+  expect(flake({}, { untrusted }).verdicts).toEqual(['unverified']);
+});
+
 test('a new test is red if it fails again among the samples, and needs no base for that', () => {
   const added = { addedTests: ['TestFlake'] };
   expect(flake({ head: 20 }, added)).toMatchObject({ verdicts: ['newly-flaky'], steps: 'first rerun sample*30' });
