@@ -99,8 +99,9 @@ function skippedSubtests({ skip }: Step): string[] {
 /** Another test of the same process may have brought it down. A replay is repeated without that one, any other run alone. */
 function wasCutShortByOther(run: Run, test: string): boolean {
   const { purpose, tests, skip } = run.step;
-  if (purpose !== 'replay')
+  if (purpose !== 'replay') {
     return tests?.length !== 1 && run.result.hardFailures.some(({ verdict }) => verdict !== 'build');
+  }
   const crashed = crashedFunctions(run);
   return crashed.length > 0 && crashed.every((name) => name !== topLevelOf(test) && !skip.includes(name));
 }

@@ -70,8 +70,9 @@ function judgeRates(test: TestEvidence, soFar: Ruling, rates: Rates): Ruling {
   const clean = test.subject.cleanRuns?.[test.test];
   const record = clean ? `, and in none of ${count(clean, 'earlier run')} on the default branch` : '';
   // As when a test fails three times and never again, and never at the base.
-  if (blame && here.failed === 0)
+  if (blame && here.failed === 0) {
     return { verdict: 'regression', reason: `${timesFailed(test)}; it then ${evidence}`, needs };
+  }
   if (blame) return { verdict: 'newly-flaky', reason: `${blame}: ${evidence}${record}`, needs };
   return amend(soFar, `it then ${evidence}${unlessSettled(needs)}`, needs);
 }

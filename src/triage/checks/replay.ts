@@ -46,8 +46,9 @@ export function passesWithOthers(test: TestEvidence, soFar: Ruling): Ruling {
     const blamed: Ruling = { verdict: isOrder ? 'order-dependent' : 'regression', reason, needs };
     return isOrder && needs.length === 0 ? namePolluters(test, blamed) : blamed;
   }
-  if (!isOrder || !atTheBase.every(hasFailed))
+  if (!isOrder || !atTheBase.every(hasFailed)) {
     return amend(soFar, `with the others it ${evidence}${unlessSettled(needs)}`, needs);
+  }
   const old: Ruling = { verdict: 'inherited', reason: `${fact}, ${atBase(test)} too` };
   // Every run meets an old failure, so it gets no more samples than one that fails alone.
   const more = askSamples(test, 'base', setting, test.counts.baseSamples, 'checks');
