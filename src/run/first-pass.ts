@@ -41,6 +41,8 @@ export interface FirstPassOptions extends Output {
   plain: boolean;
   /** What the tests leave running is killed. */
   killsLeftovers?: boolean;
+  /** Otherwise the binary of a package that crashed is of no use. */
+  rerunsCrashes?: boolean;
   scratch: Scratch;
   signal: AbortSignal;
   /** Gets each package once, as soon as its result is final. */
@@ -76,7 +78,9 @@ async function runJob(job: Job, options: FirstPassOptions, pass: FirstPass): Pro
   const listener: Listener = (event) => {
     options.listener(event);
     // Why a package has no closing line, as after a failed build or our own signal, shows only at the stream's end.
-    if (event.type === 'packageEnded' && (event.result.ranToEnd || hasPassed(event.result))) handOn(event.result);
+    if (event.type !== 'packageEnded') return;
+    if (event.result.ranToEnd || hasPassed(event.result)) handOn(event.result);
+    else if (!options.rerunsCrashes) work.remove(event.result.package);
   };
   const mode = plain ? plainMode(job.args) : 'json';
   const { onSpawn, onWorkDir } = work;

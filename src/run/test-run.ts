@@ -72,11 +72,12 @@ async function testAndTriage(
     void started?.then((own) => own.update());
   };
   const { maxFails, plain, killsLeftovers } = policy;
+  const manner = { plain, killsLeftovers, rerunsCrashes: policy.rerunPanics };
   const runPass = maxFails > 0 ? (await import('./max-fails.js')).limitFirstPass(maxFails, run.rulesOf) : runFirstPass;
   try {
     const passing = policy.streamOnly
       ? readStream(process.stdin, output, lifetime.signal)
-      : runPass(jobs, { ...output, listener, plain, killsLeftovers, scratch, signal: lifetime.signal, onPackage });
+      : runPass(jobs, { ...output, listener, ...manner, scratch, signal: lifetime.signal, onPackage });
     // While go builds, and before any test can write a file. Only a run with a failure waits for it.
     if (jobs.length > 0) run.change.snapshot().catch(() => {});
     const pass = await passing;

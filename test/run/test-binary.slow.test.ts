@@ -63,3 +63,14 @@ test('a re-run that hangs, exits with 0, is killed or leaves a child holding the
   const wanted = ['hangs TestA timeout', 'exits TestA crash', 'killed TestA crash', 'holds - crash'];
   expect([exitCode, findings]).toEqual([1, expect.arrayContaining(wanted)]);
 });
+
+test('a re-run has as much room for a socket in a long temporary folder as the first pass had', async ({ repo }) => {
+  const TMPDIR = `${repo.tmp}/`.padEnd(90, 'x');
+  fs.mkdirSync(TMPDIR);
+  const TestA = `if len(os.TempDir()) != 90 { t.Fatal("too long") }
+    if _, err := os.Stat(os.TempDir() + "/left"); err == nil { t.Fatal("stale") }
+    os.WriteFile(os.TempDir() + "/left", nil, 0o600); ${failsOnce('a')}`;
+  repo.withChange(goTests('a', { TestA }));
+  expect((await repo.triage(['./a'], { env: { TMPDIR } })).findings).toEqual(['a TestA flaky']);
+  expect(fs.readdirSync(repo.tmp)).toHaveLength(1);
+});

@@ -41,6 +41,7 @@ export async function failuresOfAll(
     listener,
     hooks: {},
     plain: false,
+    rerunsCrashes: true,
     scratch,
     signal,
     onPackage: () => {},

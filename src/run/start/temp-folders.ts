@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findRoot } from '../../git/git-dir.js';
 import type { Environment } from '../../shared/model/settings.js';
 import { listFolder, pathInside, realPath, tryStat } from '../../shared/system/files.js';
 import type { Scratch } from '../../shared/system/private-folders.js';
@@ -29,6 +30,7 @@ export interface Temp {
 const MOST_FILES_AT_ONCE = 300;
 const MOST_BYTES_AT_ONCE = 8 * 2 ** 20;
 const MOST_LINKS = 2000;
+const LONG_PATH = 40;
 
 /** A run has one set, for both its sides. */
 export const findTempFolders = memoised((scratch: Scratch) => new TempFolders(scratch));
@@ -56,7 +58,7 @@ class TempFolders {
     if (!folder) return null;
     await folder.resetForBatch();
     const { root } = folder;
-    const roots = [root, realPath(root)];
+    const roots = unique([root, realPath(root)]);
     const inside = (files: string[]): string[] =>
       files.flatMap((file) => roots.flatMap((one) => pathInside(one, file) ?? []));
     const left = new Set(listFolder(this.real));
@@ -68,7 +70,10 @@ class TempFolders {
     const spelt = root + (/[/\\]$/.exec(this.real)?.[0] ?? '');
     return {
       env: process.platform === 'win32' ? { TMP: spelt, TEMP: spelt } : { TMPDIR: spelt },
-      standsFor: roots.map((one) => [one, path.dirname(one)]),
+      standsFor: [
+        [realPath(root), realPath(this.real)],
+        [root, path.resolve(this.real)],
+      ],
       review: (opened) => {
         const files = inside(opened);
         if (this.learnNeeded(files, manifest)) return 'again';
@@ -84,28 +89,36 @@ class TempFolders {
     };
   }
 
-  /** It lies in the real one, on the same file system and behind the same links. A socket's path has little room. */
   private make(manifest: Manifest): RunFolder | null {
-    for (let slot = 0; path.isAbsolute(this.real); slot++) {
-      const name = slot.toString(36);
-      const root = path.join(this.real, name);
-      try {
-        if (this.atStart.has(name)) continue;
-        // A test may start a server as another user.
-        fs.mkdirSync(root, 0o755);
-      } catch (error) {
-        if (errorCode(error) === 'EEXIST') continue;
-        return null;
-      }
-      this.own.add(name);
-      this.scratch.adopt(root);
-      const folder = new RunFolder(root);
-      folder.record();
-      folder.fill(manifest);
-      folder.expectWritesTo('.');
-      return folder;
-    }
-    return null;
+    const root = this.makeBeside() ?? this.makeInside();
+    if (root === null) return null;
+    this.scratch.adopt(root);
+    const folder = new RunFolder(root);
+    folder.record();
+    folder.fill(manifest);
+    folder.expectWritesTo('.');
+    return folder;
+  }
+
+  /** So it is on the same file system and behind the same links. */
+  private makeInside(): string | null {
+    const isFree = (name: string): boolean => !this.atStart.has(name);
+    const root = path.isAbsolute(this.real)
+      ? makeFirstFree((slot) => isFree(slot) && path.join(this.real, slot))
+      : null;
+    if (root !== null) this.own.add(path.basename(root));
+    return root;
+  }
+
+  /** A socket's path has about 100 bytes. Where the real folder takes many of them, ours must not take more. */
+  private makeBeside(): string | null {
+    const real = path.resolve(this.real);
+    const parent = path.dirname(real);
+    const stats = tryStat(real);
+    const isLong = process.platform !== 'win32' && path.isAbsolute(this.real) && real.length > LONG_PATH;
+    if (!isLong || !stats?.isDirectory() || stats.dev !== tryStat(realPath(parent))?.dev || findRoot(parent))
+      return null;
+    return makeFirstFree((slot) => path.join(parent, path.basename(real).slice(0, -slot.length) + slot));
   }
 
   private plan(): Manifest {
@@ -178,6 +191,21 @@ class TempFolders {
       linked.find(hasChanged) ?? names.find((name) => (atStart.has(name) ? hasChanged(name) : left.has(name)));
     for (const name of names) if (tryStat(path.join(real, name))) left.add(name);
     return shared === undefined ? {} : { untrusted: wasChanged(path.join(real, shared)) };
+  }
+}
+
+/** Null if no folder can be made there. */
+function makeFirstFree(pathFor: (slot: string) => string | false): string | null {
+  for (let slot = 0; ; slot++) {
+    const folder = pathFor(slot.toString(36));
+    try {
+      if (!folder) continue;
+      // A test may start a server as another user.
+      fs.mkdirSync(folder, 0o755);
+      return folder;
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') return null;
+    }
   }
 }
 
