@@ -145,7 +145,9 @@ export class Triage implements SchedulerHost {
   async take({ subject, step, progress }: Assignment, signal: AbortSignal): Promise<Run[]> {
     const tested = this.tested.get(subject);
     if (!tested) throw new Error(`${subject.package} was not run, so it cannot be run again`);
-    const names = step.tests?.length && step.purpose !== 'replay' ? listOf(step.tests, 2) : shortName(subject.package);
+    // These steps run other tests than the ones that they are about.
+    const isOfPackage = step.purpose === 'replay' || step.purpose === 'shrink';
+    const names = step.tests?.length && !isOfPackage ? listOf(step.tests, 2) : shortName(subject.package);
     const activity = `${MEANINGS[step.purpose].activity} ${names}${step.side === 'base' ? ' at the base' : ''}`;
     const description = progress ? `${activity}: ${progress}` : activity;
     if (this.evidence.firstPassEnded) this.run.output.listener({ type: 'phaseStarted', description });

@@ -113,9 +113,10 @@ function redReason(red: Finding[], base: Base | null): string {
 
 /** "Not yours" needs evidence that the change played no part; a pass alone is not that. */
 function excusedReason(green: Finding[], standsAlone: boolean): string {
-  const groups = groupBy(green, ({ verdict, change, quarantined, history }) => {
+  const groups = groupBy(green, ({ verdict, change, quarantined, history, samples }) => {
     if (quarantined) return 'quarantined';
-    if (verdict !== 'flaky' || change === 'misses' || history?.flakedBefore) return 'not yours';
+    const isOld = Boolean(history?.flakedBefore) || (samples?.base.failed ?? 0) > 0;
+    if (verdict !== 'flaky' || change === 'misses' || isOld) return 'not yours';
     return change === 'adds' ? 'new' : 'recovered';
   });
   const quarantined = groups.get('quarantined');

@@ -30,7 +30,7 @@ export interface Need extends Step {
   waits?: boolean;
   /** What one process should take: for this test, and for starting and whatever else it runs. */
   seconds?: { own: number; shared: number };
-  /** For the live line, as in "2 of 12 runs failed". */
+  /** For the live line, as in "failed 2 of 12 runs here". */
   progress?: string;
 }
 

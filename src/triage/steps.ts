@@ -51,7 +51,7 @@ export const MEANINGS: Record<Step['purpose'], Meaning> = {
   /** The tests that the change adds, and that passed. */
   repeat: { activity: 'repeating', isCounted: true, ignores: 'test panics' },
   /** A test with some of those before it, to name its polluters. */
-  shrink: { activity: 'finding what pollutes', isCounted: true, ignores: 'hard failures' },
+  shrink: { activity: 'looking for the polluter in', isCounted: true, ignores: 'hard failures' },
 };
 
 /** How hard triage looks. --quick and --thorough change nothing else. */

@@ -129,7 +129,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     ...triage,
     ...off,
     meaning: 'let a pass on a re-run clear a failure, with no check of test order or failure rates',
-    brief: 'let a pass on a re-run clear a failure',
+    brief: 'do not check test order or failure rates',
   },
   thorough: {
     ...triage,

@@ -112,9 +112,10 @@ function reasonBesideLabel({ reason, atBase }: Finding): string {
   return atBase ? reason.replace(BASE_REMARK, '') : reason;
 }
 
-/** How a finding's runs went, unless there was only the first. */
+/** How a finding's runs went, unless there was only the first, or its reason counts them. */
 export function evidenceLine(finding: Finding): string | null {
-  const { atBase, attempts } = finding;
+  const { atBase, attempts, verdict } = finding;
+  if (verdict === 'newly-flaky' || verdict === 'order-dependent') return null;
   if (!atBase) return attempts.length > 1 ? attemptsLine(attempts) : null;
   const onHead = attempts.filter(({ side }) => side === 'head');
   return [onHead.length > 1 && attemptsLine(onHead), atBaseNote(finding)].filter(Boolean).join(' · ') || null;

@@ -1,13 +1,21 @@
 import type { Tally } from '../../shared/model/report.js';
 import { groupBy } from '../../shared/util/collections.js';
 import { chanceIfAlike } from '../../shared/util/statistics.js';
-import { count } from '../../shared/util/text.js';
 import { type Attempt, attemptsOf, hasFailed, type Setting, type TestEvidence } from '../attempts.js';
 import { failureIn } from '../complaints.js';
 import { traitsIn } from '../failure/compare.js';
 import { atBase, type Need } from '../judgement.js';
 import { compareWithBase } from '../same-failure.js';
-import { askSamples, failedItself, hasResult, passesAsWhole, samplesOf, secondsPerSample, tally } from './samples.js';
+import {
+  askSamples,
+  failedHere,
+  failedItself,
+  hasResult,
+  passesAsWhole,
+  samplesOf,
+  secondsPerSample,
+  tally,
+} from './samples.js';
 import { compareSamples } from './sequential.js';
 
 /** How the two sides' samples compare, if no more are taken. */
@@ -19,6 +27,14 @@ export interface Rates {
   /** "failed 9 of 20 runs here, 0 of 20 at base 3f2a91c". */
   evidence: string;
   needs: Need[];
+}
+
+/** One way to count the failures, and what it shows. */
+interface Measured {
+  here: Tally;
+  there: Tally;
+  answer: ReturnType<typeof compareSamples>;
+  isWorse: boolean;
 }
 
 /** So many failures here and none at the base decide: if the time ends, or the test has never passed here. */
@@ -54,27 +70,29 @@ export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: bo
     rise: Math.min(Math.max(leastRise(test), RISE_PER_SECOND * secondsPerSample(test, setting)), LARGEST_RISE),
     enough: neverPassed ? FEWEST_FAILURES : hasCleanRecord(test) ? CLEAR_FAILURES_WITH_CLEAN_RECORD : CLEAR_FAILURES,
   };
-  const newCause = findNewCause(test, all.head);
-  // A flaky sibling must not mask the test's own rise, nor the test's passing a failure that moves among its siblings.
-  const measures = [failedItself, hasFailed, (attempt: Attempt) => newCause.has(attempt)].map((counts) => {
+  const measure = (counts: (attempt: Attempt) => boolean, isWorseSoFar: typeof failsOnlyHere): Measured => {
     const here = tally(all.head, counts);
     const there = tally(all.base, counts);
     const isAsked = here.failed > 0 || (counts === hasFailed && neverPassed);
     const answer = isAsked ? compareSamples(head.map(counts), base.map(counts), question) : 'alike';
-    const isOnlyHere = there.failed === 0 && Math.min(here.failed, there.runs) >= FEWEST_FAILURES;
-    const isWorseSoFar =
-      counts === failedItself || counts === hasFailed
-        ? isOnlyHere ||
-          isHigher(here, there, UNLIKELY) ||
-          (neverPassed && here.failed > 0 && there.failed < NEARLY_ALWAYS * there.runs)
-        : isOnlyHere && here.failed === tally(all.head).failed;
-    return { here, there, answer, isWorse: answer === 'worse' || (answer === 'open' && isWorseSoFar) };
-  });
-  const answers = measures.map(({ answer }) => answer);
-  const worse = measures.findIndex(({ isWorse }) => isWorse);
-  const { here, there } = measures[worse === 1 ? 1 : 0] ?? { here: tally(all.head), there: tally(all.base) };
-  const isOtherwise =
-    (measures[2]?.isWorse === true && there.failed > 0) || (worse < 0 && mustBeOld && !failsLikeBase(test, setting));
+    return { here, there, answer, isWorse: answer === 'worse' || (answer === 'open' && isWorseSoFar(here, there)) };
+  };
+  const failsMoreOften = (here: Tally, there: Tally): boolean =>
+    failsOnlyHere(here, there) ||
+    isHigher(here, there, UNLIKELY) ||
+    (neverPassed && here.failed > 0 && there.failed < NEARLY_ALWAYS * there.runs);
+  // A flaky sibling must not mask the test's own rise, nor the test's passing a failure that moves among its siblings.
+  const own = measure(failedItself, failsMoreOften);
+  const whole = measure(hasFailed, failsMoreOften);
+  const newCause = findNewCause(test, all.head);
+  const cause = measure(
+    (attempt) => newCause.has(attempt),
+    (here, there) => failsOnlyHere(here, there) && here.failed === whole.here.failed,
+  );
+  const answers = [own.answer, whole.answer, cause.answer];
+  const isWorse = own.isWorse || whole.isWorse || cause.isWorse;
+  const { here, there } = whole.isWorse && !own.isWorse ? whole : own;
+  const isOtherwise = isWorse ? cause.isWorse && there.failed > 0 : mustBeOld && !failsLikeBase(test, setting);
   const isStuck = (side: Attempt[]): boolean => side.length - tally(side).runs >= MOST_WITHOUT_RESULT;
   const hasNoRate = base.length === 0 || isStuck(all.base);
   const noResult = all.base.find((attempt) => !hasResult(attempt) && (hasNoRate || attempt.run.untrusted));
@@ -83,11 +101,15 @@ export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: bo
   // Each round doubles the pairs, so that the policy is asked a few times and not once for each.
   const more = side === 'base' ? Math.max(base.length, FEWEST_FAILURES) : base.length - head.length;
   return {
-    blame: isOtherwise ? OTHERWISE : worse >= 0 ? MORE_OFTEN : null,
+    blame: isOtherwise ? OTHERWISE : isWorse ? MORE_OFTEN : null,
     noResult,
     evidence: `${failedHere(here)}, ${there.failed} of ${there.runs} ${atBase(test)}`,
     needs: isOpen ? askSamples(test, side, setting, all[side].length + more, 'thorough') : [],
   };
+}
+
+function failsOnlyHere(here: Tally, there: Tally): boolean {
+  return there.failed === 0 && Math.min(here.failed, there.runs) >= FEWEST_FAILURES;
 }
 
 export function isHigher(one: Tally, other: Tally, unlikely: number): boolean {
@@ -97,10 +119,6 @@ export function isHigher(one: Tally, other: Tally, unlikely: number): boolean {
 /** For a green whose samples are still wanted. It is seen only if they were never taken. */
 export function unlessSettled(needs: Need[]): string {
   return needs.length > 0 ? ', and time ended before a rise was ruled out' : '';
-}
-
-export function failedHere({ failed, runs }: Tally): string {
-  return `failed ${failed} of ${count(runs, 'run')} here`;
 }
 
 /**

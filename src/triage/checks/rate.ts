@@ -3,17 +3,10 @@ import { topLevelOf } from '../../shared/util/test-name.js';
 import { count } from '../../shared/util/text.js';
 import { attemptsOf, hasFailed, type TestEvidence, timesFailed, whyNoResult } from '../attempts.js';
 import { amend, type Need, type Ruling, unverified } from '../judgement.js';
-import {
-  compareRates,
-  failedHere,
-  isHigher,
-  leastRise,
-  MOST_WITHOUT_RESULT,
-  type Rates,
-  unlessSettled,
-} from './compare-rates.js';
+import { compareRates, isHigher, leastRise, MOST_WITHOUT_RESULT, type Rates, unlessSettled } from './compare-rates.js';
 import {
   askSamples,
+  failedHere,
   findOtherTests,
   hasResult,
   mayReach,

@@ -129,17 +129,19 @@ export function askSamples(test: TestEvidence, side: Side, setting: Setting, tot
   // A test that waits for a deadline takes much longer to fail than to pass.
   const slowest = Math.ceil(SECONDS_OF_FAILING / (testIn(test.origin, topLevelOf(test.test))?.elapsed ?? 0));
   const times = Math.min(total - done, MOST_PER_STEP, slowest);
-  const { failed, runs } = tally(samplesOf(test, side));
-  const progress = `${failed} of ${count(runs, 'run')} failed`;
-  return [
-    {
-      ...askOnce(test, side, setting),
-      budget,
-      times,
-      seconds: timeOfSample(test, setting),
-      progress,
-    },
-  ];
+  const seconds = timeOfSample(test, setting);
+  return [{ ...askOnce(test, side, setting), budget, times, seconds, progress: describeProgress(test) }];
+}
+
+function describeProgress(test: TestEvidence): string {
+  const here = tally(samplesOf(test, 'head'));
+  const there = tally(samplesOf(test, 'base'));
+  if (here.runs === 0) return '';
+  return there.runs === 0 ? failedHere(here) : `${failedHere(here)}, ${there.failed} of ${there.runs} at the base`;
+}
+
+export function failedHere({ failed, runs }: Tally): string {
+  return `failed ${failed} of ${count(runs, 'run')} here`;
 }
 
 /** By the head's runs, since the base may have had none yet. */

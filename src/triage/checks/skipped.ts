@@ -29,12 +29,12 @@ export function judgeSkippedPackage(triage: PackageTriage): Judgement[] {
   const output = reasons.map((text) => `skipped: ${text}\n`).join('');
   if (passed.length > 0) {
     const names = `${listOf(passed, 3)} ${passed.length === 1 ? 'passes' : 'pass'}`;
-    const reason = `it passes no test here, and ${names} ${atBase(triage)}; fix what stops them, or skip them in their source`;
+    const reason = `none of its tests passes here, and ${names} ${atBase(triage)}; fix what stops them, or skip them in their source`;
     return [aboutPackage({ verdict: 'newly-skipped', reason, output })];
   }
   const [hard] = base.result.hardFailures;
   const why = base.notRun ?? base.untrusted ?? (hard && `its package ${HARD_FAILURES[hard.verdict]} ${atBase(triage)}`);
-  const reason = `it passes no test here, and whether it did before is not known: ${why}`;
+  const reason = `none of its tests passes here, and whether one did before is not known: ${why}`;
   return why ? [aboutPackage({ ...unverified(reason), output })] : [];
 }
 
