@@ -67,7 +67,8 @@ async function listDefaultBranches(repository: Repository): Promise<string[]> {
 /** The remote's branch of that name, or failing that the local one. */
 export async function namedBranch(name: string, search: BranchSearch, knownTip?: string): Promise<Branch> {
   const { repository, mayFetch } = search;
-  const [ref, local] = [`refs/remotes/${await chooseRemote(repository)}/${name}`, `refs/heads/${name}`];
+  const ref = `refs/remotes/${await chooseRemote(repository)}/${name}`;
+  const local = `refs/heads/${name}`;
   if (await resolveCommit(repository, ref)) return refreshed(ref, search, knownTip);
   const failure = mayFetch ? await fetchBranch(ref, repository, ['--depth=1']) : 'nothing is fetched outside CI';
   if (failure === null) return { ref };

@@ -36,7 +36,8 @@ async function addSubmodules(headRoot: string, baseRoot: string, signal: AbortSi
   for (const row of splitOnNul(await git({ root: baseRoot, signal }, 'ls-files', '--stage', '-z'))) {
     const [, sha, dir] = /^160000 (\w+) \d\t(.*)$/s.exec(row) ?? [];
     if (!sha || !dir) continue;
-    const [source, copy] = [path.join(headRoot, dir), path.join(baseRoot, dir)];
+    const source = path.join(headRoot, dir);
+    const copy = path.join(baseRoot, dir);
     if (exists(source) && listFolder(source).length === 0) continue;
     try {
       if (!exists(path.join(source, '.git'))) throw new Error('the checkout does not have it as a submodule');

@@ -1,10 +1,11 @@
 import type { TestedPackage } from '../go/packages.js';
 import type { Run, Step } from '../shared/model/evidence.js';
 import { emptyResult } from '../shared/model/results.js';
+import { causeOf } from '../shared/system/files.js';
 import { Launcher } from '../shared/system/launcher.js';
 import { untilAborted } from '../shared/system/lifetime.js';
 import { remembered } from '../shared/util/collections.js';
-import { UserError } from '../shared/util/errors.js';
+import { errorCode, UserError } from '../shared/util/errors.js';
 import { Binaries } from './binaries.js';
 import type { Batch, PackageLocation, Processes, Revision, Start } from './revision.js';
 import type { Sources } from './sources.js';
@@ -81,6 +82,7 @@ export class Executor {
         .run(tested, (start) => this.runBatch(step, tested, start, limits), others)
         .catch((error: unknown): Batch => {
           if (error instanceof UserError) return { notRun: error.message };
+          if (errorCode(error)) return { notRun: `its start cannot be made again: ${causeOf(error)}` };
           throw error;
         });
       if (runs?.length) return runs.map((run) => ({ ...run, ...outcome }));

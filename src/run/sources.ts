@@ -118,7 +118,8 @@ export class Sources {
 
   private async diff(before: SourceFile, after: SourceFile): Promise<Hunk[] | null> {
     const { scratch, lifetime } = this.context;
-    const [from, to] = [scratch.file('before'), scratch.file('after')];
+    const from = scratch.file('before');
+    const to = scratch.file('after');
     fs.writeFileSync(from, before.text);
     fs.writeFileSync(to, after.text);
     const diff = await diffFiles(from, to, path.dirname(from), lifetime.signal);

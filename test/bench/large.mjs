@@ -12,8 +12,9 @@ export async function large(sandbox) {
   const fill = (top, files) => {
     for (const folder of range(files / FILES_IN_A_FOLDER)) {
       fs.mkdirSync(`${sandbox.repo}/${top}/${folder}`, { recursive: true });
-      for (const at of range(FILES_IN_A_FOLDER))
+      for (const at of range(FILES_IN_A_FOLDER)) {
         fs.writeFileSync(`${sandbox.repo}/${top}/${folder}/${at}.txt`, `${at}\n`);
+      }
     }
   };
   fill('assets', 100_000);

@@ -99,10 +99,8 @@ export function describeCulprit(trace: Trace, dir: string, answer: Answer, roots
 /** For an answer that is not the end of its line. */
 export function answerInside(trace: Trace, line: Line, range: Range): Answer {
   const candidates = candidatesIn(line, range);
-  const [own, parent] = [range.newest, range.oldest + 1].map((at) => trace.at(line.commits[at]?.sha)) as [
-    CommitResult,
-    CommitResult,
-  ];
+  const own = trace.at(line.commits[range.newest]?.sha);
+  const parent = trace.at(line.commits[range.oldest + 1]?.sha);
   if (range.oldest > range.newest) {
     return { candidates, reason: `one of ${count(candidates.length, 'commit')}; ${untestable(trace, candidates)}` };
   }
@@ -156,7 +154,8 @@ export function answerSoFar(trace: Trace, line: Line, why: string): Answer {
   }
   const range = rangeLeft(trace.suspectsIn(line));
   const candidates = candidatesIn(line, range);
-  const [newest, before] = [range.newest, range.oldest + 1].map((at) => line.commits[at]?.sha);
+  const newest = line.commits[range.newest]?.sha;
+  const before = line.commits[range.oldest + 1]?.sha;
   const left = before
     ? `${shortSha(before)}..${shortSha(newest ?? '')}`
     : `${shortSha(newest ?? '')} and all before it`;

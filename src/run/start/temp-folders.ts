@@ -116,8 +116,9 @@ class TempFolders {
     const parent = path.dirname(real);
     const stats = tryStat(real);
     const isLong = process.platform !== 'win32' && path.isAbsolute(this.real) && real.length > LONG_PATH;
-    if (!isLong || !stats?.isDirectory() || stats.dev !== tryStat(realPath(parent))?.dev || findRoot(parent))
+    if (!isLong || !stats?.isDirectory() || stats.dev !== tryStat(realPath(parent))?.dev || findRoot(parent)) {
       return null;
+    }
     return makeFirstFree((slot) => path.join(parent, path.basename(real).slice(0, -slot.length) + slot));
   }
 
@@ -130,8 +131,9 @@ class TempFolders {
       .sort((a, b) => (b.stats?.ctimeMs ?? 0) - (a.stats?.ctimeMs ?? 0));
     const manifest: Manifest = new Map();
     for (const tree of tempAtStart.trees.values()) {
-      for (const [file, { stats, content }] of tree)
+      for (const [file, { stats, content }] of tree) {
         manifest.set(file, copyOrLink(path.join(real, file), stats, content));
+      }
     }
     const atOnce = { files: MOST_FILES_AT_ONCE, bytes: MOST_BYTES_AT_ONCE };
     const onDemand = { files: MOST_FILES, bytes: MOST_BYTES };

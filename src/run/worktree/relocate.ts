@@ -64,7 +64,8 @@ export class Relocation {
   link(file: string, writing: boolean = false): void {
     if (!tryStat(file)?.isSymbolicLink()) return;
     const { heads, base } = this.checkouts;
-    const [dir, text] = [path.dirname(file), fs.readlinkSync(file)];
+    const dir = path.dirname(file);
+    const text = fs.readlinkSync(file);
     const now = path.resolve(dir, text);
     const onHead = path.resolve(heads[0], path.relative(base, dir), text);
     const inside = pathInside(base, now) ?? heads.map((head) => pathInside(head, onHead)).find((one) => one !== null);

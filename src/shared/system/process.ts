@@ -9,8 +9,6 @@ import { commandFor, shellOf } from '../util/shell.js';
 import { isProgram } from './files.js';
 import { superviseTree } from './process-tree.js';
 
-export type { ChildProcess };
-
 // Node's own spawn starts the tests, the user's shell commands and whatever a green run needs: loading execa adds most
 // of a Node start to a run, and it reads a stream at half the speed. Other commands go through run-to-end.ts.
 
@@ -65,9 +63,9 @@ export function runCommand(command: Command, readers?: Readers): Promise<Exit> {
 }
 
 /** Starts a command with both its outputs on `output`, and waits for it and for `watch`. */
-export async function supervise(
+async function supervise(
   command: Command,
-  output: 'pipe' | 'inherit' | number,
+  output: 'pipe' | 'inherit',
   watch: (child: ChildProcess & { pid: number }, exited: Promise<Exit>) => Promise<void>,
 ): Promise<Exit> {
   const { file, args, cwd, env, shell, signal } = command;

@@ -1,23 +1,9 @@
-import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test, until } from '../../support/fixtures.js';
 import { goFile, goTests } from '../../support/go-source.mjs';
 import { HANGS, hangingPids, survivors } from '../../support/hanging.js';
 import { MODULE_FILES } from '../../support/sandbox.mjs';
-
-const values = (tax, fee = 1, remark = '') => ({
-  'a/a.go': `package a\n\nconst Tax, Fee = ${tax}, ${fee} // ${remark}\n`,
-});
-const CHECKS = {
-  TestTax: 'probe.Run("tax"); if Tax != 20 { t.Fatalf("got %d at %v", Tax, time.Now()) }',
-  TestFee: 'if Fee != 1 { panic("no fee") }',
-};
-
-async function blame(repo, args, options) {
-  const file = `${repo.out}/blame.json`;
-  const result = await repo.run(['blame', '--blame-budget=1h', `--report=${file}`, ...args], options);
-  return { ...result, culprits: fs.existsSync(file) ? JSON.parse(repo.read(file)).culprits : result.all };
-}
+import { blame, CHECKS, values } from './history.js';
 
 test('a test that fails only after another is traced with its package, and --blame names it in the summary', async ({
   repo,

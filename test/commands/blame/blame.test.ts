@@ -1,22 +1,8 @@
-import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
 import { goTests } from '../../support/go-source.mjs';
 import { MODULE_FILES } from '../../support/sandbox.mjs';
-
-const values = (tax, fee = 1, remark = '') => ({
-  'a/a.go': `package a\n\nconst Tax, Fee = ${tax}, ${fee} // ${remark}\n`,
-});
-const CHECKS = {
-  TestTax: 'probe.Run("tax"); if Tax != 20 { t.Fatalf("got %d at %v", Tax, time.Now()) }',
-  TestFee: 'if Fee != 1 { panic("no fee") }',
-};
-
-async function blame(repo, args, options) {
-  const file = `${repo.out}/blame.json`;
-  const result = await repo.run(['blame', '--blame-budget=1h', `--report=${file}`, ...args], options);
-  return { ...result, culprits: fs.existsSync(file) ? JSON.parse(repo.read(file)).culprits : result.all };
-}
+import { blame, CHECKS, values } from './history.js';
 
 test('each failure gets the commit where it began in that way, through a merge, a move and a broken build', async ({
   repo,

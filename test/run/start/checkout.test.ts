@@ -32,8 +32,9 @@ test.for(['head', 'base'])(
       const repo = new Sandbox().withChange({ ...TRACKED, ...IGNORED }, { 'lib/lib.go': 'package lib\n' });
       const own = `${repo.repo}/a`;
       // Git does not see a folder that stands in a tracked file's place as empty.
-      if (side === 'head')
+      if (side === 'head') {
         edit(own, Object.fromEntries(Object.entries(uncommitted).filter(([, text]) => !Array.isArray(text))));
+      }
       const atStart = contentOf(own, NAMES);
       await withRevisions(repo, async (sides) => {
         for (const { byUser, byTests } of batches) {

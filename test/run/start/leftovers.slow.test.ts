@@ -61,7 +61,10 @@ test('whatever a failing test writes, and wherever, it is never green for that; 
     fc.pre(canDo(place, write) && !(place.endsWith('large/7') && write === 'rm $0'));
     repo.git('checkout', '-q', '.');
     repo.git('clean', '-qfdx', '-e', '/large/[0-9]*');
-    for (const folder of [repo.tmp, repo.env.PROBE_DIR]) fs.rmSync(folder, { recursive: true }) || fs.mkdirSync(folder);
+    for (const folder of [repo.tmp, repo.env.PROBE_DIR]) {
+      fs.rmSync(folder, { recursive: true });
+      fs.mkdirSync(folder);
+    }
     const old = ['a/untracked.txt', 'a/old.local', '.cache/old', '../tmp/old', '../tmp/fixtures/old'];
     repo.write(
       Object.fromEntries(
