@@ -16,7 +16,7 @@ import {
   secondsPerSample,
   tally,
 } from './samples.js';
-import { compareSamples } from './sequential.js';
+import { compareSamples, passesToRuleOut } from './sequential.js';
 
 /** How the two sides' samples compare, if no more are taken. */
 export interface Rates {
@@ -92,11 +92,14 @@ export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: bo
   const answers = [own.answer, whole.answer, cause.answer];
   const isWorse = own.isWorse || whole.isWorse || cause.isWorse;
   const { here, there } = whole.isWorse && !own.isWorse ? whole : own;
-  const isOtherwise = isWorse ? cause.isWorse && there.failed > 0 : mustBeOld && !failsLikeBase(test, setting);
+  const isUnmatched = !isWorse && mustBeOld && !failsLikeBase(test, setting);
+  const isOtherwise = isUnmatched || (cause.isWorse && there.failed > 0);
   const isStuck = (side: Attempt[]): boolean => side.length - tally(side).runs >= MOST_WITHOUT_RESULT;
   const hasNoRate = base.length === 0 || isStuck(all.base);
   const noResult = all.base.find((attempt) => !hasResult(attempt) && (hasNoRate || attempt.run.untrusted));
-  const isOpen = answers.includes('open') && !answers.includes('worse') && !noResult && !isStuck(all.head);
+  // An unlucky old flake may now pass on both sides for a while, so the base gets time to show the failure.
+  const isUndecided = answers.includes('open') || (isUnmatched && base.length < passesToRuleOut(question.rise));
+  const isOpen = isUndecided && !answers.includes('worse') && !noResult && !isStuck(all.head);
   const side = base.length <= head.length ? 'base' : 'head';
   // Each round doubles the pairs, so that the policy is asked a few times and not once for each.
   const more = side === 'base' ? Math.max(base.length, FEWEST_FAILURES) : base.length - head.length;

@@ -187,6 +187,14 @@ test('when the longer budget ends, three failures here and none at the base are 
   ]);
 });
 
+test.each([
+  ['flaky', [...Array(12).fill('pass'), 'fail: x', 'pass']],
+  ['regression', ['pass']],
+])('a test that fails three times and never again is %s, by whether the base ever fails', (verdict, atBase) => {
+  const TestA = answers(['fail: x', 'fail: x', 'fail: x', 'pass'], atBase);
+  expect(triagePackage({ TestA }).findings).toMatchObject([{ verdict }]);
+});
+
 test('a test that always skips itself when sampled ends the sampling', () => {
   expect(triagePackage({ TestA: answers(['fail: reset', 'pass', 'skip']) }).findings).toMatchObject([
     { verdict: 'flaky', reason: expect.stringContaining('rate is not known') },

@@ -49,7 +49,8 @@ export function findingsView(section, causes) {
 function drawList(list, items, most, draw, isPinned) {
   const drawn = items.filter((item, at) => at < most || isPinned(item));
   list.replaceChildren(...drawn.map(draw));
-  const [button, rest] = [list.nextElementSibling, items.length - drawn.length];
+  const button = list.nextElementSibling;
+  const rest = items.length - drawn.length;
   button.hidden = rest === 0;
   button.textContent =
     rest > MORE_AT_ONCE ? `Show ${MORE_AT_ONCE} more of ${rest.toLocaleString('en')}` : `Show ${rest} more`;
