@@ -10,6 +10,7 @@ import { dirOf, isWithin } from '../../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests, WorktreeContext } from '../revision.js';
 import { Leftovers, type Look } from './leftovers.js';
 import { findNamedByPackage, isAmong } from './named-files.js';
+import { watchIfLarge } from './write-watch.js';
 
 /** The folder that holds a package and all that its tests may read: the repository, or without git the module. */
 interface Tree {
@@ -97,7 +98,7 @@ export class Checkout implements Revision {
   }
 
   private async findTree(tested: TestedPackage): Promise<Tree> {
-    const { change, startedAt } = this.context;
+    const { change, startedAt, lifetime } = this.context;
     const snapshot = await change.snapshot().catch(orUnavailable);
     const { dir } = this.locationOf(tested);
     const hasGit = !(snapshot instanceof GitUnavailable) && pathInside(this.context.root ?? '', dir) !== null;
@@ -106,7 +107,13 @@ export class Checkout implements Revision {
     );
     const root = (hasGit ? this.context.root : module) ?? dir;
     return remembered(this.trees, root, () => {
-      const leftovers = new Leftovers(root, change.classifyFrom(root), startedAt, hasGit ? snapshot : null);
+      const leftovers = new Leftovers(
+        root,
+        change.classifyFrom(root),
+        startedAt,
+        hasGit ? snapshot : null,
+        watchIfLarge(root, lifetime),
+      );
       return { root, hasGit, leftovers };
     });
   }

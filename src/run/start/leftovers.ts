@@ -6,6 +6,7 @@ import { listFolder } from '../../shared/system/files.js';
 import { isSince, walk } from '../../shared/system/walk.js';
 import { lazy } from '../../shared/util/collections.js';
 import { nameOf } from '../../shared/util/posix-path.js';
+import type { WriteWatch } from './write-watch.js';
 
 /** One look at the user's checkout. Paths are from its root. */
 export interface Look {
@@ -21,6 +22,7 @@ export interface Look {
 
 /** Finds what has changed in a checkout by the files' times, which no name and no rule of git's can hide. */
 export class Leftovers {
+  private latest: Promise<Omit<Look, 'at'>> | null = null;
   private last: { times: string; edits: Promise<Edit[]> } | null = null;
 
   constructor(
@@ -28,11 +30,19 @@ export class Leftovers {
     private readonly classify: Classify,
     private readonly start: number,
     private readonly snapshot: Snapshot | null,
+    private readonly watch: WriteWatch | null,
   ) {}
 
   async look(): Promise<Look> {
-    const { root, classify, start, snapshot } = this;
     const at = Date.now();
+    const isQuiet = await this.watch?.isQuiet();
+    if (!isQuiet || !this.latest) this.latest = this.lookAtAll();
+    return { ...(await this.latest), at };
+  }
+
+  private async lookAtAll(): Promise<Omit<Look, 'at'>> {
+    const { root, classify, start, snapshot, watch } = this;
+    watch?.forget();
     const listEdits = (): Promise<Edit[]> => snapshot?.listEdits() ?? Promise.resolve([]);
     // The first look asks git in any case, since a file system on another machine may have another clock.
     const first = this.last ? null : listEdits();
@@ -41,6 +51,7 @@ export class Leftovers {
     walk(root, '.', (file, stats) => {
       const isFolder = stats.isDirectory();
       if (isFolder && (nameOf(file) === '.git' || classify(file) === 'scratch')) return false;
+      if (isFolder) watch?.add(path.join(root, file), stats);
       if (!isSince(stats.ctimeMs, start)) return true;
       if (isFolder) folders.set(file, stats.ctimeMs);
       const isNewAndEmpty = (): boolean =>
@@ -51,7 +62,7 @@ export class Leftovers {
     const times = JSON.stringify([...touched, ...folders]);
     if (this.last?.times !== times) this.last = { times, edits: first ?? listEdits() };
     const edits = (await this.last.edits).filter(({ file, isTracked }) => this.mayBeRead(file, isTracked));
-    return { at, files: [...new Set([...edits.map(({ file }) => file), ...touched.keys()])], edits, folders };
+    return { files: [...new Set([...edits.map(({ file }) => file), ...touched.keys()])], edits, folders };
   }
 
   /** As far as one folder shows. */

@@ -6,12 +6,15 @@ import { isUntouched, walk } from '../../shared/system/walk.js';
 import { addTo } from '../../shared/util/collections.js';
 import { dirOf, enclosingDirs, joinPath, nameOf } from '../../shared/util/posix-path.js';
 import { CHANGED, type Manifest, type Missing, writeEntry } from './manifest.js';
+import type { WriteWatch } from './write-watch.js';
 
 export interface RunFolderOptions {
   /** Writes those of the files that it can, which no manifest gave. */
   checkOut?(files: string[]): Promise<void>;
   /** Gets each link that a manifest gave, once all its files are there. */
   onLink?(file: string): void;
+  /** It is given each folder of the start. */
+  watch?: WriteWatch | null;
 }
 
 /** What the tests did to a folder since the last look. */
@@ -173,6 +176,7 @@ export class RunFolder {
   private note(file: string, stats: fs.Stats): void {
     if (!this.wanted.has(file) && file !== '.') addTo(this.names, dirOf(file), nameOf(file));
     this.wanted.set(file, stats);
+    if (stats.isDirectory()) this.options.watch?.add(path.join(this.root, file), stats);
     if (stats.isSymbolicLink()) this.targets.set(file, fs.readlinkSync(path.join(this.root, file)));
     else this.targets.delete(file);
   }

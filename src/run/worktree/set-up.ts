@@ -14,6 +14,7 @@ import { UserError } from '../../shared/util/errors.js';
 import type { WorktreeContext } from '../revision.js';
 import type { Entry, Manifest } from '../start/manifest.js';
 import { RunFolder } from '../start/run-folder.js';
+import { watchIfLarge, type WriteWatch } from '../start/write-watch.js';
 import { traceGenerated } from './generated.js';
 import { Relocation } from './relocate.js';
 import { planLfsContent, planSameBytes, readTrackedFiles } from './tracked-files.js';
@@ -42,6 +43,7 @@ export interface CheckedOut {
   commit: Commit;
   repository: Repository;
   folder: RunFolder;
+  watch: WriteWatch | null;
   relocation: Relocation;
   ignored: IgnoredFiles;
 }
@@ -81,7 +83,10 @@ export async function setUpWorktree(commit: Commit, context: WorktreeContext): P
     { heads: [repository.root, ...linkedRoots], base: root, changedFiles: notOnHead, isHead },
     scratch,
   );
+  // Blame holds each commit for only a few batches.
+  const watch = commit.checkOut ? null : watchIfLarge(repository.root, lifetime);
   const folder = new RunFolder(root, {
+    watch,
     onLink: (file) => relocation.link(file),
     async checkOut(files) {
       // It fails for a file that git does not have, which then counts as missing.
@@ -112,7 +117,10 @@ export async function setUpWorktree(commit: Commit, context: WorktreeContext): P
   // A variable or a link that names one of these must not lead back to the head's.
   for (const file of folder.missing.keys()) notOnHead.push(file);
   repairLinks(repository, folder, relocation, false);
-  return { commit, repository, folder, relocation, ignored };
+  // What it has heard so far was our own doing.
+  await watch?.isQuiet();
+  watch?.forget();
+  return { commit, repository, folder, watch, relocation, ignored };
 }
 
 /** The user's shell reached the checkout through a link, which a test can tell. */

@@ -85,11 +85,13 @@ export class Worktree implements Revision {
   ): Promise<Batch> {
     const wasAlone = this.running.size === 0;
     const number = ++this.started;
-    const { folder, ignored } = await this.checkedOut();
+    const { folder, watch, ignored } = await this.checkedOut();
     const reset = async (): Promise<boolean> => (hasItsTurn ? (await folder.reset(), true) : folder.seemsUntouched());
     folder.expectWritesTo(prepared.dir);
     const { runs, opened } = await runTests({ location: prepared.location, others, reset });
-    const { files: written, wereUnexpected } = folder.look();
+    const { files: written, wereUnexpected } = (await watch?.isQuiet())
+      ? { files: [], wereUnexpected: false }
+      : folder.look();
     this.isWrittenTo ||= written.length > 0;
     const roots = unique([folder.root, realPath(folder.root)]);
     const files = opened.flatMap((file) => roots.flatMap((root) => pathInside(root, file) ?? []));
