@@ -27,8 +27,20 @@ const CGO_FLAGS = /#cgo\s[^:\n]*FLAGS:(.*)/g;
 /** Go tracks these where they lie in the package's own folder. */
 const TRACKED = /^[^/]*\.(h|hh|hpp|hxx|c|cc|cpp|cxx|m|s|S)$/;
 
-/** One of these stands in every file that has `native` or `readsEarly`. They are for a quick search. */
-export const EARLY_AND_NATIVE_MARKS: readonly string[] = ['#cgo', '#include', 'func TestMain('];
+const DECLARATION_START = /^(?=(?:var|func|const|type)\b)/m;
+const RUNS_EARLY = /^(?:var\b|func (?:init|TestMain)\()/;
+const CALL = /(?<![\w.])[\w.]+(?=\()/g;
+const READS_NO_FILE =
+  /^(?:(?:errors|flag|fmt|goleak|reflect|regexp|strings|time)\.\w+|(?:file)?path\.(?:Join|FromSlash)|os\.(?:Exit|\w+env)|m\.Run|func|init|TestMain|append|len|make|new|byte|string|u?int\d*)$/;
+
+/** For a quick search: one of these stands in every file that has `native`. */
+export const NATIVE_MARKS: readonly string[] = ['#cgo', '#include'];
+
+/** For a quick search. One for every init and variable would find most files, so these go by the reading. */
+export const READING_MARKS: readonly string[] = [
+  ...['func TestMain(', 'ReadFile(', 'ReadDir(', 'os.Open(', 'Glob(', 'ParseFiles('],
+  ...['"testdata', '"./', '"../', '".."'],
+];
 
 export function readSourceFacts(source: string, file: string): SourceFacts {
   const dir = dirOf(file);
@@ -39,7 +51,7 @@ export function readSourceFacts(source: string, file: string): SourceFacts {
     byTest,
     servesTests: byTest || HELPER_FOLDER.test(dir) || /^\s*(import\s*\(?)?"testing"/m.test(source),
     starts: isGo ? findCommandKind(source) : null,
-    readsEarly: byTest && /^func (TestMain|init)\(/m.test(source),
+    readsEarly: isGo && mayReadEarly(source),
     ...placesNamedIn(source, file),
     native: findNativeInputs(source, file),
   };
@@ -49,6 +61,14 @@ export function readSourceFacts(source: string, file: string): SourceFacts {
 export function mayRunGo({ starts, servesTests }: Pick<SourceFacts, 'starts' | 'servesTests'>): boolean {
   // A program that starts an editor or a pager computes its name too.
   return starts === 'computed' ? servesTests : starts !== null && starts !== 'other';
+}
+
+/** Whether TestMain, an init or the initial value of a package's variable calls something that may read a file. */
+export function mayReadEarly(source: string): boolean {
+  return source
+    .split(DECLARATION_START)
+    .filter((declaration) => RUNS_EARLY.test(declaration))
+    .some((declaration) => declaration.match(CALL)?.some((name) => !READS_NO_FILE.test(name)));
 }
 
 export function findNativeInputs(source: string, file: string): string[] {

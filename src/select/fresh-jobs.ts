@@ -6,8 +6,8 @@ import type { Change } from '../git/change.js';
 import { listFiles } from '../git/changes.js';
 import type { GoCommand, Job } from '../go/arguments.js';
 import { flagsOfJob, usesResultCache } from '../go/command-line.js';
-import { isHeader, isLibrary, isSource } from '../go/file-kinds.js';
-import { type GoFlag, valueOf } from '../go/flags.js';
+import { inTestdata, isHeader, isLibrary, isSource } from '../go/file-kinds.js';
+import { type GoFlag, OUTPUT_FLAGS } from '../go/flags.js';
 import { findImportPath } from '../go/module.js';
 import { inBatches } from '../go/run-pattern.js';
 import { mayRunGo, type SourceFacts } from '../go/source-facts.js';
@@ -33,6 +33,7 @@ export interface CacheRequest {
 }
 
 const AFRESH: GoFlag = { name: 'count', value: '1' };
+const MERGED_OUTPUTS = ['coverprofile', 'outputdir'];
 const MOST_BYTES_HASHED = 32 * 2 ** 20;
 const OWN_COMPILER_FLAG = / ?'-I=[^']*\.gotriage-\w+'/g;
 
@@ -56,7 +57,7 @@ async function findStaleDirs(sources: SourceFacts[], request: CacheRequest): Pro
         .then(({ sha }) => change.files(sha))
         .catch(asUnknown);
   const buildsGo = sources.some((source) => mayRunGo(source));
-  if (files?.every((file) => !buildsGo && file.endsWith('.go'))) return new Set();
+  if (files?.every((file) => !buildsGo && file.endsWith('.go') && !inTestdata(file))) return new Set();
   if (files === null && sources.every(({ byTest }) => byTest)) return new Set(sources.map(({ dir }) => dir));
   const loaded = await loadRepository(project, command, signal, [], true).catch(asUnknown);
   if (!loaded) return null;
@@ -76,7 +77,9 @@ async function splitJob(job: Job, stale: Set<string> | null, request: CacheReque
   if (fresh.length === 0) return [job];
   const text = `running ${listOf(fresh, 3)} afresh: Go's cache does not see all that the tests build or read`;
   request.listener({ type: 'noted', text });
-  if (fresh.length === listed.length || valueOf(job.args.flags, 'o')) return [addFlags(job, [AFRESH])];
+  // Only cover profiles are merged. Any other file would be written by both commands.
+  const writesFile = job.args.flags.some(({ name }) => OUTPUT_FLAGS.has(name) && !MERGED_OUTPUTS.includes(name));
+  if (fresh.length === listed.length || writesFile) return [addFlags(job, [AFRESH])];
   const narrow = (names: string[]): Job[] =>
     inBatches(names, (name) => name).map((packages) => ({
       ...job,

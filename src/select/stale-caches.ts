@@ -1,26 +1,35 @@
 import path from 'node:path';
-import { splitOnNul, tryGit } from '../git/command.js';
+import { type Clone, splitOnNul, tryGit } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { flagsOfJob, usesResultCache } from '../go/command-line.js';
 import { valueOf } from '../go/flags.js';
 import { findImportPath, findModuleDir } from '../go/module.js';
-import { COMMAND_MARKS, findCommandKind } from '../go/source/commands.js';
+import { type NamedPath, placesNamedIn } from '../go/named-paths.js';
 import {
-  EARLY_AND_NATIVE_MARKS,
   findNativeInputs,
+  mayReadEarly,
   mayRunGo,
+  NATIVE_MARKS,
+  READING_MARKS,
   readSourceFacts,
   type SourceFacts,
 } from '../go/source-facts.js';
-import { exists, pathInside, readIfPresent } from '../shared/system/files.js';
-import { dirOf, isWithin } from '../shared/util/posix-path.js';
+import { COMMAND_MARKS, findCommandKind } from '../go/source/commands.js';
+import { listTestFiles } from '../go/test-functions.js';
+import { exists, listFolder, pathInside, readIfPresent } from '../shared/system/files.js';
+import { remembered } from '../shared/util/collections.js';
+import { dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
 import type { CacheRequest } from './fresh-jobs.js';
 import { matcherFor, type Project } from './project.js';
 
 // Go's caches miss what a test has another process build or read (golang/go#30313), and what C code takes from outside
 // its package (golang/go#24355). Every run makes one quick search for such source, and most runs end there.
 
-const PATHSPECS = ['*.go', '*.c', '*.cc', '*.cpp', '*.h', '*.s', ':!*vendor/*', ':!*testdata/*'];
+const PATHSPECS = [
+  ...['go', 'c', 'cc', 'cpp', 'cxx', 'm', 'h', 'hh', 'hpp', 'hxx', 's', 'S'].map((extension) => `*.${extension}`),
+  ...['vendor', 'testdata'].map((folder) => `:(exclude,glob)**/${folder}/**`),
+];
+const PACKAGE_CLAUSE = /^package\s/m;
 /** A file that asks for one tag alone, such as "e2e". */
 const ONE_TAG = /^\/\/go:build (\w+)\s*$/m;
 /** Those that Go sets by itself: systems, processors, compilers and instruments. */
@@ -46,38 +55,78 @@ async function findUntrackedSources(jobs: Job[], { project, signal }: CacheReque
   const { top: root } = project;
   const caching = jobs.filter(usesResultCache);
   const isNested = caching.some(({ cwd }) => findModuleDir(cwd) !== root);
-  const marks = [...EARLY_AND_NATIVE_MARKS, ...(caching.length > 0 ? COMMAND_MARKS : []), ...(isNested ? ['"..'] : [])];
-  const search = ['grep', '--untracked', '-lzF', ...marks.flatMap((mark) => ['-e', mark]), '--', ...PATHSPECS];
-  const found = splitOnNul((await tryGit({ root, signal }, ...search).catch(() => null)) ?? '');
+  const marks = [...NATIVE_MARKS, ...(caching.length > 0 ? [...COMMAND_MARKS, ...READING_MARKS] : [])];
+  const found = await searchSources({ root, signal }, marks);
+  const answers = new Map<string, boolean>();
+  const testsNameData = (dir: string): boolean => remembered(answers, dir, () => doTestsNameData(dir, root));
   return found.flatMap((file) => {
     const source = readIfPresent(path.join(root, file)) ?? '';
     const isTest = file.endsWith('_test.go');
     if (isTest && !caching.some((job) => mayTest(job, file, source, root))) return [];
     const native = findNativeInputs(source, file).filter((place) => exists(path.join(root, place)));
     if (native.length > 0) return { ...readSourceFacts(source, file), native };
-    if (caching.length === 0 || !file.endsWith('.go') || !(isTest || findCommandKind(source))) return [];
+    if (caching.length === 0 || !file.endsWith('.go')) return [];
+    if (!((isNested && source.includes('"..')) || findCommandKind(source) || mayReadEarly(source))) return [];
     const facts = { ...readSourceFacts(source, file), native };
-    return hasUntrackedInput(facts, project) ? facts : [];
+    return hasUntrackedInput(facts, project, testsNameData) ? facts : [];
   });
 }
 
+/** The files that hold a mark, and the untracked ones. git grep --untracked would miss tracked files that git ignores. */
+async function searchSources(clone: Clone, marks: string[]): Promise<string[]> {
+  const commands = [
+    ['grep', '--no-color', '--no-recurse-submodules', '-lzF', ...marks.flatMap((mark) => ['-e', mark])],
+    ['ls-files', '--others', '--exclude-standard', '-z'],
+  ];
+  const lists = await Promise.all(
+    commands.map((words) => tryGit(clone, ...words, '--', ...PATHSPECS).catch(() => null)),
+  );
+  return lists.flatMap((list) => splitOnNul(list ?? ''));
+}
+
 function mayTest(job: Job, file: string, source: string, root: string): boolean {
-  const tag = ONE_TAG.exec(source)?.[1];
+  const tag = ONE_TAG.exec(source.split(PACKAGE_CLAUSE, 1).join())?.[1];
   if (tag && !GO_TAG.test(tag) && !valueOf(flagsOfJob(job), 'tags')?.includes(tag)) return false;
   const dir = dirOf(file);
   const target = { package: findImportPath(root, dir) ?? '', dir, module: '' };
   return job.args.packages.some((pattern) => pattern.endsWith('.go') || matcherFor(pattern, root, job.cwd)(target));
 }
 
-function hasUntrackedInput(facts: SourceFacts, { top, rules }: Project): boolean {
+function hasUntrackedInput(
+  facts: SourceFacts,
+  { top, rules }: Project,
+  testsNameData: (dir: string) => boolean,
+): boolean {
+  const { dir, byTest, servesTests, starts, readsEarly } = facts;
   // Only the graph tells whether other code that runs go is a helper of tests.
-  if (!facts.servesTests) return facts.starts === 'go';
-  if (mayRunGo(facts)) return true;
-  const places = facts.named
-    .filter(({ kind }) => kind !== 'glob')
-    .map(({ kind, path: place }) => (kind === 'start' ? dirOf(place) : place))
-    .filter((place) => exists(path.join(top, place)));
-  if (facts.starts !== null || facts.readsEarly) return places.length > 0 || rules.inputs.length > 0;
-  const module = pathInside(top, findModuleDir(path.join(top, facts.dir)) ?? top) ?? '.';
+  if (servesTests ? mayRunGo(facts) : starts === 'go') return true;
+  // Outside tests a word such as "api" is seldom meant as the package of that name.
+  const places = findNamedPlaces(facts.named, top).filter(
+    (place) => servesTests || !listFolder(path.join(top, place)).some((name) => name.endsWith('.go')),
+  );
+  if (readsEarly || (servesTests && starts !== null)) {
+    // The path may stand in another file than TestMain or the command.
+    return places.length > 0 || (servesTests && rules.inputs.length > 0) || (byTest && testsNameData(dir));
+  }
+  const module = pathInside(top, findModuleDir(path.join(top, dir)) ?? top) ?? '.';
   return places.some((place) => !isWithin(place, module));
+}
+
+function doTestsNameData(dir: string, top: string): boolean {
+  return listTestFiles(path.join(top, dir)).some((name) => {
+    const source = readIfPresent(path.join(top, dir, name)) ?? '';
+    return findNamedPlaces(placesNamedIn(source, joinPath(dir, name)).named, top).length > 0;
+  });
+}
+
+/** Those that exist. */
+function findNamedPlaces(named: NamedPath[], top: string): string[] {
+  return named.flatMap(({ kind, path: place }) => {
+    if (kind === 'glob') {
+      const ending = nameOf(place).slice(1);
+      return listFolder(path.join(top, dirOf(place))).some((name) => name.endsWith(ending)) ? place : [];
+    }
+    const fixed = kind === 'start' ? dirOf(place) : place;
+    return exists(path.join(top, fixed)) ? fixed : [];
+  });
 }

@@ -19,6 +19,9 @@ test('a test that builds a program runs afresh when the change reaches it, and t
   const broken = await repo.triage(['./...']);
   expect([broken.findings, cachedIn(broken)]).toEqual([['e2e TestApp regression'], ['unit']]);
   expect((await repo.triage(['--no-base', '--rerun-failed=0', './e2e'])).exitCode).toBe(1);
+  // In two commands each would write the profile over the other's.
+  const { stdout, stderr } = await repo.run(['-cpuprofile=cpu.out', './e2e', './unit']);
+  expect(stdout + stderr).toContain('with multiple packages');
 });
 
 test.skipIf(!findTool('cc'))('a package is built again when a header outside it changes', async ({ repo }) => {
@@ -32,4 +35,51 @@ test.skipIf(!findTool('cc'))('a package is built again when a header outside it 
   expect((await repo.triage(['./a'])).exitCode).toBe(0);
   repo.commit({ 'include/limit.h': '#define MOST 1\n' });
   expect((await repo.triage(['./a'])).findings).toEqual(['a TestMost regression']);
+});
+
+const runsApp = (target) =>
+  `package e2e\n\nimport (\n\t"os/exec"\n\t"testing"\n)\n\nfunc TestApp(t *testing.T) {\n\tif exec.Command("go", "run", "${target}").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n`;
+const buildsApp = runsApp('../cmd/app');
+
+test('a test that builds its own package runs afresh when only main changes', async ({ repo }) => {
+  repo.withChange({ ...program(0), 'cmd/app/main_test.go': runsApp('.').replace('e2e', 'main') });
+  expect((await repo.triage(['./...'])).exitCode).toBe(0);
+  repo.commit(program(1));
+  expect((await repo.triage(['./...'])).findings).toEqual(['cmd/app TestApp regression']);
+});
+
+test("the search for such tests is not misled by git's settings, a folder's name or a string", async ({ repo }) => {
+  repo.withChange({
+    ...program(0),
+    'govendor/a_test.go': buildsApp,
+    'ignored/a_test.go': buildsApp,
+    'quoted/a_test.go': `${buildsApp}\nconst source = \`\n//go:build ignore\n\`\n`,
+  });
+  repo.commit({ '.gitignore': 'ignored\n' });
+  repo.write({ 'untracked/a_test.go': buildsApp });
+  repo.git('config', 'submodule.recurse', 'true');
+  repo.git('config', 'color.grep', 'always');
+  const args = ['--no-base', '--rerun-failed=0', './...'];
+  expect((await repo.triage(args)).exitCode).toBe(0);
+  expect(cachedIn(await repo.triage(args))).toEqual([]);
+});
+
+const checksData = `package a\n\nimport "testing"\n\nfunc TestData(t *testing.T) {\n\tif data[0] != '0' {\n\t\tt.Fail()\n\t}\n}\n`;
+const reading = (code) => `package a\n\nimport "os"\n\n${code}\n`;
+
+test.for([
+  ["a variable's initial value", { 'a/data_test.go': reading('var (\n\tdata, _ = os.ReadFile("testdata/x.go")\n)') }],
+  ['init', { 'a/a.go': reading('var data []byte\n\nfunc init() { data, _ = os.ReadFile("testdata/x.go") }') }],
+  [
+    'a function that TestMain calls',
+    {
+      'a/main_test.go': 'package a\n\nimport "testing"\n\nfunc TestMain(m *testing.M) { load(); m.Run() }\n',
+      'a/data_test.go': reading('var data []byte\n\nfunc load() { data, _ = os.ReadFile("testdata/x.go") }'),
+    },
+  ],
+])('a package runs afresh when a file changes that it reads in %s', async ([, files], { repo }) => {
+  repo.withChange({ ...files, 'a/a_test.go': checksData, 'a/testdata/x.go': '0' });
+  expect((await repo.triage(['./...'])).exitCode).toBe(0);
+  repo.commit({ 'a/testdata/x.go': '1' });
+  expect((await repo.triage(['./...'])).findings).toEqual(['a TestData regression']);
 });

@@ -10,12 +10,14 @@ import {
 import type { SourceFacts } from '../../go/source-facts.js';
 import { EXTERNAL, type GraphPackage, type Module } from '../../shared/model/selection.js';
 import type { Rules } from '../../shared/model/settings.js';
-import { below, dirOf, enclosingDirs, isWithin, joinPath } from '../../shared/util/posix-path.js';
+import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
 import { fileMatcher, type FileMatcher } from './globs.js';
 import { NamedFiles } from './named-files.js';
 import { type AffectedDir, affectedDirs, type PackageIndex } from './package-index.js';
 import { packageMatcher } from './patterns.js';
 import { isCiFile, mayRunTests, toolFileMatcher } from './tool-files.js';
+
+const SCRIPT = /^(\.?justfile|(gnu)?makefile|taskfile\.ya?ml)$|\.(mk|sh|bash)$/i;
 
 /** No narrower set is safe. A null module is the whole repository. */
 export interface Widening {
@@ -84,7 +86,7 @@ export class FileRules {
     const affected = [
       ...owners,
       ...names.flatMap((name) => this.named.packagesNaming(name, ignored || isForTool)),
-      ...this.findBuildersOfUnlisted(file),
+      ...this.findRunnersOf(file, ignored || isForTool),
     ];
     if (isCi && !ignored && this.mayRunTests(file)) return { affected, widens: { module: null, cause: 'ci' } };
     if (this.dependentsOf(file)) return { affected, idle: 'unused' };
@@ -139,17 +141,16 @@ export class FileRules {
     return [{ dir, affectsImporters: !isTest, why: isTest ? 'has it among its tests' : 'is built from it' }];
   }
 
-  /** A program that is deleted, or that build tags exclude, is in no graph. A test may build it all the same. */
-  private findBuildersOfUnlisted(file: string): AffectedDir[] {
+  /** What a test's command may use although no graph holds it: a script, or a program that is deleted or behind a tag. */
+  private findRunnersOf(file: string, ignored: boolean): AffectedDir[] {
     const { index } = this;
-    if (!file.endsWith('.go') || file.endsWith('_test.go') || inTestdata(file) || index.packages.has(dirOf(file))) {
-      return [];
-    }
+    const isUnlisted = file.endsWith('.go') && !file.endsWith('_test.go') && !index.packages.has(dirOf(file));
+    const isScript = !ignored && SCRIPT.test(nameOf(file));
+    if (inTestdata(file) || !(isUnlisted || isScript)) return [];
+    const why = isScript ? 'starts a command, which may run it' : 'runs the go command, which may build it';
     return index.sources
       .filter((source) => index.servesTests(source) && index.mayRunGo(source))
-      .flatMap((source) =>
-        affectedDirs([source], !source.byTest, 'runs the go command, which may build it', 'untracked'),
-      );
+      .flatMap((source) => affectedDirs([source], !source.byTest, why, 'untracked'));
   }
 
   /** For a file of a module that go.work or `replace` takes from outside the repository. */

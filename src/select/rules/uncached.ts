@@ -39,6 +39,8 @@ export function findUntracked(files: readonly string[], graph: Graph, facts: Rep
     ...index.builds
       .filter(({ dir }) => rebuilt.has(dir))
       .map(({ builder, byTest }) => toSeed({ dir: builder.dir, byTest })),
+    // The linker leaves main, and all that only main calls, out of a test that builds its own package.
+    ...starters.filter((source) => index.mayRunGo(source) && rebuilt.has(source.dir)).map(toSeed),
     // Another process may read a file that nothing claims, or build with another version of a dependency.
     ...(isAnyInput ? starters.map(toSeed) : []),
   ]);

@@ -112,6 +112,7 @@ test.for([
   ].map((file) => [`the tool's file ${file}`, {}, file, '', '']),
   ['one that a test names', e2e('filepath.Join(root, ".golangci.yml")'), '.golangci.yml', 'e2e', ''],
   ['one in test data', {}, 'db/testdata/.golangci.yml', 'db', ''],
+  ['a makefile in another package', e2e('exec.Command("make", "-C", dir)'), 'db/Makefile', 'db e2e', 'e2e'],
   ['a file that is not known', {}, '.github/actions/setup/action.yml', EVERYTHING, ''],
   [
     'a release workflow',
