@@ -77,7 +77,7 @@ async function obtain(sha: string, source: string, { repository, mayFetch }: Bas
 
 async function parentBase(source: string, search: BaseSearch): Promise<Base> {
   const [parent] = await readParents(search.repository, search.repository.head);
-  if (!parent) throw new GitUnavailable('the repository has only one commit; fix the failure, or pass --base');
+  if (!parent) throw new GitUnavailable('the repository has only one commit, so there is nothing to compare with');
   return obtain(parent, source, search);
 }
 

@@ -87,7 +87,9 @@ function findingFor(
   const editedFile = runs.find((run) => run.editedFile && covers(run, test ?? ''))?.editedFile;
   const remarks = [
     verdict === 'inherited' && change === 'edits' && 'the change edits this test, but the fix did not work',
-    editedFile && !reason.includes(editedFile) && `re-run in a fresh copy, since ${editedFile} changed during the run`,
+    editedFile &&
+      !reason.includes(editedFile) &&
+      `it ran again in a fresh copy, since ${editedFile} changed during the run`,
   ];
   return {
     package: subject.package,

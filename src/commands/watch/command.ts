@@ -7,7 +7,7 @@ import { isConfigFile, isGoInput } from '../../go/file-kinds.js';
 import { leftOutModules } from '../../select/nested-modules.js';
 import { UserError } from '../../shared/util/errors.js';
 import { nameOf } from '../../shared/util/posix-path.js';
-import { listOf } from '../../shared/util/text.js';
+import { count, listOf } from '../../shared/util/text.js';
 import { Authorship } from './authorship.js';
 import { END_OF_INPUT, readKeys, RESUMED } from './keyboard.js';
 import type { FileChange } from './saved-files.js';
@@ -81,6 +81,8 @@ class Watch {
     terminal.endProgress();
     await Promise.all([this.files.close(), this.packages.settle()]);
     if (this.failure) throw this.failure.error;
+    const untested = this.runs.packagesYetToRun;
+    if (untested > 0) terminal.note(`${count(untested, 'package')} had yet to run, so this is not green`);
     return this.runs.isAllGreen ? 0 : 1;
   }
 

@@ -52,6 +52,10 @@ export class WatchRuns {
     return this.wasGreen && this.red.length === 0 && this.pending.size === 0;
   }
 
+  get packagesYetToRun(): number {
+    return this.pending.size;
+  }
+
   /** Chooses the first run: all the packages, or what --touched or --last-failed says. */
   async prepare(setup: Setup): Promise<Request> {
     const {

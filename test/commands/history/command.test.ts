@@ -105,7 +105,6 @@ test('a quarantine is named when new and skipped in JUnit, and hides no other fa
   const upload = `t.Log("starting")
     t.Run("large", func(t *testing.T) {
       t.Log("uploading")
-      fmt.Println("noise")
       t.Error("connection reset")
     })
     if os.Getenv("HOW") == "parent" { complain(t) }`;

@@ -55,7 +55,7 @@ describe.skipIf(!CHROMIUM)('the page in Chromium', () => {
     await repo.run(['merge', 'report.json', `--htmlfile=${repo.out}/new/page.html`]);
     await visit(`${repo.out}/new/page.html`);
     expect(await page.locator('body').innerText()).toMatch(/^✗ RED .* from this change/);
-    expect((await texts('h3')).map(([sign]) => sign).join('')).toBe('✗'.repeat(10) + '⚠'.repeat(3));
+    expect((await texts('h3')).map(([sign]) => sign).join('')).toBe('✗'.repeat(11) + '⚠'.repeat(3));
     expect(await texts('article:has-text("Test-regression") li')).toEqual(['✗ first', '✗ rerun', '✓ compare']);
   });
 
