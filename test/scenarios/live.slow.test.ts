@@ -2,8 +2,9 @@ import { describe, test } from 'vitest';
 import { BIN } from '../support/sandbox.mjs';
 import { build, commandLineOf, findMismatches, readScenarios } from '../support/scenario.mjs';
 
-describe.each(['verdict', 'thorough', 'libraries'])('%s', (kind) => {
-  test.concurrent.for(readScenarios(kind).map((scenario) => [scenario.name, scenario]))(
+describe.each(['verdict', 'thorough', 'libraries', 'select'])('%s', (kind) => {
+  const runningTests = readScenarios(kind).filter(({ all }) => all('select').length === 0);
+  test.concurrent.for(runningTests.map((scenario) => [scenario.name, scenario]))(
     '%s',
     async ([, scenario], { expect, onTestFinished }) => {
       const { all, one } = scenario;

@@ -5,7 +5,10 @@ import { build, readScenarios } from '../support/scenario.mjs';
 
 const words = (text) => text.split(/\s+/).filter(Boolean);
 
-test.for(readScenarios('select').map((scenario) => [scenario.name, scenario]))(
+// The others run tests, and are among the live scenarios.
+const selections = readScenarios('select').filter(({ all }) => all('select').length > 0);
+
+test.for(selections.map((scenario) => [scenario.name, scenario]))(
   '%s',
   async ([, scenario], { expect, onTestFinished }) => {
     const { one } = scenario;
