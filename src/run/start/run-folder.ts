@@ -28,6 +28,7 @@ export interface Writes {
 /** Git's own, and Go's under a relative GOTMPDIR, which holds our binaries. */
 const NOT_THE_TESTS = /^\.git$|(^|\/)go-build\d+$/;
 const LARGEST_REMEMBERED = 2 ** 20;
+const BEHIND_LINK: Missing = { kind: 'missing', fix: 'its folder is a link there; supply it with --base-setup' };
 
 /**
  * A private folder in which tests run, and which is put back between two processes. A look at all of it is too slow for
@@ -65,13 +66,20 @@ export class RunFolder {
   fill(manifest: Manifest): void {
     const files: string[] = [];
     for (const [file, given] of manifest) {
-      const entry = writeEntry(path.join(this.root, file), given);
+      const absolute = path.join(this.root, file);
+      if (given.kind !== 'missing' && this.isBehindLink(file)) {
+        if (given.kind !== 'deleted' && !tryStat(absolute)) this.missing.set(file, BEHIND_LINK);
+        continue;
+      }
+      const entry = writeEntry(absolute, given);
       if (entry.kind === 'missing') this.missing.set(file, entry);
       else this.manifest.set(file, entry);
       if (given.kind !== 'missing') files.push(file);
     }
-    for (const file of files) this.options.onLink?.(path.join(this.root, file));
-    this.accept(files);
+    // A later entry may have put a link in the place of a folder.
+    const own = files.filter((file) => !this.isBehindLink(file));
+    for (const file of own) this.options.onLink?.(path.join(this.root, file));
+    this.accept(own);
   }
 
   /** Takes these files, which we have written ourselves, and their folders for part of the start as they are now. */
@@ -146,6 +154,11 @@ export class RunFolder {
   async resetForBatch(): Promise<void> {
     await this.reset();
     this.written.clear();
+  }
+
+  /** A link may lead to the user's own files, so nothing is written or removed through one. */
+  private isBehindLink(file: string): boolean {
+    return enclosingDirs(file).some((dir) => tryStat(path.join(this.root, dir))?.isSymbolicLink());
   }
 
   /** False if only git may have it. */

@@ -71,6 +71,8 @@ export class Relocation {
     const inside = pathInside(base, now) ?? heads.map((head) => pathInside(head, onHead)).find((one) => one !== null);
     const stays = inside && this.staysOnHead(path.join(heads[0], inside), path.sep + inside, writing);
     const wanted = inside ? path.join(stays ? heads[0] : base, inside) : onHead;
+    // --base-setup may link an ignored folder to the head's own, which must not become a link to itself.
+    if (path.resolve(wanted) === path.resolve(file)) return;
     // One that dangles on the head too may be a test's fixture.
     if (path.resolve(wanted) === now || !(inside || exists(wanted))) return;
     fs.unlinkSync(file);

@@ -167,3 +167,27 @@ test("the base and a copy have the checkout's bytes where git sees no difference
     expect(await head(read)).toEqual({ seen: [['one\n', 'new\n', 'two\r\n', 'bbb']], editedFile: 'a/dump' });
   });
 });
+
+test("nothing is written through a link that --base-setup made to the checkout's own files", async ({ repo }) => {
+  const large = 'x'.repeat(9 * 2 ** 20);
+  repo.withChange({ ...TRACKED, 'a/data.local/rows': large }, HARMLESS);
+  const work = async ({ base }) => {
+    expect(await base((dir) => fs.readdirSync(`${dir}/data.local`))).toEqual({ seen: [['rows']] });
+  };
+  await withRevisions(repo, work, { setUp: `ln -s '${repo.repo}/a/data.local' a/data.local` });
+  expect(fs.statSync(`${repo.repo}/a/data.local/rows`).size).toBe(large.length);
+});
+
+test('nothing is written through a link that the base has in the place of an ignored folder', async ({ repo }) => {
+  repo.write({ ...TRACKED, '../shared/old': 'precious' });
+  const shared = fs.realpathSync(`${repo.repo}/../shared`);
+  fs.symlinkSync(shared, `${repo.repo}/a/data`);
+  repo.withChange({}, HARMLESS);
+  fs.unlinkSync(`${repo.repo}/a/data`);
+  repo.commit({ 'a/.gitignore': '/data\n', 'a/data/old': 'other', 'a/data/new': '' });
+  for (const name of ['old', 'new']) fs.utimesSync(`${repo.repo}/a/data/${name}`, 1, 1);
+  await withRevisions(repo, async ({ base }) => {
+    expect(await base(() => {}, { opened: ['data/new'] })).toHaveProperty('untrusted');
+  });
+  expect(contentOf(shared, ['.', 'old'])).toEqual([['old'], 'precious']);
+});
