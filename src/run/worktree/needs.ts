@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { splitOnNul, tryGit } from '../../git/command.js';
-import { inTestdata, isHiddenFromGo } from '../../go/file-kinds.js';
-import { pathInside, readIfPresent, realPath } from '../../shared/system/files.js';
+import { inTestdata, isHiddenFromGo, isWorkspaceFile } from '../../go/file-kinds.js';
+import { pathInside, readIfPresent, realPath, relativePath, tryStat } from '../../shared/system/files.js';
+import { isSince } from '../../shared/system/walk.js';
 import { memoised, unique } from '../../shared/util/collections.js';
 import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
 import type { FindReaching } from '../revision.js';
@@ -83,6 +84,32 @@ export class Needs {
   private isInFolder(file: string): boolean {
     return isWithin(file, this.dir) && !TOOLS_FOLDER.test(below(file, this.dir));
   }
+}
+
+/**
+ * A file that the tests looked for in vain, though the checkout had it at the start and it is no part of the change. It
+ * may be untracked, ignored in a submodule, or beside the checkout. `opened` are absolute paths.
+ */
+export function findUnsupplied(worktree: CheckedOut, opened: string[], startedAt: number): string | undefined {
+  const { commit, repository, folder } = worktree;
+  // Above this, a path in the worktree stands for none beside the checkout.
+  const home = path.join(folder.root, '..', '..');
+  const isUnsupplied = (file: string): boolean => {
+    const isLeftOutOnPurpose = /(^|\/)vendor(\/|$)/.test(file) || isWorkspaceFile(file);
+    if (folder.files.has(file) || isLeftOutOnPurpose || tryStat(path.join(folder.root, file))) return false;
+    const own = realPath(path.join(repository.root, file));
+    const stats = tryStat(own);
+    if (!stats || isSince(stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs, startedAt)) return false;
+    const names = [file, relativePath(repository.root, own)];
+    return !commit.changedFiles.some((changed) =>
+      names.some((name) => isWithin(changed, name) || isWithin(name, changed)),
+    );
+  };
+  const file = opened
+    .filter((one) => pathInside(home, one) !== null)
+    .map((one) => relativePath(folder.root, one))
+    .find(isUnsupplied);
+  return file && `${file}: this repository does not hold it; commit it, or supply it with --base-setup`;
 }
 
 /** What is missing or not copied yet, with the ignored folders that hold it. */

@@ -8,7 +8,7 @@ import { lazy, memoised, unique } from '../../shared/util/collections.js';
 import { errorCode, UserError } from '../../shared/util/errors.js';
 import { asPackageArgument, below, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests, Start, Unavailable, WorktreeContext } from '../revision.js';
-import { Needs } from './needs.js';
+import { findUnsupplied, Needs } from './needs.js';
 import { type CheckedOut, type Commit, setUpWorktree } from './set-up.js';
 
 interface Prepared {
@@ -17,6 +17,15 @@ interface Prepared {
   dir: string;
   needs: Needs;
 }
+
+/** What a batch was seen to do. `files` are those of the absolute paths in `opened` that lie in the worktree. */
+interface Use {
+  opened: string[];
+  files: string[];
+  written: string[];
+}
+
+const NO_USE: Use = { opened: [], files: [], written: [] };
 
 /**
  * A commit in a temporary git worktree, made when the first package needs it. Packages run there side by side until a
@@ -101,7 +110,7 @@ export class Worktree implements Revision {
     for (const top of lacked) this.wanted.add(top);
     const hadCompany = !wasAlone || this.started > number;
     if (lacked.length > 0 || (written.length > 0 && hadCompany)) return { runs: [] };
-    const untrusted = await this.findUntrusted(prepared, files, written);
+    const untrusted = await this.findUntrusted(prepared, { opened, files, written });
     const maySeeLeftovers = hasItsTurn ? wereUnexpected : written.length > 0;
     return { runs: maySeeLeftovers ? runs.slice(0, 1) : runs, ...(untrusted && { untrusted }) };
   }
@@ -115,9 +124,13 @@ export class Worktree implements Revision {
     this.wanted.clear();
   }
 
-  private async findUntrusted({ needs }: Prepared, opened?: string[], written?: string[]): Promise<string | undefined> {
-    const { commit } = await this.checkedOut();
-    const lack = await needs.findLack(opened, written);
+  private async findUntrusted(
+    { needs }: Prepared,
+    { opened, files, written }: Use = NO_USE,
+  ): Promise<string | undefined> {
+    const checkedOut = await this.checkedOut();
+    const { commit } = checkedOut;
+    const lack = (await needs.findLack(files, written)) ?? findUnsupplied(checkedOut, opened, this.context.startedAt);
     return commit.untrusted ?? (lack && `${commit.isHead || commit.checkOut ? commit.name : 'the base'} lacks ${lack}`);
   }
 

@@ -191,3 +191,24 @@ test('nothing is written through a link that the base has in the place of an ign
   });
   expect(contentOf(shared, ['.', 'old'])).toEqual([['old'], 'precious']);
 });
+
+test('a file that a test looks for, and that only the checkout has, is named unless the change adds it', async ({
+  repo,
+}) => {
+  repo.git('init', '-q', '../lib');
+  repo.write({ '../lib/.gitignore': '*.dat\n' });
+  repo.git('-C', '../lib', 'add', '.');
+  repo.git('-C', '../lib', 'commit', '-qm', 'lib');
+  repo.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', `${repo.repo}/../lib`, 'sub');
+  repo.withChange(TRACKED, { 'a/added/x.json': '' });
+  const lacked = ['a/untracked.json', 'sub/ignored.dat', '../beside/x'];
+  repo.write(Object.fromEntries(lacked.map((file) => [file, ''])));
+  await withRevisions(repo, async ({ base }) => {
+    repo.write({ 'a/left': '' });
+    const opened = ['added', 'added/x.json', 'left', 'nowhere', 'a.go', '..', '../..', '/etc/hosts'];
+    expect(await base(() => {}, { opened })).not.toHaveProperty('untrusted');
+    for (const file of lacked) {
+      expect((await base(() => {}, { opened: [`../${file}`] })).untrusted).toContain(`the base lacks ${file}: `);
+    }
+  });
+});
