@@ -60,7 +60,7 @@ function writeCopy(file: string, { from, stats, content }: Copy): boolean {
     fs.symlinkSync(content ?? fs.readlinkSync(from), file);
     return true;
   }
-  if (content) fs.writeFileSync(file, content);
+  if (content) fs.writeFileSync(file, content, { mode: 0o600 });
   else fs.copyFileSync(from, file, fs.constants.COPYFILE_FICLONE);
   if (!content && !isUntouched(stats, tryStat(from))) {
     removeTree(file);

@@ -8,7 +8,7 @@ import { isToolsOwn } from '../../shared/system/temp-folder.js';
 import { isSince, listTree } from '../../shared/system/walk.js';
 import { memoised, unique } from '../../shared/util/collections.js';
 import { errorCode } from '../../shared/util/errors.js';
-import { enclosingDirs } from '../../shared/util/posix-path.js';
+import { dirOf, enclosingDirs } from '../../shared/util/posix-path.js';
 import { CHANGED, copyOrLink, countBytes, entryAtStart, type Manifest, MOST_BYTES, MOST_FILES } from './manifest.js';
 import { RunFolder } from './run-folder.js';
 
@@ -77,14 +77,14 @@ class TempFolders {
       review: (opened) => {
         const files = inside(opened);
         if (this.learnNeeded(files, manifest)) return 'again';
-        const linked = files.filter((file) => manifest.get(topOf(file))?.kind === 'link');
+        const linked = files.filter((file) => leadsOut(folder, file));
         return { ...this.findShared(linked, opened, left), ...findLost(files) };
       },
       reset: () => folder.reset(),
       release: () => {
         const { files, wereUnexpected } = folder.look();
         this.idle.push({ folder, manifest });
-        return { isSound: !wereUnexpected, ...findLost(files) };
+        return { isSound: !wereUnexpected, ...this.findForbidden(files), ...findLost(files) };
       },
     };
   }
@@ -104,7 +104,7 @@ class TempFolders {
   private makeInside(): string | null {
     const isFree = (name: string): boolean => !this.atStart.has(name);
     const root = path.isAbsolute(this.real)
-      ? makeFirstFree((slot) => isFree(slot) && path.join(this.real, slot))
+      ? this.makeFirstFree((slot) => isFree(slot) && path.join(this.real, slot))
       : null;
     if (root !== null) this.own.add(path.basename(root));
     return root;
@@ -119,7 +119,23 @@ class TempFolders {
     if (!isLong || !stats?.isDirectory() || stats.dev !== tryStat(realPath(parent))?.dev || findRoot(parent)) {
       return null;
     }
-    return makeFirstFree((slot) => path.join(parent, path.basename(real).slice(0, -slot.length) + slot));
+    return this.makeFirstFree((slot) => path.join(parent, path.basename(real).slice(0, -slot.length) + slot));
+  }
+
+  /** Null if no folder can be made there. */
+  private makeFirstFree(pathFor: (slot: string) => string | false): string | null {
+    // A test may start a server as another user, but the copies are for none who cannot read the real folder.
+    const isPublic = ((tryStat(realPath(this.real))?.mode ?? 0) & 0o005) === 0o005;
+    for (let slot = 0; ; slot++) {
+      const folder = pathFor(slot.toString(36));
+      try {
+        if (!folder) continue;
+        fs.mkdirSync(folder, isPublic ? 0o755 : 0o700);
+        return folder;
+      } catch (error) {
+        if (errorCode(error) !== 'EEXIST') return null;
+      }
+    }
   }
 
   private plan(): Manifest {
@@ -176,14 +192,22 @@ class TempFolders {
     return names.length > 0 && this.manifest !== manifest;
   }
 
+  /** A copy is ours to write to, also where the first pass failed because the real file or its folder is not. */
+  private findForbidden(written: string[]): { untrusted?: string } {
+    const place = unique(written.flatMap((file) => [dirOf(file), file]))
+      .map((file) => path.join(this.real, file))
+      .find(isWriteDenied);
+    return place === undefined ? {} : { untrusted: `the test writes to ${place}, which this user may not` };
+  }
+
   /**
-   * What a test reaches in the real folder: through a link to what is too large to copy, or by a fixed path such as
+   * What a test reaches in the real folder: through a link, such as to what is too large to copy, or by a fixed path such as
    * "/tmp/cache". `left` has the names that were there before the process, and gets those that it adds.
    */
   private findShared(linked: string[], opened: string[], left: Set<string>): { untrusted?: string } {
     const { real, atStart } = this;
     const hasChanged = (file: string): boolean => {
-      const stats = tryStat(path.join(real, file));
+      const stats = tryStat(realPath(path.join(real, file)));
       return stats?.isFile() === true && isSince(stats.ctimeMs, this.scratch.startedAt);
     };
     const names = unique(opened.flatMap((file) => pathInside(real, file) ?? []).map(topOf)).filter(
@@ -196,18 +220,17 @@ class TempFolders {
   }
 }
 
-/** Null if no folder can be made there. */
-function makeFirstFree(pathFor: (slot: string) => string | false): string | null {
-  for (let slot = 0; ; slot++) {
-    const folder = pathFor(slot.toString(36));
-    try {
-      if (!folder) continue;
-      // A test may start a server as another user.
-      fs.mkdirSync(folder, 0o755);
-      return folder;
-    } catch (error) {
-      if (errorCode(error) !== 'EEXIST') return null;
-    }
+function leadsOut({ root, files }: RunFolder, file: string): boolean {
+  const hasLink = [file, ...enclosingDirs(file)].some((one) => files.get(one)?.isSymbolicLink());
+  return hasLink && pathInside(realPath(root), realPath(path.join(root, file))) === null;
+}
+
+function isWriteDenied(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.W_OK);
+    return false;
+  } catch (error) {
+    return errorCode(error) === 'EACCES';
   }
 }
 
