@@ -39,8 +39,9 @@ export function perform(step, importPath, { tests: script, failfast, seconds = 0
     }
     if (hardFailures.some(({ verdict }) => verdict === 'crash')) return 'crash';
     row.outcome = failed ? 'fail' : said;
-    if (failed || behave.specs || step.purpose === 'audit')
+    if (failed || behave.specs || step.purpose === 'audit') {
       Object.assign(row, behave.specs && plain ? { output: '', nearby: text } : { output: text });
+    }
     if (!failed) return said;
     row.startedBefore = tests.length;
     endedBeforeFailure ??= tests.filter(

@@ -162,8 +162,9 @@ export class StreamParser {
   private unexplained(packages: PackageResult[], exit: Exit | null): Problem[] {
     const text = this.builds.text();
     if (exit === null && packages.length === 0) return [unverifiedProblem(whyNoEvents(text), text)];
-    if (exit === null)
+    if (exit === null) {
       return GO_GAVE_UP.test(text) ? [unverifiedProblem('the stream holds an error of the go command', text)] : [];
+    }
     if (exit === 0) return packages.length > 0 ? [] : [unverifiedProblem('go test reported on no package', text)];
     if (exit === 1 && packages.some((result) => result.outcome === 'fail')) return [];
     if (typeof exit === 'string') return [unverifiedProblem(`go test was stopped by ${exit}`, text)];
