@@ -40,8 +40,9 @@ export function namePolluters(test: TestEvidence, ruling: Ruling): Ruling {
     typeof one === 'string' ? one : `${listOf(one.tests, 3)} of ${one.package}`,
   );
   if (names.length === 0) return ruling;
+  const reason = `polluted by ${listOf(names, 5)}; it ${ruling.reason}`;
   const isOwn = found.polluters.every((one) => typeof one === 'string');
-  return { ...amend(ruling, `polluted by ${listOf(names, 5)}`), ...(isOwn && { polluters: names }) };
+  return { ...ruling, reason, ...(isOwn && { polluters: names }) };
 }
 
 /** A test of the same package, or the change's tests in another. */
