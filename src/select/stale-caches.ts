@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Clone, splitOnNul, tryGit } from '../git/command.js';
+import { type Clone, git, GitUnavailable, splitOnNul, tryGit } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { flagsOfJob, usesResultCache } from '../go/command-line.js';
 import { valueOf } from '../go/flags.js';
@@ -74,13 +74,14 @@ async function findUntrackedSources(jobs: Job[], { project, signal }: CacheReque
 
 /** The files that hold a mark, and the untracked ones. git grep --untracked would miss tracked files that git ignores. */
 async function searchSources(clone: Clone, marks: string[]): Promise<string[]> {
-  const commands = [
-    ['grep', '--no-color', '--no-recurse-submodules', '-lzF', ...marks.flatMap((mark) => ['-e', mark])],
-    ['ls-files', '--others', '--exclude-standard', '-z'],
-  ];
-  const lists = await Promise.all(
-    commands.map((words) => tryGit(clone, ...words, '--', ...PATHSPECS).catch(() => null)),
+  const list = (...which: string[]): Promise<string | null> =>
+    tryGit(clone, 'ls-files', ...which, '-z', '--', ...PATHSPECS).catch(() => null);
+  const search = ['grep', '--no-color', '--no-recurse-submodules', '-lzF', ...marks.flatMap((mark) => ['-e', mark])];
+  // Exit 1 is no match. After any other failure, every file may hold a mark.
+  const marked = git(clone, ...search, '--', ...PATHSPECS).catch((error: unknown) =>
+    error instanceof GitUnavailable && error.exit === 1 ? null : list('--cached'),
   );
+  const lists = await Promise.all([marked, list('--others', '--exclude-standard')]);
   return lists.flatMap((list) => splitOnNul(list ?? ''));
 }
 

@@ -64,6 +64,14 @@ test("the search for such tests is not misled by git's settings, a folder's name
   expect(cachedIn(await repo.triage(args))).toEqual([]);
 });
 
+test('a search that git cannot make is not taken for one that finds nothing', async ({ repo }) => {
+  repo.withChange({ ...program(0), 'e2e/a_test.go': buildsApp });
+  repo.git('config', 'grep.threads', '-1');
+  expect((await repo.triage(['./e2e'])).exitCode).toBe(0);
+  repo.commit(program(1));
+  expect((await repo.triage(['./e2e'])).findings).toEqual(['e2e TestApp regression']);
+});
+
 const checksData = `package a\n\nimport "testing"\n\nfunc TestData(t *testing.T) {\n\tif data[0] != '0' {\n\t\tt.Fail()\n\t}\n}\n`;
 const reading = (code) => `package a\n\nimport "os"\n\n${code}\n`;
 
