@@ -1,6 +1,6 @@
 import type { Base } from '../shared/model/evidence.js';
 import type { BaseResult, Counts, Finding, Report } from '../shared/model/report.js';
-import { isGreenVerdict, type Verdict } from '../shared/model/verdict.js';
+import { isBlamedVerdict, isGreenVerdict } from '../shared/model/verdict.js';
 import { groupBy } from '../shared/util/collections.js';
 import { count, listOf, shortSha } from '../shared/util/text.js';
 import { tallied } from './wording.js';
@@ -74,15 +74,6 @@ function whyRed(red: Finding[], { maxFails, base }: Totals): string {
 
 // The words of the last line. They hold no text from the tests.
 
-const BLAMED: readonly Verdict[] = [
-  'order-dependent',
-  'newly-flaky',
-  'newly-skipped',
-  'changed-failure',
-  'new-test',
-  'regression',
-];
-
 const AT_BASE: Record<BaseResult, [singular: string, plural: string]> = {
   passes: ['passes at BASE', 'pass at BASE'],
   fails: ['fails at BASE too', 'fail at BASE too'],
@@ -93,7 +84,7 @@ const AT_BASE: Record<BaseResult, [singular: string, plural: string]> = {
 function redReason(red: Finding[], base: Base | null): string {
   const groups = groupBy(red, ({ verdict, test, overCap, quarantined }) => {
     if (quarantined) return 'quarantined';
-    if (BLAMED.includes(verdict)) return 'blamed';
+    if (isBlamedVerdict(verdict)) return 'blamed';
     if (isGreenVerdict(verdict)) return 'refused';
     return overCap !== undefined ? 'capped' : verdict === 'unverified' && test === null ? 'gaps' : 'others';
   });

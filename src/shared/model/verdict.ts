@@ -1,20 +1,19 @@
 export const GREEN_VERDICTS = ['flaky', 'inherited', 'json-only'] as const;
 /** What makes a failure green, unless --fail-on lists it. */
 export const EXCUSES = [...GREEN_VERDICTS, 'quarantined'] as const;
-const HARD_VERDICTS = ['build', 'timeout', 'crash', 'race'] as const;
-
-/** In the order in which findings are printed, so that red comes last. */
-export const VERDICTS = [
-  ...GREEN_VERDICTS,
-  'unverified',
+/** The evidence shows that the change is at fault. */
+const BLAMED_VERDICTS = [
   'order-dependent',
   'newly-flaky',
   'newly-skipped',
   'changed-failure',
   'new-test',
   'regression',
-  ...HARD_VERDICTS,
 ] as const;
+const HARD_VERDICTS = ['build', 'timeout', 'crash', 'race'] as const;
+
+/** In the order in which findings are printed, so that red comes last. */
+export const VERDICTS = [...GREEN_VERDICTS, 'unverified', ...BLAMED_VERDICTS, ...HARD_VERDICTS] as const;
 
 export type GreenVerdict = (typeof GREEN_VERDICTS)[number];
 export type Excuse = (typeof EXCUSES)[number];
@@ -68,4 +67,8 @@ export type RulesOf = (importPath: string, dir: string | null) => TestRule[];
 
 export function ruleName({ package: name, test }: Pick<TestRule, 'package' | 'test'>): string {
   return [name, test].filter(Boolean).join(' ');
+}
+
+export function isBlamedVerdict(verdict: Verdict): boolean {
+  return BLAMED_VERDICTS.some((blamed) => blamed === verdict);
 }
