@@ -50,6 +50,17 @@ export const PAGES: Record<CommandName, Page> = {
       ['gotriage merge --labels=linux,windows *.json', 'of a matrix'],
     ],
   },
+  show: {
+    usage: '[options] [PATTERN]',
+    summary: "show the last run's findings again",
+    description:
+      'Shows the findings of the last run in this checkout, and runs nothing. PATTERN is a regular expression on "package test", and shows the whole text of what it matches.',
+    examples: [
+      ['gotriage show', 'each cause, and the last line'],
+      ['gotriage show TestTotal', "one test's whole text"],
+      ['gotriage show --htmlfile=run.html', 'a report that the run did not write'],
+    ],
+  },
   history: {
     usage: '[options] [PATTERN | add REPORT... | push [REMOTE] | pull [REMOTE]]',
     summary: 'show which tests fail, what they cost and who owns them',

@@ -17,6 +17,7 @@ const ACTIONS: Actions = {
   select: async (invocation) => (await import('./select.js')).selectCommand(invocation, tools),
   plan: async (invocation) => (await import('./plan.js')).planCommand(invocation, tools),
   merge: async (invocation) => (await import('./merge/command.js')).mergeCommand(invocation, tools),
+  show: () => Promise.reject(new UserError('no run has been kept in this checkout')),
   history: async (invocation) => (await import('./history/command.js')).historyCommand(invocation, tools),
   blame: async (invocation) => (await import('./blame/command.js')).blameCommand(invocation, tools),
   stress: async (invocation) => (await import('./stress/command.js')).stressCommand(invocation, tools),

@@ -51,6 +51,8 @@ export const selection = v.nullable(
   }),
 );
 
+const location = v.object({ file: about(text, 'Relative to the repository root.'), line: amount });
+
 const finding = v.object({
   package: v.nullable(text),
   test: v.nullable(text),
@@ -70,7 +72,17 @@ const finding = v.object({
   reproduce: text,
   output: about(text, 'The failure that started the triage; its middle is left out if it is long.'),
   baseOutput: v.exactOptional(text),
-  location: v.exactOptional(v.object({ file: about(text, 'Relative to the repository root.'), line: amount })),
+  location: v.exactOptional(location),
+  suspects: v.exactOptional(
+    about(v.array(location), 'A guess: up to three changed lines that can reach the failure, the likeliest first.'),
+  ),
+  hunks: v.exactOptional(
+    about(
+      v.array(v.object({ ...location.entries, lines: amount, diff: v.exactOptional(text) })),
+      'With --blame: the fewest hunks of the change that were shown to cause the failure.',
+    ),
+  ),
+  hunksNotNarrowed: v.exactOptional(about(text, 'Why the search for hunks stopped early, so that fewer may do.')),
   change: v.exactOptional(
     about(
       v.nullable(v.picklist(CHANGE_KINDS)),

@@ -12,11 +12,22 @@ import {
   shard,
   switchOr,
   type ValueParser,
+  variableNames,
   wholeNumber,
   words,
 } from './values.js';
 
-export const SUBCOMMANDS = ['select', 'plan', 'merge', 'history', 'blame', 'stress', 'init', 'completion'] as const;
+export const SUBCOMMANDS = [
+  'select',
+  'plan',
+  'merge',
+  'show',
+  'history',
+  'blame',
+  'stress',
+  'init',
+  'completion',
+] as const;
 
 export type CommandName = 'test' | (typeof SUBCOMMANDS)[number];
 
@@ -47,9 +58,9 @@ const file = { ...text('FILE'), isPath: true };
 const triage = { group: 'Triage', commands: ['test'] } as const;
 const fixing = { group: 'Fixing', commands: ['test'] } as const;
 const selection = { group: 'Selection', commands: ['test', 'select', 'plan'] } as const;
-const output = { group: 'Output', commands: ['test', 'merge'] } as const;
+const output = { group: 'Output', commands: ['test', 'merge', 'show'] } as const;
 const history = { group: 'History', commands: ['test', 'plan', 'merge', 'history', 'blame'] } as const;
-const tableOutput = { ...output, commands: ['test', 'merge', 'history'] } as const;
+const tableOutput = { ...output, commands: ['test', 'merge', 'show', 'history'] } as const;
 
 /** The one definition of each option: its flag, variable and key, its help and its row in the docs. */
 export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
@@ -86,6 +97,13 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     default: 0,
     placeholder: 'DURATION',
     meaning: 'the wait before each re-run',
+  },
+  'test-timeout': {
+    ...triage,
+    parse: duration,
+    default: 0,
+    placeholder: 'DURATION',
+    meaning: 'stop a test that has run for so long, run the tests that it cut off, and triage it; 0 is no limit',
   },
   base: {
     ...selection,
@@ -169,7 +187,12 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     ...text('COMMAND'),
     meaning: 'shell command to run after the reports, with the result in its environment',
   },
-  blame: { ...triage, ...off, group: 'Blame', meaning: 'find the commit at which each inherited failure began' },
+  blame: {
+    ...triage,
+    ...off,
+    group: 'Blame',
+    meaning: 'find the hunks that cause each regression, and the commit at which each inherited failure began',
+  },
   'blame-budget': {
     group: 'Blame',
     commands: ['test', 'blame'],
@@ -177,7 +200,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     default: 120,
     shownDefault: '2m',
     placeholder: 'DURATION',
-    meaning: 'the time for finding those commits',
+    meaning: 'the time for finding those hunks and commits',
   },
   good: {
     group: 'Blame',
@@ -334,6 +357,14 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     placeholder: 'TITLE',
     meaning: `record findings on a standing GitHub issue, "${ISSUE_TITLE}"`,
   },
+  redact: {
+    ...output,
+    commands: [...output.commands, 'history', 'blame', 'stress'],
+    parse: variableNames,
+    default: [],
+    placeholder: 'NAME,...',
+    meaning: 'more variables whose values become *** in all that is stored or sent',
+  },
   history: {
     ...history,
     ...file,
@@ -362,9 +393,10 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     ...text('SPEC'),
     meaning: 'where the generated files get gotriage from: github:OWNER/REPO#REF, a git URL or a tarball',
   },
+  'dry-run': { group: 'Other', commands: ['init'], ...off, meaning: 'show what would be written, and write nothing' },
   config: {
     group: 'Other',
-    commands: ['test', 'select', 'plan', 'merge', 'history', 'blame', 'stress'],
+    commands: ['test', 'select', 'plan', 'merge', 'show', 'history', 'blame', 'stress'],
     ...file,
     shownDefault: 'the nearest .gotriage.yml',
     meaning: 'the configuration file',

@@ -95,3 +95,9 @@ export const shard: ValueParser<Shard> = (text) => {
 function refuse(expected: string): never {
   throw new InvalidValue(expected);
 }
+
+export function variableNames(text: string): string[] {
+  const names = text.split(/[\s,]+/).filter(Boolean);
+  if (names.every((name) => /^[A-Za-z_][\w.-]*$/.test(name))) return names;
+  throw new InvalidValue('names of variables, such as DATABASE_URL,LICENCE');
+}

@@ -44,6 +44,13 @@ export interface FindingHistory {
   flakedBefore?: boolean;
 }
 
+/** A run of changed lines, numbered as in the revision that fails. A deletion has 0 `lines`, and stands at the `line` beside it. */
+export interface Hunk extends Location {
+  lines: number;
+  /** Its lines, each with "-" or "+" first. A long one is cut short. */
+  diff?: string;
+}
+
 export interface Finding {
   package: string | null;
   test: string | null;
@@ -60,6 +67,12 @@ export interface Finding {
   /** What the base said instead, where that matters. */
   baseOutput?: string;
   location?: Location;
+  /** A guess, which cost no run: up to three changed lines that can reach the failure, the likeliest first. */
+  suspects?: Location[];
+  /** With --blame: the fewest hunks of the change that were shown to cause the failure. */
+  hunks?: Hunk[];
+  /** Why the search for `hunks` stopped early. They cause the failure, and fewer of them may. */
+  hunksNotNarrowed?: string;
   /** For a finding about a test; null without a base. */
   change?: ChangeKind | null;
   /** For a failure that stays red without a re-run: what one run at the base gave. */

@@ -1,7 +1,7 @@
 import type { LegRule, Reach, Shard } from './selection.js';
 import type { Excuse, TestRule } from './verdict.js';
 
-export const FORMATS = ['go', 'pkgname', 'testname', 'testdox', 'dots', 'quiet'] as const;
+export const FORMATS = ['go', 'pkgname', 'testname', 'testdox', 'dots', 'quiet', 'brief'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export const JUNIT_NAMES = ['full', 'relative', 'short'] as const;
@@ -14,6 +14,8 @@ export interface Options {
   'rerun-panics': boolean;
   /** Seconds. */
   'rerun-delay': number;
+  /** Seconds; 0 is no limit. */
+  'test-timeout': number;
   base: string | null;
   'no-base': boolean;
   'base-setup': string | null;
@@ -64,12 +66,14 @@ export interface Options {
   annotations: boolean;
   comment: boolean;
   issue: string | false;
+  redact: string[];
   history: string | null;
   'no-history': boolean;
   /** Seconds. */
   since: number | null;
   stdin: boolean;
   package: string | null;
+  'dry-run': boolean;
   config: string | null;
 }
 

@@ -10,6 +10,7 @@ type Label = (importPath: string) => string;
 
 /** Shows tests as they run. `go` is how `go test` would, given the user's arguments. Failures show in every format. */
 export function testPrinter(format: Format, go: GoTextStyle, screen: Screen, module: string | null = null): Listener {
+  if (format === 'brief') return () => {};
   const label = (name: string): string => labelOf(name, module);
   const detail = format === 'testname' ? 'packages' : 'failures';
   const text = new GoText(format === 'go' ? go : { detail, closingFail: false }, screen);
