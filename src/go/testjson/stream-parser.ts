@@ -24,6 +24,10 @@ const BUILD_FAILED = /^FAIL\s+(\S+) \[(build|setup) failed\]\r?$/;
 const GO_GAVE_UP =
   /^go: (?!downloading|warning).*(requires go >=|errors parsing|updates to go.mod needed|inconsistent vendoring|cannot find main module|go.mod file not found)|^pattern \S+: /m;
 
+/** Go removes its work folder and trims its cache after the last package, as when Windows still locks a binary. */
+const CLEANUP_FAILED = /^go: (unlinkat|remove|failed to trim cache:) /;
+const HARMLESS_LINE = /^(go: (downloading|warning:) |$)/;
+
 /** Turns the output of one `go test -json` into results, as it arrives. */
 export class StreamParser {
   private readonly stdout = new LineSplitter((line, cut) => this.readLine(line, cut));
@@ -168,9 +172,17 @@ export class StreamParser {
     if (exit === 0) return packages.length > 0 ? [] : [unverifiedProblem('go test reported on no package', text)];
     if (exit === 1 && packages.some((result) => result.outcome === 'fail')) return [];
     if (typeof exit === 'string') return [unverifiedProblem(`go test was stopped by ${exit}`, text)];
+    if (exit === 1 && packages.length > 0 && failedOnlyToCleanUp(text)) return [];
     const reason = `go test exited with ${exit} ${packages.length > 0 ? 'though no test explains it' : 'before any test ran'}`;
-    return [{ verdict: 'build', package: null, reason, output: text }];
+    // Once packages have results, only a "# package" header shows that what failed was a build.
+    const isBuild = packages.length === 0 || /^# /m.test(text);
+    return [{ verdict: isBuild ? 'build' : 'unverified', package: null, reason, output: text }];
   }
+}
+
+function failedOnlyToCleanUp(text: string): boolean {
+  const errors = text.split('\n').filter((line) => !HARMLESS_LINE.test(line));
+  return errors.length > 0 && errors.every((line) => CLEANUP_FAILED.test(line));
 }
 
 function whyNotBuilt(output: string, otherwise: string): string {

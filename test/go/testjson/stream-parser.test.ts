@@ -190,3 +190,20 @@ test('a line beyond the limit is cut, and the next is whole', () => {
 test.each([[0], [1], [3]])('an exit of %i that no event explains is a problem', (exit) => {
   expect(parse(exit === 0 ? [] : [streamOf({ TestA: ['pass'] })], { exit }).problems).toHaveLength(1);
 });
+
+const NOT_REMOVED = 'go: unlinkat C:\\Temp\\go-build1\\b001\\a.test.exe: Access is denied.\r\n';
+
+test.each([
+  [NOT_REMOVED, []],
+  ['go: downloading example.com/x v1.0.0\ngo: failed to trim cache: read-only file system\n', []],
+  [`go: no such tool "covdata"\n${NOT_REMOVED}`, ['unverified']],
+  [`# example.com/m/b\nlink: undefined symbol\n${NOT_REMOVED}`, ['build']],
+  ['', ['unverified']],
+])('after tests that passed, go fails with %j', (stderr, verdicts) => {
+  const { packages, problems } = parse([streamOf({ TestA: ['pass'] })], { stderr, exit: 1 });
+  expect([packages[0].outcome, problems.map(({ verdict }) => verdict)]).toEqual(['pass', verdicts]);
+});
+
+test('a failure to clean up does not excuse a go that tested nothing', () => {
+  expect(parse([], { stderr: NOT_REMOVED, exit: 1 }).problems).toHaveLength(1);
+});
