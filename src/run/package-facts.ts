@@ -18,6 +18,7 @@ import { failedNames, ranNoTest } from '../triage/observe.js';
 import type { JobProgress } from './job-progress.js';
 import { changeToPackage, changeToTests, dirsWithChangedTests } from './package-change.js';
 import type { TestRun } from './request.js';
+import { warningForNewerGo } from './test-binary.js';
 
 const MOST_SKIPS = 1000;
 const SET_BY_SHELLS = /^(_|PWD|OLDPWD|SHLVL|MAKEFLAGS|MAKELEVEL|MFLAGS)$/;
@@ -25,6 +26,7 @@ const SET_BY_SHELLS = /^(_|PWD|OLDPWD|SHLVL|MAKEFLAGS|MAKELEVEL|MFLAGS)$/;
 /** Looks up what triage needs to know of a package besides its runs: in its source, the change and the history. */
 export class PackageFacts {
   private readonly changedTests = lazy(() => this.findChangedTests().catch(orUnavailable));
+  private hasWarnedOfGo: boolean = false;
 
   constructor(
     private readonly run: TestRun,
@@ -41,6 +43,7 @@ export class PackageFacts {
     const { importPath, dir } = tested;
     const flags = allFlags(tested.testFlags);
     const failed = result ? failedNames(result) : [];
+    if (failed.length > 0) this.warnOfNewerGo(tested);
     const isChecked = failed.length > 0 && policy.effort !== 'quick';
     const skipsAtBase =
       result !== undefined && ranNoTest(result, filtersTests(flags)) && (await this.skipsAtBase(tested, result));
@@ -82,6 +85,13 @@ export class PackageFacts {
       // A read-only checkout only asks again.
       if (!(error instanceof UserError)) throw error;
     }
+  }
+
+  private warnOfNewerGo({ go }: TestedPackage): void {
+    const warning = warningForNewerGo(go);
+    if (warning === null || this.hasWarnedOfGo) return;
+    this.hasWarnedOfGo = true;
+    this.run.warn(warning);
   }
 
   private async findChange(dir: string | null): Promise<PackageChange | null> {

@@ -44,6 +44,12 @@ export function canStartBinaries(go: GoEnvironment): boolean {
   return canLaunch() && go.isNative && minor >= OLDEST_GO && minor <= NEWEST_GO;
 }
 
+/** What to tell the user if only its version keeps this Go's binaries from being started directly. */
+export function warningForNewerGo(go: GoEnvironment): string | null {
+  if (!canLaunch() || !go.isNative || !(minorVersionOf(go) > NEWEST_GO)) return null;
+  return `this gotriage knows Go up to 1.${NEWEST_GO}, so with ${go.version} each re-run is a whole go test, which is slower and leaves time for fewer checks; upgrade gotriage`;
+}
+
 /** Null if a test could tell that Go did not start it, as when a wrapper around go may have set variables unseen. */
 export function testBinary(
   { file, goProcess, remove }: KeptBinary,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { test } from '../support/fixtures.js';
+import { findTool, test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
 
 /** Fails once, and writes down all that it can tell about how it was started. */
@@ -43,4 +43,17 @@ test.for([
       .sort();
   expect(seen(2)).toEqual(seen(1));
   expect(fs.readdirSync(repo.tmp).filter((name) => name.startsWith('go-build'))).toEqual([]);
+});
+
+test('a Go that is newer than we know gets one warning, and only once a test has failed', async ({ repo }) => {
+  const flaky = (name) => goTests(name, { TestA: `if probe.Run("${name}") == 1 { t.Fatal("reset") }` });
+  repo.withChange({ ...flaky('a'), ...flaky('b') });
+  const go = findTool('go');
+  const script = `[ "$1" = env ] || exec ${go} "$@"\n${go} "$@" | sed 's/"GOVERSION": "[^"]*"/"GOVERSION": "go1.99.0"/'`;
+  fs.writeFileSync(`${repo.out}/go`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  const run = () => repo.triage(['./a', './b', '--quick'], { env: { PATH: `${repo.out}:${process.env.PATH}` } });
+  const { findings, report } = await run();
+  expect(findings).toEqual(['a TestA flaky', 'b TestA flaky']);
+  expect(report.warnings).toEqual([expect.stringContaining('with go1.99.0 each re-run is a whole go test')]);
+  expect((await run()).report.warnings).toEqual([]);
 });
