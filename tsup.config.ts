@@ -3,7 +3,7 @@ import path from 'node:path';
 import { defineConfig } from 'tsup';
 
 export default defineConfig({
-  entry: ['src/commands/main.ts'],
+  entry: { main: 'src/commands/main.ts', re2js: 'node_modules/re2js/build/index.js' },
   // Node loads CommonJS faster than modules, and start-up is most of what a cached run costs.
   format: 'cjs',
   target: 'node20',
@@ -19,6 +19,13 @@ export default defineConfig({
   // With DEBUG=* simple-git would print git's whole environment, tokens and all.
   define: { 'process.env.DEBUG': 'globalThis.simpleGitDebug' },
   loader: { '.css': 'text', '.client.js': 'text' },
+  // A require() makes no chunk, so this library is an entry, which the rest of the bundle requires when it needs it.
+  esbuildPlugins: [
+    {
+      name: 're2js',
+      setup: (build) => build.onResolve({ filter: /^re2js$/ }, () => ({ path: './re2js.js', external: true })),
+    },
+  ],
   onSuccess: () => Promise.resolve(writeLicences()),
 });
 

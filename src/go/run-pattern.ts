@@ -1,5 +1,6 @@
 import { addTo, groupBy, sum, unique } from '../shared/util/collections.js';
 import { escapeRegex } from '../shared/util/text.js';
+import { goRegex } from './regex.js';
 
 /** Linux allows 131,071 bytes in one argument, and Windows 32,767 characters in all. */
 export const ARGUMENT_LIMIT = process.platform === 'win32' ? 12_000 : 100_000;
@@ -10,6 +11,9 @@ const LONGEST_PLAIN_LIST = 2000;
 const LEVELS_JOINED = 3;
 /** Go refuses a regex that nests 1,000 deep. */
 const DEEPEST_GROUP = 40;
+
+/** By their source. The empty one is that of a run with no -run, which so needs no regex library. */
+const matchers = new Map<string, (name: string) => boolean>([['', () => true]]);
 
 /** Selects exactly these full names. */
 export function exactPattern(names: readonly string[]): string {
@@ -25,7 +29,7 @@ export function runPattern(functions: readonly string[], userPattern: string): s
   const bySubtests = new Map<string, string[]>();
   for (const name of functions) {
     const matching = alternatives.filter(({ matches }) => matches(name));
-    // The function ran, so it matched; only the dialects differ.
+    // The function ran, so it matched, perhaps by a newer Unicode table than ours.
     const wanted = (matching.length > 0 ? matching : alternatives).map(({ subtests }) => subtests);
     // Go stops at the first alternative that matches, so one that takes every subtest stands alone.
     for (const subtests of wanted.includes('') ? [''] : unique(wanted)) addTo(bySubtests, subtests, name);
@@ -100,22 +104,20 @@ function splitPattern(pattern: string): string[][] {
   return alternatives;
 }
 
-/** Go's RE2 is nearly JavaScript's dialect. What cannot be translated is taken to match, so no test is lost. */
+/** One level of a -run. Go refuses an invalid one itself, so here it matches, and no test is lost. */
 function matcherOf(source: string): (name: string) => boolean {
-  const translated = source
-    .replace(/^\(\?i\)/, '')
-    .replace(/\\Q(.*?)(?:\\E|$)/g, (_, literal: string) => escapeRegex(literal))
-    .replace(/\\[Az]/g, (anchor) => (anchor === '\\A' ? '^' : '$'))
-    .replace(/\s/g, '_');
-  if (/\[:\w+:\]|\\[pP]|\\x\{/.test(source)) return () => true;
-  let regex: RegExp | undefined;
-  return (name) => {
+  let matches = matchers.get(source);
+  if (!matches) {
     try {
-      return (regex ??= new RegExp(translated, source.startsWith('(?i)') ? 'i' : '')).test(name);
+      // Go writes a pattern's spaces as it does a name's.
+      const regex = goRegex(source.replace(/\s/g, '_'));
+      matches = (name) => regex.test(name);
     } catch {
-      return true;
+      matches = () => true;
     }
-  };
+    matchers.set(source, matches);
+  }
+  return matches;
 }
 
 /**

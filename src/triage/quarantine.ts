@@ -1,8 +1,8 @@
+import { type GoRegex, goRegex } from '../go/regex.js';
 import type { PackageEvidence, Run } from '../shared/model/evidence.js';
 import { isGreenVerdict, isHardVerdict } from '../shared/model/verdict.js';
 import { unique } from '../shared/util/collections.js';
 import { ancestorsOf, isBenchmark, isTopLevel, topLevelOf } from '../shared/util/test-name.js';
-import { goRegex } from '../shared/util/text.js';
 import { askForPrints } from './checks/after-tests.js';
 import { failureIn, steadyNearbyPrints } from './complaints.js';
 import { type Failure, hasPanic } from './failure/complaint.js';
@@ -79,7 +79,7 @@ function whyNotCovered(
 }
 
 /** A test may print its complaint and call t.Fail, so a print counts unless passing tests make it too. */
-function hasUnmatchedPrint(triage: PackageTriage, failing: Run[], test: string, regex: RegExp): boolean {
+function hasUnmatchedPrint(triage: PackageTriage, failing: Run[], test: string, regex: GoRegex): boolean {
   const { roots } = triage.evidence;
   const own = failing.flatMap((run) => {
     const { complaints, lines } = failureIn(run, test, roots);
@@ -123,7 +123,7 @@ function hasOwnComplaint({ subject, policy, evidence: { roots } }: PackageTriage
 }
 
 /** Its prints aside. A silent failure matches no regex. */
-function allMatch({ complaints, isGuess, isClipped }: Failure, regex: RegExp): boolean {
+function allMatch({ complaints, isGuess, isClipped }: Failure, regex: GoRegex): boolean {
   const said = complaints.filter(({ kind }) => kind !== 'print');
   const hasMatch = (isGuess ? complaints : said).some(({ message }) => regex.test(message));
   return !isClipped && hasMatch && said.every(({ message }) => regex.test(message));

@@ -1,6 +1,7 @@
+import { goRegex } from '../../go/regex.js';
 import type { Quarantine, TestRule } from '../../shared/model/verdict.js';
 import { messageOf } from '../../shared/util/errors.js';
-import { goRegex, isoDate, shorten } from '../../shared/util/text.js';
+import { isoDate, shorten } from '../../shared/util/text.js';
 import { OPTIONS } from './options.js';
 import { InvalidValue, type ValueParser } from './values.js';
 import type { Entry, Value, YamlReader } from './yaml-reader.js';
@@ -83,6 +84,6 @@ function regex(text: string): string {
     goRegex(text);
     return text;
   } catch (error) {
-    throw new InvalidValue(`a regular expression (${messageOf(error).replace(/.*: /s, '')})`);
+    throw new InvalidValue(`a regular expression (${messageOf(error)})`);
   }
 }

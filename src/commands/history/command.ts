@@ -3,6 +3,7 @@ import { setUp, type Setup, type Tools } from '../../cli/setup.js';
 import { VERSION } from '../../cli/version.js';
 import { listRemotes } from '../../git/remotes.js';
 import { GitUnavailable } from '../../git/command.js';
+import { compilePattern } from '../../go/regex.js';
 import { buildHistoryTable } from '../../history/annotate/table.js';
 import { historyDir, isCurrent } from '../../history/store/folder.js';
 import { pruneIfDue, readHistory } from '../../history/store/read.js';
@@ -12,8 +13,8 @@ import { writeResults } from '../../report/report-files.js';
 import { KEPT_DAYS } from '../../shared/model/history.js';
 import { displayPath, tryStat } from '../../shared/system/files.js';
 import { expandGlob } from '../../shared/system/glob.js';
-import { messageOf, UserError } from '../../shared/util/errors.js';
-import { count, goRegex, shorten } from '../../shared/util/text.js';
+import { UserError } from '../../shared/util/errors.js';
+import { count } from '../../shared/util/text.js';
 import { historyText } from './printer.js';
 
 export async function historyCommand(invocation: Invocation, tools: Tools): Promise<number> {
@@ -51,15 +52,6 @@ async function show(pattern: string | null, dir: string, setup: Setup): Promise<
   const json = (): string => `${inertJson(JSON.stringify(table, null, 2))}\n`;
   await writeResults({ report: json, markdownfile: () => historyMarkdown(table, view), htmlfile: page }, setup);
   return 0;
-}
-
-function compilePattern(pattern: string): RegExp {
-  try {
-    return goRegex(pattern);
-  } catch (error) {
-    const why = messageOf(error).replace(/.*: /s, '');
-    throw new UserError(`the pattern "${shorten(pattern, 80)}" is not a regular expression (${why})`);
-  }
 }
 
 /** One report that cannot be read does not keep the others out. */

@@ -1,3 +1,4 @@
+import type { GoRegex } from '../../go/regex.js';
 import { findPackageDir } from '../../go/module.js';
 import type { Project } from '../../select/project.js';
 import type { DayTally, History, HistoryTable, TestName, TroubledTest } from '../../shared/model/history.js';
@@ -31,7 +32,7 @@ export interface TableSources {
 export function buildHistoryTable(
   history: History,
   sources: TableSources,
-  pattern: RegExp | null = null,
+  pattern: GoRegex | null = null,
 ): { table: HistoryTable; daysOf: (name: TestName) => DayTally[] } {
   const { project, now, gotriageVersion } = sources;
   const counts = new RunCounts(history);

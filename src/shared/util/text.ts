@@ -50,12 +50,6 @@ export function shellCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
-/** A regex as a Go programmer writes one: it may open with flags, as in "(?i)reset". It throws if it is invalid. */
-export function goRegex(source: string, flags: string = ''): RegExp {
-  const [opening = '', own = ''] = /^\(\?([ims]+)\)/.exec(source) ?? [];
-  return new RegExp(source.slice(opening.length), [...new Set(own + flags)].join(''));
-}
-
 /** "2026-11-02T09:14:00Z". Such times sort as text. */
 export function isoTime(milliseconds: number): string {
   return `${new Date(milliseconds).toISOString().slice(0, -5)}Z`;
