@@ -20,7 +20,10 @@ export function readOwners(root: string | null, warn: (text: string) => void): O
   if (!root || !place) return null;
   try {
     const text = readText(path.join(root, place, 'CODEOWNERS'), MAX_MEGABYTES);
-    const ownersOf = codeOwners(text, place === '.gitlab' ? 'gitlab' : place === '.github' ? 'github' : host);
+    const ownersOf = codeOwners(
+      text,
+      place === '.github' ? 'github' : place === '.gitlab' || host === 'gitlab' ? 'gitlab' : null,
+    );
     const packages = new Map<string, (test: string | null) => string[]>();
     return (dir, test) => {
       const own = packages.get(dir) ?? ownersInPackage(root, dir, ownersOf);
