@@ -30,6 +30,17 @@ test('profiles join rightly in each mode, and a damaged one is refused', ({ repo
   expect(() => join(repo, [profile('set', 1), profile('set', 1).replace(' 2 ', ' 3 ')])).toThrow('other code');
 });
 
+test('blocks that //line puts in one place join, and a file that two Go versions cut differently does not', ({
+  repo,
+}) => {
+  const generated = (count) => `mode: count\nm/gen.go:10.0,12.0 1 ${count}\nm/gen.go:10.0,12.0 2 0\n`;
+  expect(join(repo, [generated(1), generated(2)])).toBe(generated(3));
+  const older = 'mode: set\nm/a.go:3.23,8.10 3 1\n';
+  const newer = 'mode: set\nm/a.go:4.2,6.1 2 1\nm/a.go:8.2,8.10 1 1\n';
+  expect(() => join(repo, [older, newer])).toThrow('cut m/a.go into different blocks');
+  expect(() => join(repo, [older + newer])).toThrow('cut m/a.go into different blocks');
+});
+
 test("the legs' profile is that of one go test, however often it is merged", async ({ repo }) => {
   const calls = (name, code) => ({
     [`${name}/x_test.go`]: `package x\n\nimport ("testing"; "example.com/m/lib")\n\nfunc TestIt(*testing.T) { ${code} }\n`,
