@@ -16,6 +16,7 @@ import { UserError } from '../../shared/util/errors.js';
 import { count } from '../../shared/util/text.js';
 import { concludeReport, hasRedFinding } from '../../triage/conclude.js';
 import { checkCoverageOptions, writeCoverage } from './coverage.js';
+import { requireLabels } from './labels.js';
 import { type LegFile, mergeReports } from './merge-reports.js';
 
 export async function mergeCommand(invocation: Invocation, tools: Tools): Promise<number> {
@@ -37,6 +38,8 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
   }
   checkCoverageOptions(options);
   const { plan, legs } = readInputs(patterns, options, outputs);
+  const reports = legs.flatMap((leg) => ('report' in leg ? leg.report : []));
+  requireLabels(options.labels, reports);
   const own = {
     schemaVersion: SCHEMA_VERSION,
     gotriageVersion: VERSION,
@@ -49,7 +52,7 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
   const errors = await writeCoverage(!hasRedFinding(draft), legs.length, setup);
   terminal.openFence();
   // A leg that was stopped has failures which never got their re-runs.
-  const isWhole = !legs.some((leg) => 'report' in leg && leg.report.interrupted);
+  const isWhole = !reports.some((report) => report.interrupted);
   const sources = { root, cwd, earlierRuns: new EarlierRuns(options, root, warn), signal: lifetime.signal, warn };
   const findings = isWhole ? await annotateFindings(draft, sources) : draft.findings;
   const report = concludeReport({ ...draft, findings });

@@ -1,8 +1,9 @@
 import type { Finding, PackageReport, Report, TestRow } from '../../shared/model/report.js';
 import type { Outcome } from '../../shared/model/results.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
+import { UserError } from '../../shared/util/errors.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
-import { listOf } from '../../shared/util/text.js';
+import { listOf, shellCommand } from '../../shared/util/text.js';
 import { joinPackages } from '../../triage/summarise.js';
 
 // A label names one of several jobs that run the same tests, as in a matrix of systems and Go versions.
@@ -57,6 +58,15 @@ export function packagesAcrossLabels(reports: readonly Pick<Report, 'label' | 'p
         rows.reduce(moreTelling<TestRow>),
       ),
     })),
+  );
+}
+
+/** Only --labels can show that a job left no report. */
+export function requireLabels(wanted: readonly string[], reports: readonly Pick<Report, 'label'>[]): void {
+  const found = labelsOf([], reports);
+  if (wanted.length > 0 || found.length === 0) return;
+  throw new UserError(
+    `these reports have labels, so a job that left none would go unnoticed; name every job's label, as in --labels=${shellCommand([found.join(',')])}`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { conclude, concludeReport } from '../../../src/triage/conclude.js';
+import { requireLabels } from '../../../src/commands/merge/labels.js';
 import { mergeReports } from '../../../src/commands/merge/merge-reports.js';
 import { makeFinding, makeReport, STARTED } from '../../support/reports.js';
 
@@ -60,4 +61,12 @@ test('a test that one label skips has passed, and times do not add up', () => {
   const row = (outcome) => [{ name: 'TestUnix', outcome, elapsed: 0 }];
   const { counts, packages } = merge([job('a', [], {}, row('pass')), job('b', [], {}, row('skip'))]);
   expect([counts.tests, counts.skipped, packages[0].elapsed]).toEqual([2, 0, 1]);
+});
+
+test('labelled reports are refused without --labels, with the flag to add', () => {
+  const reports = [{ label: 'linux go1.26' }, {}, { label: 'windows' }, { label: 'windows' }];
+  expect(() => requireLabels([], reports)).toThrow("as in --labels='linux go1.26,windows'");
+  expect(() => requireLabels([], [{ label: 'linux' }])).toThrow('as in --labels=linux');
+  expect(() => requireLabels(['windows'], reports)).not.toThrow();
+  expect(() => requireLabels([], [{}])).not.toThrow();
 });
