@@ -1,10 +1,11 @@
 import type { SimpleGit } from 'simple-git';
 import type { Exit } from '../shared/model/results.js';
+import { realPath } from '../shared/system/files.js';
 import { capture, type Captured, type Command } from '../shared/system/process.js';
 import type { Streams } from '../shared/system/run-to-end.js';
 import { UserError } from '../shared/util/errors.js';
 import { firstLine } from '../shared/util/text.js';
-import { REPOSITORY_VARIABLES } from './git-dir.js';
+import { findRoot, REPOSITORY_VARIABLES } from './git-dir.js';
 
 // Git is started in three ways, and all three get their settings, their environment and their errors here.
 
@@ -68,7 +69,7 @@ export async function driveGit<Result>(
   task: (client: SimpleGit) => Promise<Result>,
 ): Promise<Result> {
   const { runTask } = await import('./simple-git.js');
-  return (await check(clone, name, runTask(gitCommand(clone, []), SETTINGS, task))).result as Result;
+  return (await check(clone, name, runTask(gitCommand(clone, []), listSettings(clone.root), task))).result as Result;
 }
 
 export function tryDriveGit(clone: Clone, name: string, ...args: string[]): Promise<string | null> {
@@ -95,7 +96,19 @@ function gitCommand({ root, signal }: Clone, args: string[]): Command {
     // LFS content that cannot be had stays a pointer, which costs only the packages that may read it.
     GIT_LFS_SKIP_DOWNLOAD_ERRORS: '1',
   };
-  return { file: 'git', args: [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], cwd: root, env, signal };
+  const settings = listSettings(root).flatMap((setting) => ['-c', setting]);
+  return { file: 'git', args: [...settings, ...args], cwd: root, env, signal };
+}
+
+/**
+ * In a `container:` job of GitHub Actions the workspace has another owner, so git refuses it. actions/checkout marks it
+ * as safe only while its own step runs. We mark that one repository again, for our own commands alone.
+ */
+function listSettings(dir: string): string[] {
+  const { GITHUB_ACTIONS, GITHUB_WORKSPACE } = process.env;
+  if (GITHUB_ACTIONS !== 'true' || !GITHUB_WORKSPACE) return SETTINGS;
+  const workspace = realPath(GITHUB_WORKSPACE);
+  return findRoot(realPath(dir)) === workspace ? [...SETTINGS, `safe.directory=${workspace}`] : SETTINGS;
 }
 
 /** Only an exit code of 0 is success, whatever git printed. */
@@ -111,7 +124,9 @@ async function check<Ended extends Captured>(
   if (exit === 0) return ended;
   const cause = /^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? stderr;
   const what = signal.aborted ? 'ran out of time' : `failed: ${firstLine(cause) || `exit ${exit}`}`;
-  throw new GitUnavailable(`git ${name} ${what}`, exit, { stdout, stderr });
+  const trustCommand = /^\s*(git config --global --add safe\.directory .*)/m.exec(stderr)?.[1];
+  const fix = trustCommand ? `; if you trust its owner, run: ${trustCommand}` : '';
+  throw new GitUnavailable(`git ${name} ${what}${fix}`, exit, { stdout, stderr });
 }
 
 /** For `catch`, where there is a way on without git. */

@@ -3,7 +3,9 @@ import path from 'node:path';
 import { afterEach, describe, expect, vi } from 'vitest';
 import { driveGit, git, GitUnavailable, pipeGit } from '../../src/git/command.js';
 import { listFirstParents } from '../../src/git/log.js';
+import { actionsEnv } from '../support/actions.js';
 import { test, until } from '../support/fixtures.js';
+import { goTests } from '../support/go-source.mjs';
 import { isRunning } from '../support/hanging.js';
 
 const WAYS = [
@@ -65,6 +67,29 @@ describe.for(WAYS)('git through %s', ([, run]) => {
     expect(await run(cloneOf(repo), 'rev-parse', 'HEAD')).toBe(`${head}\n`);
   });
 
+  test("trusts another owner's repository only if it is the workspace of GitHub Actions", async ({ repo }) => {
+    const head = repo.commit();
+    const inner = path.join(repo.repo, 'inner');
+    repo.git('init', '-q', inner);
+    vi.stubEnv('GIT_TEST_ASSUME_DIFFERENT_OWNER', '1');
+    const readHead = (root, onActions, workspace) => {
+      vi.stubEnv('GITHUB_ACTIONS', onActions);
+      vi.stubEnv('GITHUB_WORKSPACE', workspace);
+      return run(cloneOf({ repo: root }), 'rev-parse', 'HEAD');
+    };
+    expect(await readHead(repo.repo, 'true', repo.repo)).toBe(`${head}\n`);
+    for (const [root, onActions, workspace] of [
+      [repo.repo, '', repo.repo],
+      [repo.repo, 'true', repo.root],
+      [repo.repo, 'true', '*'],
+      [inner, 'true', repo.repo],
+    ]) {
+      await expect(readHead(root, onActions, workspace)).rejects.toThrow(
+        `if you trust its owner, run: git config --global --add safe.directory ${root}`,
+      );
+    }
+  });
+
   test('has an empty input, and gives output that comes late', async ({ repo }) => {
     expect(await runScript(repo, 'cat; (sleep 0.2; echo late) & echo early')).toBe('early\nlate\n');
   });
@@ -103,3 +128,19 @@ test('a line of first parents ends at the root commit', async ({ repo }) => {
     { sha: root, parents: [] },
   ]);
 });
+
+// Only root can give a folder away.
+test.skipIf(process.getuid?.() !== 0)(
+  "a container job has a base, and any other owner's checkout has the fix",
+  async ({ repo }) => {
+    repo.withChange(goTests('a', { TestA: 't.Fatal("old")' }), { 'a/a.go': 'package a\n' });
+    fs.chownSync(repo.repo, 1001, 1001);
+    const env = actionsEnv(repo, { sha: repo.head, payload: { before: repo.base } });
+    const inContainer = await repo.triage(['./a'], { env: { ...env, GITHUB_WORKSPACE: repo.repo } });
+    expect(inContainer.findings).toEqual(['a TestA inherited']);
+    for (const elsewhere of [{ ...env, GITHUB_WORKSPACE: repo.root }, {}]) {
+      const { exitCode, report } = await repo.triage(['./a'], { env: elsewhere });
+      expect([exitCode, report.findings[0].reason]).toEqual([1, expect.stringContaining('--add safe.directory')]);
+    }
+  },
+);
