@@ -72,7 +72,10 @@ export class FakeGitHub {
       case 'GET /issues':
         return page(
           url,
-          this.issues.filter(({ state }) => state === url.searchParams.get('state')),
+          this.issues.filter(
+            ({ state, user }) =>
+              state === url.searchParams.get('state') && [null, user?.login].includes(url.searchParams.get('creator')),
+          ),
         );
       case 'POST /issues':
         return { status: 201, body: this.addIssue(JSON.parse(body)) };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit, type RestEndpointMethodTypes } from '@octokit/rest';
 import { runWithDeadline } from '../../shared/system/lifetime.js';
+import { fetchViaProxy } from '../../shared/system/proxy.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { firstLine } from '../../shared/util/text.js';
 import type { GitHubAccess } from './context.js';
@@ -31,6 +32,7 @@ interface Paging {
 /** The last two come in an object, under that name and with their total. */
 type ListName = 'issues' | 'comments' | 'events' | 'pulls' | 'jobs' | 'workflow_runs';
 type Listing<Row> = Row[] | { total_count: number; jobs?: Row[]; workflow_runs?: Row[] };
+type PageFetcher<Row> = (page: Paging & Api['repo']) => Promise<{ data: Listing<Row>; headers: { link?: string } }>;
 
 const PAGE_SIZE = 100;
 const MOST_PAGES = 50;
@@ -44,8 +46,9 @@ export class Api {
   readonly rest: Octokit['rest'];
   /** The parameters that name the repository. */
   readonly repo: { owner: string; repo: string };
+  readonly isInWorkflow: boolean;
 
-  constructor({ token, apiUrl, repository }: GitHubAccess, requestSeconds: number, parent: AbortSignal) {
+  constructor({ token, apiUrl, repository, runId }: GitHubAccess, requestSeconds: number, parent: AbortSignal) {
     const quiet = (): void => {};
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
     const octokit = new Octokit({ auth: token, baseUrl: apiUrl, userAgent: 'gotriage', log });
@@ -53,7 +56,7 @@ export class Api {
       runWithDeadline(parent, requestSeconds * 1000, async (signal) => {
         try {
           // The inner hooks are bound to this very object, so a copy would not reach them.
-          options.request = { ...options.request, signal };
+          options.request = { ...options.request, signal, fetch: fetchViaProxy };
           const answer = await request(options);
           // Octokit takes a body that was cut off for an empty one.
           signal.throwIfAborted();
@@ -66,6 +69,7 @@ export class Api {
     const [owner = '', repo = ''] = repository.split('/');
     this.rest = octokit.rest;
     this.repo = { owner, repo };
+    this.isInWorkflow = runId > 0;
   }
 
   /** Whose token it is. That of a workflow or an app has no login. */
@@ -77,23 +81,27 @@ export class Api {
     }
   }
 
-  /**
-   * Every row of a list, or a failure: a row that was not seen could be the one that matters. Octokit's own paging
-   * takes an empty or a 409 answer for the end of the list, and does not compare the rows with their total.
-   */
-  async list<Row extends { id?: unknown }>(
-    what: ListName,
-    fetchPage: (page: Paging & Api['repo']) => Promise<{ data: Listing<Row>; headers: { link?: string } }>,
-  ): Promise<Row[]> {
+  /** Every row of a list, or a failure: a row that was not seen could be the one that matters. */
+  async list<Row extends { id?: unknown }>(what: ListName, fetchPage: PageFetcher<Row>): Promise<Row[]> {
     const rows: Row[] = [];
+    for await (const row of this.iterate(what, fetchPage)) rows.push(row);
+    return rows;
+  }
+
+  /**
+   * Fetches a page only when its rows are wanted. Octokit's own paging takes an empty or a 409 answer for the end of the
+   * list, and does not compare the rows with their total.
+   */
+  async *iterate<Row extends { id?: unknown }>(what: ListName, fetchPage: PageFetcher<Row>): AsyncGenerator<Row> {
+    const seen = new Set<unknown>();
     for (let page = 1; page <= MOST_PAGES; page++) {
       const { data, headers } = await fetchPage({ ...this.repo, per_page: PAGE_SIZE, page });
       const { found, total } = readPage(data, what);
-      rows.push(...found);
-      const seen = new Set(rows.map(({ id }) => id)).size;
-      if (headers.link?.includes('rel="next"') || (seen < total && found.length === PAGE_SIZE)) continue;
+      yield* found;
+      for (const { id } of found) seen.add(id);
+      if (headers.link?.includes('rel="next"') || (seen.size < total && found.length === PAGE_SIZE)) continue;
       // A filtered query stops at 1,000 results.
-      if (seen >= total && total < 1000) return rows;
+      if (seen.size >= total && total < 1000) return;
       break;
     }
     throw new ApiFailure(`a list from GitHub (${what.replace('workflow_', '')}) could not be read to its end`);

@@ -19,6 +19,7 @@ export interface IssueUpdate {
 
 export const ISSUE_MARKER = '<!-- gotriage standing issue -->';
 
+const ACTIONS_BOT = 'github-actions[bot]';
 const OUTSIDERS = ['NONE', 'CONTRIBUTOR', 'FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR', 'MANNEQUIN'];
 
 /** Edits the standing issue, and returns where that is; null if there was nothing to write. */
@@ -49,15 +50,23 @@ async function write(update: IssueUpdate, api: Api): Promise<string | null> {
   return issue.html_url ?? `issue ${issue.number}`;
 }
 
-/** Anyone can open an issue with our title. Search is no help, since its index lags. */
+/**
+ * Search is no help, since its index lags. A workflow's own token has opened most standing issues, and that bot's list
+ * is short even among thousands of open issues.
+ */
 async function findIssue(title: string, api: Api): Promise<Issue | undefined> {
-  const issues = await api.list('issues', (page) =>
-    api.rest.issues.listForRepo({ ...page, state: 'open', sort: 'created', direction: 'asc' }),
+  const byWorkflow = api.isInWorkflow ? await findOldest(title, api, { creator: ACTIONS_BOT }) : undefined;
+  return byWorkflow ?? findOldest(title, api, {});
+}
+
+/** Anyone can open an issue with our title. */
+async function findOldest(title: string, api: Api, filter: { creator?: string }): Promise<Issue | undefined> {
+  const issues = api.iterate('issues', (page) =>
+    api.rest.issues.listForRepo({ ...page, ...filter, state: 'open', sort: 'created', direction: 'asc' }),
   );
   const ownLogin = lazy(() => api.fetchOwnLogin());
-  for (const issue of issues
-    .filter((row) => !row.pull_request && row.title === title)
-    .sort((a, b) => a.number - b.number)) {
+  for await (const issue of issues) {
+    if (issue.pull_request || issue.title !== title) continue;
     const { user, author_association: association = '' } = issue;
     if (user?.type === 'Bot' || !OUTSIDERS.includes(association)) return issue;
     if (user?.login && issue.body?.includes(ISSUE_MARKER) && user.login === (await ownLogin())) return issue;

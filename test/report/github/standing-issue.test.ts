@@ -64,7 +64,7 @@ test.for([[[]], [['regression']]])(
   'a run that excused nothing opens no issue (%j)',
   async ([verdicts], { repo, github }) => {
     await record(repo, github, { verdicts });
-    expect(github.requests).toEqual(['GET /issues']);
+    expect(github.requests).toEqual(['GET /issues', 'GET /issues']);
   },
 );
 
@@ -125,4 +125,16 @@ test.for([
     [],
   ]);
   expect(github.requests.length).toBeLessThanOrEqual(2);
+});
+
+const MEMBER = { user: { login: 'ann', type: 'User' }, author_association: 'MEMBER' };
+
+test.for([
+  ["a workflow's issue, however new", 5100, {}, 1],
+  ["a member's issue on the second page", 150, MEMBER, 3],
+])('among 5,100 open issues, few requests find %s', async ([, position, author, requests], { repo, github }) => {
+  for (const at of range(5101)) github.addIssue(at === position ? { title: TITLE, ...author } : MEMBER);
+  await record(repo, github);
+  expect(github.comments.map(({ issue }) => issue)).toEqual([position + 1]);
+  expect(github.requests.filter((route) => route === 'GET /issues')).toHaveLength(requests);
 });
