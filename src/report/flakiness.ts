@@ -2,9 +2,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FlakinessReport } from '@flakiness/flakiness-report';
+import { ReportUtils, uploadReport } from '@flakiness/sdk';
 import type { Report } from '../shared/model/report.js';
 import { makeFolders } from '../shared/system/files.js';
 import { writeFileAtomically } from '../shared/system/output-file.js';
+import { fetchViaProxy } from '../shared/system/proxy.js';
 import { messageOf } from '../shared/util/errors.js';
 import { firstLine } from '../shared/util/text.js';
 import type { Destination } from './destination.js';
@@ -24,7 +26,8 @@ export function writeFlakiness(dir: string, report: Report, { warn }: Destinatio
 export async function uploadFlakiness(report: Report, { terminal, lifetime, warn }: Destination): Promise<void> {
   try {
     if (!report.head) throw new Error('there is no commit to file it under');
-    const { uploadReport } = await import('@flakiness/sdk');
+    // The SDK calls the global fetch, and takes no other.
+    globalThis.fetch = fetchViaProxy;
     const quiet = (): void => {};
     const upload = uploadReport(convert(report), [], { logger: { log: quiet, warn: quiet, error: quiet } });
     const result = await Promise.race([upload, sleep(UPLOAD_SECONDS * 1000, null, { signal: lifetime.signal })]);
@@ -37,11 +40,19 @@ export async function uploadFlakiness(report: Report, { terminal, lifetime, warn
 }
 
 function convert(report: Report): FlakinessReport.Report {
-  const systemData = { osName: os.platform(), osVersion: os.release(), osArch: os.arch() };
-  const url = readAccess(process.env).runUrl ?? undefined;
   return flakinessReport(report, {
-    systemData,
-    url,
+    environment: describeEnvironment(report.label ?? 'go'),
+    url: readAccess(process.env).runUrl ?? undefined,
     flakinessProject: process.env.FLAKINESS_PROJECT || undefined,
   }) as FlakinessReport.Report;
+}
+
+/** The service keeps one history for each environment, so each job of a matrix needs its own. */
+function describeEnvironment(name: string): FlakinessReport.Environment {
+  try {
+    return ReportUtils.createEnvironment({ name });
+  } catch {
+    // The SDK throws on a system without /etc/os-release.
+    return { name, systemData: { osName: os.platform(), osVersion: os.release(), osArch: os.machine() } };
+  }
 }

@@ -1,6 +1,8 @@
 import zlib from 'node:zlib';
+import { ReportUtils } from '@flakiness/sdk';
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.js';
+import { goTests } from '../support/go-source.mjs';
 import { hurry } from '../support/hurry.js';
 import { serve } from '../support/loopback.js';
 import { makeFinding, makeReport } from '../support/reports.js';
@@ -41,4 +43,15 @@ test.for([
 test('a server that hangs is only a warning', async ({ repo }) => {
   const { exitCode, stderr } = await upload(repo, () => null, hurry(repo, 60));
   expect([exitCode, stderr]).toEqual([0, expect.stringContaining('not uploaded: there was no answer in 60 seconds')]);
+});
+
+test("the environment is the SDK's, with the job's label for a name", async ({ repo }) => {
+  repo.withChange(goTests('a', { TestA: '' }));
+  const describe = async (...options) => {
+    await repo.run(['./a', '--flakiness-output-dir=../out', ...options], { env: { FK_ENV_DB: 'Postgres' } });
+    return JSON.parse(repo.read('../out/report.json')).environments;
+  };
+  const shared = { systemData: ReportUtils.createEnvironment({ name: '' }).systemData, metadata: { db: 'postgres' } };
+  expect(await describe()).toEqual([{ name: 'go', ...shared }]);
+  expect(await describe('--label=linux go1.26')).toEqual([{ name: 'linux go1.26', ...shared }]);
 });

@@ -5,7 +5,7 @@ import { attemptsLine } from './wording.js';
 
 /** What a Flakiness.io report says beyond ours. */
 export interface FlakinessSetting {
-  systemData: { osName: string; osVersion: string; osArch: string };
+  environment: object;
   url: string | undefined;
   flakinessProject: string | undefined;
 }
@@ -20,7 +20,7 @@ const STATUSES: Record<AttemptOutcome, string> = {
 const COMMIT_LENGTH = 40;
 
 /** The report of https://github.com/flakiness/flakiness-report. Every run on the head is one attempt. */
-export function flakinessReport(report: Report, { systemData, url, flakinessProject }: FlakinessSetting): object {
+export function flakinessReport(report: Report, { environment, url, flakinessProject }: FlakinessSetting): object {
   const suites = [...suitesOf(report)];
   const general = suites.flatMap((suite) => suite.general).map((finding) => errorOf(finding, finding.output));
   const unexplained = report.verdict === 'red' && !report.findings.some(({ colour }) => colour === 'red');
@@ -30,7 +30,7 @@ export function flakinessReport(report: Report, { systemData, url, flakinessProj
     flakinessProject,
     url,
     generatedBy: { name: 'gotriage', version: report.gotriageVersion },
-    environments: [{ name: 'go', systemData }],
+    environments: [environment],
     startTimestamp: report.startedAt,
     duration: milliseconds(report.elapsed),
     suites: suites.filter(({ cases }) => cases.length > 0).map((suite) => suiteOf(suite, report)),
