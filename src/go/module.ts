@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { exists, foldersUpFrom, readIfPresent } from '../shared/system/files.js';
 import { below, enclosingDirs, isWithin, joinPath } from '../shared/util/posix-path.js';
-import { findDirective } from './go-mod.js';
+import { findDirective, parseGoMod } from './go-mod.js';
 
 /** The path that the go.mod in this very folder declares. */
 export function readModulePath(dir: string): string | null {
@@ -16,6 +16,22 @@ export function findModuleDir(dir: string): string | null {
 export function findModulePath(dir: string): string | null {
   const moduleDir = findModuleDir(dir);
   return moduleDir && readModulePath(moduleDir);
+}
+
+/**
+ * Whether a go.mod above this folder keeps it out of patterns such as ./..., with `ignore ./web` for one folder or
+ * `ignore web` for any of that name. `dir` is relative to `root`.
+ */
+export function isIgnoredByGoMod(root: string, dir: string): boolean {
+  return enclosingDirs(dir).some((moduleDir) => {
+    const { directives } = parseGoMod(readIfPresent(path.join(root, moduleDir, 'go.mod')) ?? '');
+    const inModule = `/${below(dir, moduleDir)}/`;
+    return directives.some(([verb, pattern]) => {
+      if (verb !== 'ignore' || !pattern) return false;
+      const folder = `/${pattern.replace(/^\.?\/|\/$/g, '')}/`;
+      return pattern.startsWith('./') ? inModule.startsWith(folder) : inModule.includes(folder);
+    });
+  });
 }
 
 // Between import paths and directories, from go.mod alone, for when no go command has listed the package.

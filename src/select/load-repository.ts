@@ -5,6 +5,7 @@ import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { isHiddenFromGo, isInDataFolder, isSource } from '../go/file-kinds.js';
 import { type GoFlag, LOADING_FLAGS } from '../go/flags.js';
 import { listWorkspaceMembers, parseGoMod } from '../go/go-mod.js';
+import { isIgnoredByGoMod } from '../go/module.js';
 import { loadGraph } from '../go/package-graph.js';
 import { readSourceFacts, type SourceFacts } from '../go/source-facts.js';
 import { goContext } from '../go/toolchain.js';
@@ -100,7 +101,8 @@ function findModuleDirs(files: string[], root: string, cwd: string): string[] {
       file === 'go.mod' ||
       hasTests(file));
   const isWanted = (file: string): boolean =>
-    members.includes(file) || !isHiddenFromGo(file) || (!isInDataFolder(file) && hasTests(file));
+    members.includes(file) ||
+    (!isIgnoredByGoMod(root, dirOf(file)) && (!isHiddenFromGo(file) || (!isInDataFolder(file) && hasTests(file))));
   const found = [
     ...files.filter((file) => nameOf(file) === 'go.mod' && isWanted(file) && isModule(file)),
     ...own.filter(isModule).slice(0, 1),

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { splitOnNul, tryGit } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
-import { readModulePath } from '../go/module.js';
+import { isIgnoredByGoMod, readModulePath } from '../go/module.js';
 import { isInDataFolder } from '../go/file-kinds.js';
 import { pathInside } from '../shared/system/files.js';
 import { below, dirOf, isWithin } from '../shared/util/posix-path.js';
@@ -34,7 +34,7 @@ export async function findNestedModules(project: Project, jobs: Job[], signal: A
     const above = folders.find(
       (folder) => dir !== folder.dir && isWithin(dir, folder.dir) && !isInDataFolder(`${below(dir, folder.dir)}/`),
     );
-    const modulePath = above && readModulePath(path.join(root, dir));
+    const modulePath = above && !isIgnoredByGoMod(root, dir) && readModulePath(path.join(root, dir));
     return modulePath ? { dir, path: modulePath, pattern: above.pattern } : [];
   });
   const tests = modules.length > 0 ? await list('*_test.go') : [];
