@@ -1,10 +1,13 @@
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { withoutRoots } from '../src/triage/failure/text.js';
 import { asStressCommand } from '../src/triage/wording.js';
 import { Relocation } from '../src/run/worktree/relocate.js';
 import { pathInside } from '../src/shared/system/files.js';
-import { descriptorNamed } from '../src/shared/system/output-path.js';
+import { writeFileAtomically } from '../src/shared/system/output-file.js';
+import { descriptorNamed, isWindowsNull } from '../src/shared/system/output-path.js';
 import { normaliseNames } from '../src/shared/system/process.js';
 import { hasProgramName } from '../src/shared/util/native-path.js';
 import { commandFor, shellOf } from '../src/shared/util/shell.js';
@@ -88,4 +91,16 @@ test.for(['windows', 'posix'])('a command for %s becomes one for gotriage stress
   expect(asStressCommand(typed('go', 'test', '-C', "it's here", '-count=20', '.'))).toBe(
     typed('gotriage', 'stress', '-C', "it's here", '.'),
   );
+});
+
+test('what is written to NUL makes no file', () => {
+  const devices = ['NUL', raw`C:\shop\nul`, raw`\\.\nul`, raw`C:\dev\null`];
+  const files = [raw`C:\shop\annul`, raw`C:\shop\dev\null`, raw`C:\nul\a.xml`];
+  expect([...devices, ...files].filter((file) => isWindowsNull(file, 'win32'))).toEqual(devices);
+  expect(isWindowsNull('/shop/NUL', 'linux')).toBe(false);
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'nul-'));
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  onTestFinished(() => (platform.mockRestore(), fs.rmSync(dir, { recursive: true })));
+  writeFileAtomically(path.join(dir, 'NUL'), 'text');
+  expect(fs.readdirSync(dir)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode, UserError } from '../util/errors.js';
 import { causeOf, displayPath, listFolder, makeFolders, tryStat } from './files.js';
-import { findDescriptor, writtenPath } from './output-path.js';
+import { findDescriptor, isWindowsNull, writtenPath } from './output-path.js';
 import { isAlive } from './private-folders.js';
 
 export interface Writer {
@@ -32,6 +32,7 @@ export class OutputFile implements Writer {
 
   constructor(private readonly file: string) {
     this.target = file;
+    if (isWindowsNull(file)) return;
     try {
       const existing = fs.statSync(file, { throwIfNoEntry: false });
       // A device cannot be replaced, and a file behind /dev/fd/3 must not be.
@@ -130,7 +131,7 @@ export function writeFileAtomically(file: string, content: string | Buffer | Ite
 
 /** Removes the regular file that writing to this path would replace, and the drafts of it that a killed run left. */
 export function removeOutput(file: string): void {
-  if (findDescriptor(file) !== null) return;
+  if (isWindowsNull(file) || findDescriptor(file) !== null) return;
   const target = writtenPath(file);
   const dir = path.dirname(target);
   const stats = tryStat(target);

@@ -30,6 +30,11 @@ export function descriptorNamed(file: string, pid: number): number | null {
   return folder && ['/dev', '/proc/self', `/proc/${pid}`].includes(folder) ? Number(number) : null;
 }
 
+/** Windows has NUL in every folder. Node gives it paths in a form that takes the name for a file's, and makes that file. */
+export function isWindowsNull(file: string, platform: string = process.platform): boolean {
+  return platform === 'win32' && /(^|[\\/])nul$|^([a-z]:)?[\\/]dev[\\/]null$/i.test(file);
+}
+
 function isOpenAs(file: string, descriptor: number): boolean {
   try {
     const named = fs.statSync(file, { bigint: true });
