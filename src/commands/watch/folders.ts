@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { tryStat } from '../../shared/system/files.js';
 import { errorCode, messageOf, UserError } from '../../shared/util/errors.js';
-import { isWithin, joinPath } from '../../shared/util/posix-path.js';
+import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 
 /** Paths are relative to the root. */
 export interface FolderListener {
@@ -17,10 +17,13 @@ const UNWATCHABLE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'];
 
 /**
  * Watches a tree's folders, which tell of their files too: a watch for each file would use up Linux's watches and
- * macOS's descriptors, and would be lost to a save by rename. Node's recursive watch cannot leave a folder out.
+ * macOS's descriptors, and would be lost to a save by rename. On Linux, Node's recursive watch cannot leave a folder
+ * out. macOS refuses more than 4,096 watches whatever the ulimit, and there one recursive watch serves all folders.
  */
 export class FolderWatches {
-  private readonly watches = new Map<string, fs.FSWatcher>();
+  /** Null where the recursive watch serves. */
+  private readonly watches = new Map<string, fs.FSWatcher | null>();
+  private recursive: fs.FSWatcher | undefined;
 
   constructor(
     private readonly root: string,
@@ -39,31 +42,36 @@ export class FolderWatches {
       if (tryStat(path.join(this.root, folder))?.isDirectory()) this.add(folder);
     } finally {
       // Only now, so that no event falls between the two.
-      for (const [, watch] of old) watch.close();
+      for (const [, watch] of old) watch?.close();
     }
   }
 
   close(): void {
-    for (const watch of this.watches.values()) watch.close();
+    for (const watch of [this.recursive, ...this.watches.values()]) watch?.close();
     this.watches.clear();
   }
 
   private add(folder: string): void {
     if (this.listener.isSkipped(folder)) return;
-    const absolute = path.join(this.root, folder);
     let entries: fs.Dirent[];
     try {
-      const watch = fs.watch(absolute, (event, name) => this.onEvent(event, joinPath(folder, name ?? '.'), name));
-      this.watches.set(
-        folder,
-        watch.on('error', (error) => this.onError(folder, error)),
-      );
-      entries = fs.readdirSync(absolute, { withFileTypes: true });
+      if (process.platform === 'darwin') this.recursive ??= this.watch('.', true);
+      this.watches.set(folder, this.recursive ? null : this.watch(folder, false));
+      entries = fs.readdirSync(path.join(this.root, folder), { withFileTypes: true });
     } catch (error) {
       if (UNWATCHABLE.includes(errorCode(error) ?? '')) return;
       throw watchError(error);
     }
     for (const entry of entries) if (entry.isDirectory()) this.add(joinPath(folder, entry.name));
+  }
+
+  private watch(folder: string, recursive: boolean): fs.FSWatcher {
+    const watch = fs.watch(path.join(this.root, folder), { recursive }, (event, name) => {
+      const place = joinPath(folder, name ?? '.');
+      // A recursive watch also tells of the folders that are skipped.
+      if (!recursive || this.has(dirOf(place))) this.onEvent(event, place, name);
+    });
+    return watch.on('error', (error) => this.onError(folder, error));
   }
 
   private onEvent(event: string, place: string, name: string | null): void {
