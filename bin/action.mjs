@@ -63,7 +63,25 @@ function addToPath() {
   fs.mkdirSync(dir, { recursive: true });
   fs.writeFileSync(path.join(dir, 'gotriage'), `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n`, { mode: 0o755 });
   fs.writeFileSync(path.join(dir, 'gotriage.cmd'), `@"${process.execPath}" "${command}" %*\r\n`);
+  fs.writeFileSync(path.join(dir, 'gotriage.ps1'), formatPowerShellScript());
   fs.appendFileSync(GITHUB_PATH, `${dir}\n`);
+}
+
+/**
+ * PowerShell prefers this to the .cmd file, where cmd would eat the ^ and | of a -run pattern. It hands a script a,b as
+ * a list and -x:y as two words, so those are joined again. Windows PowerShell needs the BOM to read UTF-8.
+ */
+function formatPowerShellScript() {
+  const quoted = [process.execPath, command].map((file) => `'${file.replace(/['\u2018-\u201b]/g, '$&$&')}'`);
+  const run = `& ${quoted.join(' ')} @words`;
+  return `\ufeff$words = @()
+foreach ($word in $args) {
+  if ($word -is [array]) { $word = $word -join ',' }
+  if ($words.Count -gt 0 -and $words[-1] -match '^-[^-=:]+:$') { $words[-1] = "$($words[-1])$word" } else { $words += $word }
+}
+if ($MyInvocation.ExpectingInput) { $input | ${run} } else { ${run} }
+exit $LASTEXITCODE
+`;
 }
 
 function fail(message) {

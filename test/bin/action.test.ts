@@ -1,10 +1,13 @@
 import fs from 'node:fs';
+import { execaSync } from 'execa';
 import { expect } from 'vitest';
 import { findTool, test } from '../support/fixtures.js';
 import { goTests } from '../support/go-source.mjs';
 import { ACTION, Runner } from '../support/workflow-runner.js';
 
 const actionlint = findTool('actionlint');
+// GitHub's runners have it on every system. Debian has no package, so REQUIRE_TOOLS does not ask for it.
+const pwsh = execaSync('which', ['pwsh'], { reject: false }).stdout;
 
 function runnerIn(repo, actionPath) {
   const event = { event: 'push', sha: repo.head, payload: { before: repo.base } };
@@ -33,4 +36,14 @@ test.skipIf(!actionlint)("actionlint accepts the action, and the manual's use of
     });
   }
   expect(await repo.exec(actionlint, [])).toMatchObject({ exitCode: 0, all: '' });
+});
+
+test.skipIf(!pwsh)("PowerShell's words reach the tests whole, and it gets the exit code", async ({ repo }) => {
+  const body = 'os.WriteFile(os.Getenv("OUT")+"/words", []byte(strings.Join(flag.Args(), " ")), 0o600); t.Fail()';
+  const runner = runnerIn(repo.withChange({}, goTests('a', { TestA: body, TestAB: 'panic(1)' })));
+  await runner.runAction({ 'install-only': 'true' });
+  const words = "--no-base --rerun-failed=0 -run '^TestA$|^TestB$' ./a -args 'a|^b' --x=a,b -x:y 1.50";
+  repo.write({ '../out/step.ps1': `gotriage.ps1 ${words}\nexit $LASTEXITCODE\n` });
+  const { exitCode } = await runner.runShell({ run: 'pwsh -NoProfile -File "$OUT/step.ps1"' });
+  expect([exitCode, repo.read('../out/words')], runner.log).toEqual([1, 'a|^b --x=a,b -x:y 1.50']);
 });
