@@ -56,3 +56,12 @@ test.runIf(process.platform === 'linux')('a server that one program leaves is go
   await until(() => !isAlive(Number(server.text)));
   expect(await launch('exit 4').exited).toBe(4);
 });
+
+test.skipIf(!canLaunch())('DYLD_ variables are set after the shell, from which macOS hides them', async () => {
+  const { launcher } = open();
+  const script = 'process.stdout.write(process.env.DYLD_LIBRARY_PATH)';
+  const program = { words: [process.execPath, '-e', script], dir: '/', env: { DYLD_LIBRARY_PATH: '/opt/my libs' } };
+  let text = '';
+  await launcher.launch(program, (chunk) => void (text += chunk)).closed;
+  expect(text).toBe('/opt/my libs');
+});
