@@ -179,6 +179,15 @@ async function loadRules({
   return { rulesOf, addedQuarantines: findAddedQuarantines(project, change, now, parseRules) };
 }
 
+/** Gives each red finding the changed lines that most likely caused it. */
+export async function nameSuspects({ setup, command, change }: OpenRun, outcome: TestOutcome): Promise<Finding[]> {
+  const { findings, base, dirs } = outcome;
+  const { project, lifetime } = setup;
+  if (!base || lifetime.signal.aborted || findings.every(({ colour }) => colour === 'green')) return findings;
+  const { addSuspects } = await import('./suspects.js');
+  return addSuspects(findings, dirs, { project, command, change, signal: lifetime.signal });
+}
+
 /** With --blame, gives each inherited finding the commit at which it began. */
 export async function blameInherited(run: OpenRun, { jobs }: Scope, outcome: TestOutcome): Promise<Finding[]> {
   const { setup, command, change, output } = run;

@@ -62,32 +62,42 @@ export function findReached(files: readonly string[], graph: Graph, reach: Reach
   return { packages, notes, idleFiles };
 }
 
-/**
- * For asking of many commits which of their files reach one package. Today's graph does not know a package that has
- * since been moved or deleted, so its source may. Files that only may are given when no other does.
- */
+/** The distance of a file that only may reach a package. */
+const FARTHEST = Number.MAX_SAFE_INTEGER;
+
+/** For asking of many commits which of their files reach one package. Files that only may are given when no other does. */
 export function filesReaching(graph: Graph, facts: RepositoryFacts): (files: string[], dir: string) => string[] {
+  const measure = measureDistances(graph, facts);
+  return (files, dir) => {
+    const possible = files.filter((file) => measure(file, dir) !== null);
+    const certain = possible.filter((file) => measure(file, dir) !== FARTHEST);
+    return certain.length > 0 ? certain : possible;
+  };
+}
+
+/**
+ * How many imports lie between a package and a file; null if the file cannot reach it. Today's graph does not know a
+ * package that has since been moved or deleted, so its source may.
+ */
+export function measureDistances(graph: Graph, facts: RepositoryFacts): (file: string, dir: string) => number | null {
   const index = new PackageIndex(graph, facts);
   const rules = new FileRules(index, facts);
   const effects = new Map<string, FileEffect>();
   const routes = new Map<string, Map<string, Route>>();
-  const effectOf = (file: string): FileEffect => remembered(effects, file, () => rules.effectOf(file));
-  const leadsTo = (seed: AffectedDir, dir: string): boolean =>
+  const findRoute = (seed: AffectedDir, dir: string): Route | undefined =>
     remembered(
       routes,
       `${seed.affectsImporters} ${seed.dir}`,
       () => followImports([{ ...seed, file: '' }], index, 'affected').routes,
-    ).has(dir);
-  const mayReach = (file: string, dir: string): boolean => {
-    const { affected, widens, idle } = effectOf(file);
-    if (widens) {
-      return widens.cause === 'unclaimed' && (!widens.module || widens.module.dir === index.packages.get(dir)?.module);
-    }
-    return idle === 'no-package' && affected.length === 0;
-  };
-  return (files, dir) => {
-    const reaching = files.filter((file) => effectOf(file).affected.some((seed) => leadsTo(seed, dir)));
-    return reaching.length > 0 ? reaching : files.filter((file) => mayReach(file, dir));
+    ).get(dir);
+  return (file, dir) => {
+    const { affected, widens, idle } = remembered(effects, file, () => rules.effectOf(file));
+    const found = affected.flatMap((seed) => findRoute(seed, dir) ?? []);
+    if (found.length > 0) return Math.min(...found.map((route) => chainOf(route).length - 1));
+    const mayReach = widens
+      ? widens.cause === 'unclaimed' && (!widens.module || widens.module.dir === index.packages.get(dir)?.module)
+      : idle === 'no-package' && affected.length === 0;
+    return mayReach ? FARTHEST : null;
   };
 }
 
