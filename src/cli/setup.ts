@@ -7,11 +7,14 @@ import {
   outputOptions,
   type Uploads,
 } from '../report/destination.js';
+import { maskData } from '../report/formats/mask-report.js';
 import { locateProject, type Project } from '../select/project.js';
 import type { Settings } from '../shared/model/settings.js';
 import { realPath, tryStat } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { UserError } from '../shared/util/errors.js';
+import { findSecrets, isWorthMasking } from '../shared/util/find-secrets.js';
+import { Masker } from '../shared/util/mask.js';
 import type { Invocation } from './command-line.js';
 import { OPTIONS } from './config/options.js';
 import { loadSettings, misspeltVariables } from './config/settings.js';
@@ -33,7 +36,9 @@ export interface Setup extends Tools {
   root: string | null;
   project: Project;
   startedAt: number;
-  /** What `warn` has said, for the report. */
+  /** For all that is stored or sent. */
+  masker: Masker;
+  /** What `warn` has said, masked for the report. */
   warnings: string[];
   warn: (text: string) => void;
 }
@@ -54,19 +59,25 @@ export async function setUp(invocation: Invocation, tools: Tools, chdir: string 
   );
   tools.terminal.leaveToReport(checkOutputs(outputs, tools.terminal.printsData));
   await tools.terminal.useColour();
-  const { warnings, warn } = collectWarnings(tools.terminal);
+  const { redact } = settings.options;
+  const masker = new Masker(findSecrets(process.env, redact, invocation.words));
+  const { warnings, warn } = collectWarnings(tools.terminal, masker);
+  // One that is not set is no mistake: a pull request from a fork gets no secrets.
+  for (const name of redact.filter((one) => process.env[one] && !isWorthMasking(process.env[one].trim()))) {
+    warn(`--redact: the value of ${name} is too short or too common to be masked`);
+  }
   for (const text of misspeltVariables(process.env)) warn(text);
   for (const { name } of given.filter((option) => !flags.includes(option))) {
     const owners = OPTIONS[name].commands.map((owner) => (owner === 'test' ? 'a test run' : `gotriage ${owner}`));
     warn(`--${name} has no effect here; it is for ${owners.join(' or ')}`);
   }
   const project = locateProject(root, cwd, settings);
-  return { ...tools, invocation, settings, outputs, cwd, root, project, startedAt, warnings, warn };
+  return { ...tools, invocation, settings, outputs, cwd, root, project, startedAt, masker, warnings, warn };
 }
 
 /** For one of several runs in a process. */
 export function renewSetup(setup: Setup, lifetime: Lifetime): Setup {
-  return { ...setup, lifetime, startedAt: Date.now(), ...collectWarnings(setup.terminal) };
+  return { ...setup, lifetime, startedAt: Date.now(), ...collectWarnings(setup.terminal, setup.masker) };
 }
 
 /** Where the command's report goes. */
@@ -74,15 +85,17 @@ export function openDestination(setup: Setup, uploads: Uploads): Destination {
   const { cwd, settings, outputs, terminal, lifetime, warn, project, startedAt: now } = setup;
   const readHistory: Destination['readHistory'] = async () => {
     const { readHistoryForIssue } = await import('../history/annotate/table.js');
-    return readHistoryForIssue(settings.options, { project, cwd, now, gotriageVersion: VERSION });
+    const { history, ...rest } = readHistoryForIssue(settings.options, { project, cwd, now, gotriageVersion: VERSION });
+    // A record from before --redact named a variable still holds its value.
+    return { ...rest, history: history && { ...history, tests: maskData(history.tests, setup.masker) } };
   };
   return { cwd, settings, outputs, terminal, lifetime, warn, uploads, readHistory };
 }
 
-function collectWarnings(terminal: Terminal): Pick<Setup, 'warnings' | 'warn'> {
+function collectWarnings(terminal: Terminal, masker: Masker): Pick<Setup, 'warnings' | 'warn'> {
   const warnings: string[] = [];
   const warn = (text: string): void => {
-    warnings.push(text);
+    warnings.push(masker.mask(text));
     terminal.warn(text);
   };
   return { warnings, warn };

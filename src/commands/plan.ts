@@ -9,7 +9,7 @@ import { timesFrom } from '../select/rules/legs.js';
 import { legRequest, makePlan } from '../select/scope.js';
 import type { Selection } from '../shared/model/selection.js';
 import type { Options } from '../shared/model/settings.js';
-import { messageOf } from '../shared/util/errors.js';
+import { messageOf, UserError } from '../shared/util/errors.js';
 import { count, listOf } from '../shared/util/text.js';
 import { select, setUpSelecting } from './select.js';
 
@@ -27,6 +27,13 @@ export async function planCommand(invocation: Invocation, tools: Tools): Promise
   const request = legRequest(project, selection, options.legs, times);
   const commits = { head: repository?.head ?? null, base };
   const plan = makePlan(command, selection, request, commits);
+  // A plan is stored, and its legs could not run with a masked flag.
+  const secret = plan.flags.find((word) => setup.masker.holdsSecret(word));
+  if (secret !== undefined) {
+    throw new UserError(
+      `a plan would store the secret in ${setup.masker.mask(secret)}; give that flag to each leg instead`,
+    );
+  }
   const names = plan.legs.map(({ name }) => name);
   terminal.note(`planned ${count(names.length, 'leg')}${names.length > 0 ? `: ${listOf(names, 8)}` : ''}`);
   terminal.data(`${inertJson(JSON.stringify(plan, null, 2))}\n`);

@@ -6,6 +6,7 @@ import { unregisterWorktrees } from '../git/git-dir.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
 import { flagThatTestsNothing, OUTPUT_FLAGS, valueOf } from '../go/flags.js';
 import { removeOutputs, withdrawUnlessComplete } from '../report/destination.js';
+import { maskData } from '../report/formats/mask-report.js';
 import { writeResults } from '../report/report-files.js';
 import type { WorktreeContext } from '../run/revision.js';
 import type { BaseSetup } from '../run/worktree/commits.js';
@@ -79,18 +80,18 @@ export function runInRevisions<Result>(
 
 /** Prints the text before it writes the report, so that a file that cannot be written loses nothing. */
 export async function publishResult(
-  destination: Pick<Setup, 'terminal' | 'lifetime' | 'outputs'>,
+  destination: Pick<Setup, 'terminal' | 'lifetime' | 'outputs' | 'masker'>,
   report: object,
   text: string,
   isGreen: boolean,
 ): Promise<number> {
-  const { terminal, lifetime, outputs } = destination;
+  const { terminal, lifetime, outputs, masker } = destination;
   const wasStopped = lifetime.signal.aborted;
   if (isGreen && !wasStopped) withdrawUnlessComplete(outputs, lifetime);
   terminal.endProgress();
   terminal.closeFence();
   terminal.write(text);
-  await writeResults({ report: () => `${JSON.stringify(report, null, 2)}\n` }, destination);
+  await writeResults({ report: () => `${JSON.stringify(maskData(report, masker), null, 2)}\n` }, destination);
   await terminal.flush();
   if (!wasStopped) lifetime.complete();
   return isGreen ? 0 : 1;

@@ -9,6 +9,7 @@ import { historyDir, isCurrent } from '../../history/store/folder.js';
 import { pruneIfDue, readHistory } from '../../history/store/read.js';
 import { inertJson } from '../../report/formats/escape.js';
 import { historyMarkdown } from '../../report/formats/history-markdown.js';
+import { maskReport } from '../../report/formats/mask-report.js';
 import { writeResults } from '../../report/report-files.js';
 import { KEPT_DAYS } from '../../shared/model/history.js';
 import { displayPath, tryStat } from '../../shared/system/files.js';
@@ -55,7 +56,7 @@ async function show(pattern: string | null, dir: string, setup: Setup): Promise<
 }
 
 /** One report that cannot be read does not keep the others out. */
-async function add(patterns: string[], dir: string, { terminal, startedAt: now }: Setup): Promise<number> {
+async function add(patterns: string[], dir: string, { terminal, masker, startedAt: now }: Setup): Promise<number> {
   if (patterns.length === 0) throw new UserError('name the JSON reports, as in: gotriage history add reports/*.json');
   const [{ readReport }, { recordingOf, writeRecording }] = await Promise.all([
     import('../../report/stored-files.js'),
@@ -64,7 +65,7 @@ async function add(patterns: string[], dir: string, { terminal, startedAt: now }
   const tally = { added: 0, known: 0, old: 0, idle: 0, unreadable: 0 };
   const addOne = (file: string): keyof typeof tally => {
     try {
-      const report = readReport(file);
+      const report = maskReport(readReport(file), masker);
       if (!isCurrent(report.startedAt, now)) return 'old';
       const recording = recordingOf(report);
       return !recording ? 'idle' : writeRecording(dir, recording) ? 'added' : 'known';

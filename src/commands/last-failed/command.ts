@@ -10,6 +10,8 @@ import { matcherFor, type Project } from '../../select/project.js';
 import { unverifiedProblem } from '../../shared/model/results.js';
 import { displayPath } from '../../shared/system/files.js';
 import { unique } from '../../shared/util/collections.js';
+import { UserError } from '../../shared/util/errors.js';
+import { MASK } from '../../shared/util/mask.js';
 import { listOf, shellCommand } from '../../shared/util/text.js';
 import { hasRedFinding } from '../../triage/conclude.js';
 import { problemFinding } from '../../triage/decide.js';
@@ -58,6 +60,10 @@ export async function runFailed(setup: Setup, { args, mode }: RunRequest, list: 
   const { project, cwd, terminal } = setup;
   const names = namesOf(list, findModulePath(cwd));
   const flags = unique(list.map((entry) => shellCommand(entry.flags))).filter(Boolean);
+  const masked = list.flatMap((entry) => entry.flags).find((word) => word.includes(MASK));
+  if (masked !== undefined && !hasNewFlags(args)) {
+    throw new UserError(`the tests failed with ${masked}, whose secret is not kept; give their flags again`);
+  }
   const manner = flags.length > 0 && !hasNewFlags(args) ? `, with ${listOf(flags, 2)} as before` : '';
   if (names.length > 0) terminal.note(`running what failed: ${listOf(names, MOST_NAMED)}${manner}`);
   const gone = namesOf(findGoneTests(list, project.top), findModulePath(cwd));

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Change } from '../../git/change.js';
 import { type Job, withoutOutputs } from '../../go/arguments.js';
 import { binaryWords, flagsOfJob } from '../../go/command-line.js';
 import { isOn, OUTPUT_FLAGS, spell } from '../../go/flags.js';
@@ -14,8 +13,10 @@ import { digest } from '../../shared/system/digest.js';
 import { displayPath, pathInside, relativePath } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';
 import { UserError } from '../../shared/util/errors.js';
+import type { Masker } from '../../shared/util/mask.js';
 import { dirOf, isWithin } from '../../shared/util/posix-path.js';
 import { isBenchmark, isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
+import type { TestedRun } from '../test/testing.js';
 import {
   type FailedPackage,
   lastFailedFile,
@@ -34,13 +35,19 @@ export interface RunResults {
   checkout?: string | undefined;
   /** The folders in which the change adds or edits tests, if those may have polluted another package's. */
   changedTestDirs?: string[];
+  /** For the flags, since the list is stored. */
+  masker?: Masker;
 }
 
 /** They choose what is printed, and nothing about what runs. */
 export const PRINTING_FLAGS: ReadonlySet<string> = new Set(['v', 'json', 'x', 'work', 'fullpath']);
 
 /** The results of a run, as the list needs them. */
-export async function readResults({ report, ended, change }: RunResults & { change: Change }): Promise<RunResults> {
+export async function readResults(
+  run: Pick<TestedRun, 'ended' | 'change' | 'setup'> & RunResults,
+): Promise<RunResults> {
+  const { report, ended, change } = run;
+  const { masker } = run.setup;
   try {
     const { head } = await change.repository;
     const [snapshot, files] = await Promise.all([change.snapshot(), change.meaningfulFiles(head)]);
@@ -53,11 +60,12 @@ export async function readResults({ report, ended, change }: RunResults & { chan
     return {
       report,
       ended,
+      masker,
       changedTestDirs: unique(changed.filter((file) => file.endsWith('_test.go')).map(dirOf)),
       checkout: digest(JSON.stringify([head, files.map((file) => [file, snapshot.textOf(file)])])),
     };
   } catch (error) {
-    if (error instanceof UserError || report.interrupted) return { report, ended };
+    if (error instanceof UserError || report.interrupted) return { report, ended, masker };
     throw error;
   }
 }
@@ -91,7 +99,9 @@ export function updateFailures(list: readonly FailedPackage[], run: RunResults, 
     const own = (byPackage.get(entry.package) ?? []).filter(({ site }) => isSamePlace(entry, site));
     return own.reduce<FailedPackage[]>((left, one) => left.flatMap((part) => whatIsLeft(part, one, top)), [entry]);
   });
-  return joined([...kept, ...seen.flatMap(toEntry), ...refusedJobs(run, top)]);
+  const added = [...seen.flatMap(toEntry), ...refusedJobs(run, top)];
+  const mask = (word: string): string => (run.masker?.holdsSecret(word) ? run.masker.mask(word) : word);
+  return joined([...kept, ...added.map((entry) => ({ ...entry, flags: entry.flags.map(mask) }))]);
 }
 
 function toEntry({ site, isBroken, failing, inCompany, seed, checkout, after, outcomes }: Seen): FailedPackage[] {

@@ -5,6 +5,7 @@ import { annotateFindings } from '../../history/annotate/findings.js';
 import { EarlierRuns } from '../../history/store/earlier-runs.js';
 import { recordRun } from '../../history/store/record.js';
 import { type OutputOption, removeOutputs } from '../../report/destination.js';
+import { maskReport } from '../../report/formats/mask-report.js';
 import { publish } from '../../report/publish.js';
 import { readPlan, readReport } from '../../report/stored-files.js';
 import { SCHEMA_VERSION } from '../../shared/model/report.js';
@@ -46,7 +47,9 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
     command: invocation.text,
     startedAt: setup.startedAt,
   } as const;
-  const draft = mergeReports({ plan, files: legs, failOn: options['fail-on'], labels: options.labels, own });
+  const merged = mergeReports({ plan, files: legs, failOn: options['fail-on'], labels: options.labels, own });
+  // Each leg has masked its own secrets. This is for the command line, and for what an older release wrote.
+  const draft = maskReport(merged, setup.masker);
   const selected = draft.selection ? `; selected ${draft.selection.summary}` : '';
   terminal.note(`merged ${count(legs.length, 'report')}${selected}`);
   const errors = await writeCoverage(!hasRedFinding(draft), legs.length, setup);

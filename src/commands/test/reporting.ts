@@ -36,7 +36,7 @@ export async function rememberRun({ setup, ended, change }: TestedRun, report: R
     const isWanted = options['last-failed'] || terminal.isInteractive;
     rememberFailures(
       project,
-      await readResults({ report, ended, change }),
+      await readResults({ report, ended, change, setup }),
       (text) => terminal.warn(text),
       (text) => isWanted && terminal.warn(text),
     );

@@ -1,10 +1,12 @@
 import type { Setup } from '../../cli/setup.js';
+import { maskReport } from '../../report/formats/mask-report.js';
 import type { Delivery } from '../../report/publish.js';
 import { concludeReport } from '../../triage/conclude.js';
 import { annotateRun, publishRun, rememberRun } from './reporting.js';
 import {
   blameInherited,
   describeRun,
+  nameSuspects,
   openRun,
   runAndTriage,
   type RunRequest,
@@ -21,8 +23,11 @@ export async function testPackages(setup: Setup, request: RunRequest): Promise<T
   try {
     const scope = await selectPackages(run);
     const outcome = await runAndTriage(run, scope);
-    const findings = await blameInherited(run, scope, outcome);
-    const report = await describeRun(run, scope, { ...outcome, findings });
+    const suspected = { ...outcome, findings: await nameSuspects(run, outcome) };
+    const findings = await blameInherited(run, scope, suspected);
+    const draft = await describeRun(run, scope, { ...outcome, findings });
+    // Triage has compared the text as it was. All that is stored or sent comes from this report, to which warnings are still added.
+    const report = { ...maskReport(draft, setup.masker), warnings: setup.warnings };
     return { ...run, report, errors: outcome.errors, ended: outcome.ended };
   } finally {
     setup.terminal.endProgress();

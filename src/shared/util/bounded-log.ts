@@ -53,3 +53,6 @@ export function clip(text: string, limit: number): string {
 function gap(length: number): string {
   return `\n[gotriage left out ${length} characters]\n`;
 }
+
+/** A regex for what stands where text was left out, here or by `shorten`. */
+export const CUT_MARK = String.raw`(?:\n?\[gotriage left out \d+ characters\]\n?|…)`;
