@@ -4,6 +4,7 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parseConfig } from '../src/cli/config/config-file.js';
+import { GROUPS } from '../src/cli/config/groups.js';
 import { OPTION_NAMES, OPTIONS, usageOf } from '../src/cli/config/options.js';
 import { reportSchema } from '../src/report/report-schema.js';
 import { build, readScenario } from './support/scenario.mjs';
@@ -17,20 +18,22 @@ const PAGES = [
 ];
 const read = (file) => fs.readFileSync(file, 'utf8');
 
-test('the table of options follows the source', async () => {
-  const rows = OPTION_NAMES.map((name) => {
+function formatGroup([group, { title, introduction, example }]) {
+  const rows = OPTION_NAMES.filter((name) => OPTIONS[name].group === group).map((name) => {
     const { shownDefault = '', meaning, commands } = OPTIONS[name];
-    return [
-      `\`${usageOf(name)}\``,
-      shownDefault,
-      meaning.replace(/(?<!\S)--?[a-z][\w-]*/g, '`$&`'),
-      commands.join(', '),
-    ];
+    const [shown, text] = [shownDefault, meaning].map((cell) => cell.replace(/(?<!\S)--?[a-z][\w-]*/g, '`$&`'));
+    return [`\`${usageOf(name)}\``, text, shown, commands.join(', ')];
   });
-  const lines = [['Option', 'Default', 'Meaning', 'Commands'], Array(4).fill('---'), ...rows];
-  const table = lines.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`).join('');
-  const page = read('docs/options.md').replace(/^\| Option +\|.*\n(\|.*\n)*/m, () => table);
-  expect(page).toContain(table);
+  const lines = [['Option', 'Meaning', 'Default', 'Commands'], Array(4).fill('---'), ...rows];
+  const table = lines.map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`).join('\n');
+  const commands = example.map(([command, remark]) => `# ${remark}\n${command}\n`).join('');
+  return [`### ${title}`, introduction, `\`\`\`sh\n${commands}\`\`\``, table].filter(Boolean).join('\n\n');
+}
+
+test('the groups of options follow the source', async () => {
+  const groups = Object.entries(GROUPS).map(formatGroup).join('\n\n');
+  const page = read('docs/options.md').replace(/(?<=<!-- Generated .* -->)[^]*(?=<!-- End)/, () => `\n\n${groups}\n\n`);
+  expect(page).toContain(groups);
   await expect(page).toMatchFileSnapshot('../docs/options.md');
 });
 

@@ -1,21 +1,9 @@
 import type { HelpConfiguration } from 'commander';
 import { wrap } from '../report/formats/terminal/screen.js';
 import type { OptionName } from '../shared/model/settings.js';
-import { type CommandName, OPTION_NAMES, OPTIONS, type OptionSpec, SUBCOMMANDS, usageOf } from './config/options.js';
+import { GROUPS, type OptionGroup } from './config/groups.js';
+import { type CommandName, OPTION_NAMES, OPTIONS, SUBCOMMANDS, usageOf } from './config/options.js';
 import { PAGES } from './pages.js';
-
-/** The jobs that options serve, the main one first. */
-export const GROUP_TITLES: Record<OptionSpec<unknown>['group'], string> = {
-  Triage: 'Find out whose fault a failure is',
-  Fixing: 'Fix a test',
-  Selection: 'Choose packages',
-  Output: 'Show and save results',
-  History: 'Remember flaky tests',
-  Blame: 'Find the commit that broke a test',
-  Stress: 'Run tests again and again',
-  Legs: 'Spread over CI jobs',
-  Other: 'Other',
-};
 
 const CLOSING = `
 An option --a-b is also the variable GOTRIAGE_A_B and the key a-b in
@@ -39,7 +27,7 @@ export function formatOverview(width: number): string {
     formatExamples('test'),
     formatOptions(width),
     ['Commands, each with its own --help:', ...commands].join('\n'),
-    'gotriage --help=all explains every option, and the exit codes.',
+    'gotriage --help=all explains every option, with examples, and the exit codes.',
   ];
   return `${paragraphs.join('\n\n')}\n`;
 }
@@ -47,8 +35,8 @@ export function formatOverview(width: number): string {
 /** The options of a test run in few lines: a line for each that has a `brief`, and the names of the others. */
 function formatOptions(width: number): string {
   const own = OPTION_NAMES.filter((name) => OPTIONS[name].commands.includes('test'));
-  return Object.entries(GROUP_TITLES)
-    .flatMap(([group, job]) => {
+  return Object.entries(GROUPS)
+    .flatMap(([group, { title: job }]) => {
       const names = own.filter((name) => OPTIONS[name].group === group);
       const lines = names.flatMap((name) => {
         const { brief } = OPTIONS[name];
@@ -80,9 +68,31 @@ export function helpLayout(width: number): HelpConfiguration {
   };
 }
 
+/** For --help=all: each group of options stands between its introduction and its example. */
+export function groupLayout(width: number): HelpConfiguration {
+  return {
+    formatItemList(heading, items) {
+      if (items.length === 0) return [];
+      const group = Object.values(GROUPS).find((one) => headingOf(one) === heading);
+      const introduction = group?.introduction ? [...wrap(group.introduction, width - 2), ''] : [];
+      const example = group?.example.flatMap(([command, remark]) => [`# ${remark}`, `$ ${command}`]);
+      return [heading, ...introduction.map(indent), ...items, ...(example ? ['', ...example.map(indent)] : []), ''];
+    },
+  };
+}
+
+export function headingOf({ title }: OptionGroup): string {
+  return `${title}:`;
+}
+
+function indent(line: string): string {
+  return line && `  ${line}`;
+}
+
 /** What follows the options in a command's full help. */
 export function formatClosing(name: CommandName): string {
-  return `\n${formatExamples(name)}\n${CLOSING.trimEnd()}`;
+  // The program's own has had an example in each group.
+  return `${name === 'test' ? '' : `\n${formatExamples(name)}\n`}${CLOSING.trimEnd()}`;
 }
 
 function formatExamples(name: CommandName): string {

@@ -31,7 +31,7 @@ export const PAGES: Record<CommandName, Page> = {
   },
   plan: {
     usage: '[options] [go build flags] [packages]',
-    summary: 'split those packages into legs, as JSON',
+    summary: 'split those packages into legs, one for each CI job',
     description:
       'Splits the packages that the change reaches into legs for parallel CI jobs, and prints the plan as JSON.',
     examples: [
@@ -76,9 +76,9 @@ export const PAGES: Record<CommandName, Page> = {
   },
   blame: {
     usage: '[options] [go test flags] [packages] [-args ...]',
-    summary: 'find the commit at which each failing test broke',
+    summary: 'find the commit and the lines that broke each test',
     description:
-      'For each test that fails at HEAD, finds the first commit where it fails in that way. It works in a temporary worktree, and exits with 1 if a failure is left without its commit.',
+      'For each failing test, finds the first commit where it fails in that way, and then the hunks of that commit that cause it. Uncommitted changes count as the newest commit. It works in a temporary worktree, and exits with 1 if a failure is left without its commit.',
     examples: [
       ['gotriage blame ./cart', 'no good commit is needed'],
       ['gotriage blame --good=v1.4.0 -run TestTotal ./cart', 'but one helps'],
@@ -98,11 +98,12 @@ export const PAGES: Record<CommandName, Page> = {
   },
   init: {
     usage: '[options]',
-    summary: 'write a configuration, a workflow and a make target',
+    summary: 'set up CI from how the repository tests today',
     description:
-      'Writes .gotriage.yml and a GitHub workflow, and adds a test-touched target to the Makefile. It never overwrites.',
+      'Reads how the repository tests today, in its workflows, .gitlab-ci.yml, Makefile or Taskfile. It writes .gotriage.yml and a GitHub workflow that test the same, adds a test-touched target to a Makefile, and names what it could not carry over. It edits none of your workflows.',
     examples: [
-      ['gotriage init', 'one job'],
+      ['gotriage init --dry-run', 'look first'],
+      ['gotriage init', 'write the files'],
       ['gotriage init --legs=4', 'four jobs side by side'],
       ['gotriage init --package=tools/gotriage.tgz', 'from a committed tarball'],
     ],

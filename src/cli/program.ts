@@ -1,8 +1,9 @@
 import { Command, CommanderError, Option } from 'commander';
 import type { OptionName } from '../shared/model/settings.js';
 import { UserError } from '../shared/util/errors.js';
+import { GROUPS } from './config/groups.js';
 import { type CommandName, type GivenOption, OPTION_NAMES, OPTIONS, SUBCOMMANDS, usageOf } from './config/options.js';
-import { formatClosing, formatOverview, GROUP_TITLES, helpLayout, WIDEST_PAGE } from './help.js';
+import { formatClosing, formatOverview, groupLayout, headingOf, helpLayout, WIDEST_PAGE } from './help.js';
 import { PAGES } from './pages.js';
 import { VERSION } from './version.js';
 
@@ -34,13 +35,15 @@ export function runProgram<Result>(
   program.hook('preSubcommand', (_, subcommand) => void (chosen = subcommand.name() as CommandName));
   for (const name of [...SUBCOMMANDS, 'test'] as const) {
     const command = name === 'test' ? program : program.command(name);
-    const given = defineOptions(command, name);
+    const given = defineOptions(command, name, name === 'test' && wantsFullHelp);
     const { usage, summary, description } = PAGES[name];
     command.usage(usage).summary(summary).description(description);
     command.action(() => void (result = act(name, given)));
     if (name !== 'test' || wantsFullHelp) command.addHelpText('after', () => formatClosing(name));
-    else command.configureHelp({ formatHelp: () => formatOverview(width) });
   }
+  program.configureHelp(
+    wantsFullHelp ? { ...helpLayout(width), ...groupLayout(width) } : { formatHelp: () => formatOverview(width) },
+  );
   try {
     program.parse(ours, { from: 'user' });
   } catch (error) {
@@ -52,27 +55,30 @@ export function runProgram<Result>(
 
 /**
  * Returns the list that parsing fills. Values stay text, since a variable or a key can give them too. Another command's
- * option is hidden but accepted, so that it earns a warning that says where it belongs.
+ * option is accepted, and hidden but for --help=all, so that it earns a warning that says where it belongs.
  */
-function defineOptions(command: Command, name: CommandName): GivenOption[] {
+function defineOptions(command: Command, name: CommandName, showsAll: boolean): GivenOption[] {
   const given: GivenOption[] = [];
   for (const option of OPTION_NAMES) {
     const { group, commands, bare = '' } = OPTIONS[option];
-    const defined = createOption(option);
-    command.addOption(commands.includes(name) ? defined.helpGroup(`${GROUP_TITLES[group]}:`) : defined.hideHelp());
+    const defined = createOption(option, name);
+    command.addOption(
+      showsAll || commands.includes(name) ? defined.helpGroup(headingOf(GROUPS[group])) : defined.hideHelp(),
+    );
     // Events keep each occurrence, and keep --no-base an option of its own and not the negation of --base.
     command.on(`option:${option}`, (text: string | null) =>
       given.push({ name: option, text: text ?? bare, origin: `--${option}` }),
     );
   }
-  command.optionsGroup('Other:').version(VERSION, '--version', 'show the version');
+  command.optionsGroup(headingOf(GROUPS.Other)).version(VERSION, '--version', 'show the version');
   command.helpOption('-h, --help', 'show this help');
   return given;
 }
 
-function createOption(name: OptionName): Option {
-  const { meaning, shownDefault, bare } = OPTIONS[name];
-  const description = shownDefault ? `${meaning} (default: ${shownDefault})` : meaning;
+function createOption(name: OptionName, command: CommandName): Option {
+  const { meaning, shownDefault, bare, commands } = OPTIONS[name];
+  const owners = commands.includes(command) ? '' : `for ${commands.join(' and ')}: `;
+  const description = `${owners}${meaning}${shownDefault ? ` (default: ${shownDefault})` : ''}`;
   const option = new Option(`--${name} ${bare === undefined ? '<value>' : '[value]'}`, description);
   return Object.assign(option, { flags: usageOf(name) });
 }

@@ -1,6 +1,7 @@
 import { MAX_LEGS } from '../../shared/model/selection.js';
 import { FORMATS, JUNIT_NAMES, type OptionName, type Options, type Rules } from '../../shared/model/settings.js';
 import { EXCUSES } from '../../shared/model/verdict.js';
+import type { GroupName } from './groups.js';
 import {
   boolean,
   duration,
@@ -32,7 +33,7 @@ export const SUBCOMMANDS = [
 export type CommandName = 'test' | (typeof SUBCOMMANDS)[number];
 
 export interface OptionSpec<Value> {
-  group: 'Triage' | 'Fixing' | 'Selection' | 'Legs' | 'Output' | 'History' | 'Blame' | 'Stress' | 'Other';
+  group: GroupName;
   commands: readonly CommandName[];
   parse: ValueParser<Value>;
   default: Value;
@@ -56,13 +57,16 @@ const text = (placeholder: string) => ({ parse: words, default: null, placeholde
 const file = { ...text('FILE'), isPath: true };
 
 const triage = { group: 'Triage', commands: ['test'] } as const;
+const limits = { group: 'Limits', commands: ['test'] } as const;
 const fixing = { group: 'Fixing', commands: ['test'] } as const;
 const selection = { group: 'Selection', commands: ['test', 'select', 'plan'] } as const;
+const sinceGreen = { ...selection, group: 'SinceGreen' } as const;
 const output = { group: 'Output', commands: ['test', 'merge', 'show'] } as const;
+const publishing = { ...output, group: 'Publishing' } as const;
 const history = { group: 'History', commands: ['test', 'plan', 'merge', 'history', 'blame'] } as const;
 const tableOutput = { ...output, commands: ['test', 'merge', 'show', 'history'] } as const;
 
-/** The one definition of each option: its flag, variable and key, its help and its row in the docs. */
+/** The one definition of each option: its flag, variable and key, its help and its row in the docs. In the order of GROUPS. */
 export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
   'rerun-failed': {
     ...triage,
@@ -71,16 +75,20 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     shownDefault: '2',
     bare: '2',
     placeholder: 'N',
-    meaning: 're-runs of a failing test; 0 is none',
+    meaning: 'how many times to re-run a failing test; 0 is never',
     brief: 're-runs of a failing test (default: 2)',
   },
-  'rerun-failed-max-failures': {
+  'rerun-delay': {
     ...triage,
-    parse: wholeNumber(0, 1_000_000),
-    default: 10,
-    shownDefault: '10',
-    placeholder: 'N',
-    meaning: 'above N failing top-level tests nothing is re-run or excused; 0 is no limit',
+    parse: duration,
+    default: 0,
+    placeholder: 'DURATION',
+    meaning: 'how long to wait before each re-run',
+  },
+  'rerun-panics': {
+    ...triage,
+    ...off,
+    meaning: 'treat a panic inside a test as an ordinary failure, and run the tests that it cut off',
   },
   'rerun-failed-abort-on-data-race': {
     ...triage,
@@ -88,22 +96,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     default: true,
     shownDefault: 'true',
     placeholder: 'BOOL',
-    meaning: 'a data race stops all re-runs',
-  },
-  'rerun-panics': { ...triage, ...off, meaning: 'triage a panic inside a test, then run the tests that it cut off' },
-  'rerun-delay': {
-    ...triage,
-    parse: duration,
-    default: 0,
-    placeholder: 'DURATION',
-    meaning: 'the wait before each re-run',
-  },
-  'test-timeout': {
-    ...triage,
-    parse: duration,
-    default: 0,
-    placeholder: 'DURATION',
-    meaning: 'stop a test that has run for so long, run the tests that it cut off, and triage it; 0 is no limit',
+    meaning: 're-run nothing once any package has a data race',
   },
   base: {
     ...selection,
@@ -118,7 +111,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     ...selection,
     group: 'Triage',
     ...off,
-    meaning: 'compare with no base, so that what keeps failing is red',
+    meaning: 'run nothing at the base, so that a test that keeps failing is red',
   },
   'base-setup': {
     ...triage,
@@ -126,23 +119,6 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     ...text('COMMAND'),
     meaning: 'shell command to run once at the root of the base, such as a code generator',
   },
-  'base-budget': {
-    ...triage,
-    parse: duration,
-    default: 30,
-    shownDefault: '30s',
-    placeholder: 'DURATION',
-    meaning: 'the time for showing whether failures that stay red also fail at the base; 0 is none',
-  },
-  'fail-on': {
-    ...triage,
-    commands: ['test', 'merge'],
-    parse: listOfChoices(EXCUSES),
-    default: [],
-    placeholder: 'LIST',
-    meaning: `green findings to treat as red: ${EXCUSES.join(', ')}`,
-  },
-  plain: { ...triage, ...off, meaning: 'run tests as plain go test does, without the side effects of -json' },
   quick: {
     ...triage,
     ...off,
@@ -155,13 +131,63 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     meaning: 'look for smaller rises in failure rates, in every package, and repeat the tests that the change adds',
     brief: 'look harder, and repeat new tests',
   },
-  'thorough-budget': {
+  'fail-on': {
     ...triage,
+    commands: ['test', 'merge'],
+    parse: listOfChoices(EXCUSES),
+    default: [],
+    placeholder: 'LIST',
+    meaning: `green findings to treat as red: ${EXCUSES.join(', ')}`,
+  },
+  plain: { ...triage, ...off, meaning: 'run tests as plain go test does, without the side effects of -json' },
+  'max-fails': {
+    ...limits,
+    parse: wholeNumber(0, 1_000_000),
+    default: 0,
+    placeholder: 'N',
+    meaning: 'stop the whole run, red, as soon as N top-level tests have failed; 0 is no limit',
+  },
+  'rerun-failed-max-failures': {
+    ...limits,
+    parse: wholeNumber(0, 1_000_000),
+    default: 10,
+    shownDefault: '10',
+    placeholder: 'N',
+    meaning: 'run all tests, but if more than N top-level tests fail, re-run none and stay red; 0 is no limit',
+  },
+  'test-timeout': {
+    ...limits,
+    parse: duration,
+    default: 0,
+    placeholder: 'DURATION',
+    meaning: 'fail a test that has run this long, and go on with the others; 0 is no limit',
+  },
+  'thorough-budget': {
+    ...limits,
     parse: duration,
     default: 120,
     shownDefault: '2m',
     placeholder: 'DURATION',
-    meaning: 'the time that the checks may add once a test has failed again, or with --thorough',
+    meaning:
+      'time for checking whether the change made a test flaky; used once a test has failed again, or with --thorough',
+  },
+  'base-budget': {
+    ...limits,
+    parse: duration,
+    default: 30,
+    shownDefault: '30s',
+    placeholder: 'DURATION',
+    meaning:
+      'time for showing whether a failure that is red anyway, such as a crash, also happens at the base; 0 skips that',
+  },
+  'blame-budget': {
+    ...limits,
+    commands: ['test', 'blame'],
+    parse: duration,
+    default: 120,
+    shownDefault: '2m',
+    placeholder: 'DURATION',
+    meaning: 'time for the search of --blame or gotriage blame',
   },
   watch: {
     ...fixing,
@@ -175,32 +201,11 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     meaning: 'run only what failed in this checkout and has not passed since',
     brief: 'run only what failed and has not passed since',
   },
-  'max-fails': {
-    ...fixing,
-    parse: wholeNumber(0, 1_000_000),
-    default: 0,
-    placeholder: 'N',
-    meaning: 'stop, red, after N failing top-level tests; 0 is no limit',
-  },
-  'post-run-command': {
-    ...fixing,
-    ...text('COMMAND'),
-    meaning: 'shell command to run after the reports, with the result in its environment',
-  },
   blame: {
     ...triage,
     ...off,
     group: 'Blame',
     meaning: 'find the hunks that cause each regression, and the commit at which each inherited failure began',
-  },
-  'blame-budget': {
-    group: 'Blame',
-    commands: ['test', 'blame'],
-    parse: duration,
-    default: 120,
-    shownDefault: '2m',
-    placeholder: 'DURATION',
-    meaning: 'the time for finding those hunks and commits',
   },
   good: {
     group: 'Blame',
@@ -215,7 +220,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     default: null,
     shownDefault: '100, or no limit with --for',
     placeholder: 'N',
-    meaning: 'how often to run the tests',
+    meaning: 'how many times to run the tests',
   },
   for: {
     group: 'Stress',
@@ -223,7 +228,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     parse: duration,
     default: null,
     placeholder: 'DURATION',
-    meaning: 'for how long to start new runs',
+    meaning: 'keep starting new runs for this long',
   },
   touched: {
     ...selection,
@@ -232,7 +237,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     bare: 'affected',
     placeholder: 'affected|direct',
     meaning:
-      'test only what the change reaches; direct stops at the changed directories. On by default in select and plan',
+      'test only the packages that the change can affect; direct takes only the changed directories. On by default in select and plan',
     brief: 'test only what the change reaches',
   },
   'all-modules': {
@@ -248,61 +253,19 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     meaning: 'show the changed file and the import chain behind each package',
   },
   'since-green': {
-    ...selection,
+    ...sinceGreen,
     ...off,
-    meaning: "select from a pull request's last green head when it has only merged its base branch",
+    meaning:
+      "choose packages by what has changed since the pull request's last green commit, if it has merged its base branch since",
   },
   'gate-job': {
-    ...selection,
+    ...sinceGreen,
     parse: words,
     default: 'gotriage',
     shownDefault: 'gotriage',
     placeholder: 'NAME',
-    meaning: 'the job whose success makes a head green',
+    meaning: 'for --since-green, the job of the workflow that must have passed for a commit to count as green',
   },
-  legs: {
-    group: 'Legs',
-    commands: ['plan', 'init'],
-    parse: wholeNumber(1, MAX_LEGS),
-    default: 1,
-    shownDefault: '1',
-    placeholder: 'N',
-    meaning: 'legs for the packages that no named leg takes',
-  },
-  timings: {
-    group: 'Legs',
-    commands: ['plan', 'test'],
-    ...file,
-    placeholder: 'GLOB',
-    meaning: 'earlier JSON reports whose times balance the legs or shards',
-  },
-  plan: { group: 'Legs', commands: ['test', 'merge'], ...file, meaning: 'a plan from gotriage plan' },
-  leg: { group: 'Legs', commands: ['test'], ...text('NAME'), meaning: 'the leg of --plan to run' },
-  shard: {
-    group: 'Legs',
-    commands: ['test'],
-    parse: shard,
-    default: null,
-    placeholder: 'I/N',
-    meaning: 'run part I of N with no plan file; I counts from 1',
-  },
-  label: {
-    group: 'Legs',
-    commands: ['test'],
-    ...text('NAME'),
-    parse: label,
-    meaning: 'what sets this job apart from others that run the same tests, such as "linux go1.26"',
-  },
-  labels: {
-    group: 'Legs',
-    commands: ['merge'],
-    parse: labels,
-    default: [],
-    placeholder: 'A,B',
-    meaning: 'the labels that must each have every leg',
-  },
-  coverage: { group: 'Legs', commands: ['merge'], ...file, placeholder: 'GLOB', meaning: "the legs' cover profiles" },
-  'coverage-output': { group: 'Legs', commands: ['merge'], ...file, meaning: 'write one cover profile from them' },
   format: {
     ...output,
     commands: ['test'],
@@ -310,7 +273,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     default: 'go',
     shownDefault: 'go',
     placeholder: FORMATS.join('|'),
-    meaning: 'how tests show as they run',
+    meaning: 'how to print the tests as they run; brief waits for the end, and prints each cause once',
     brief: FORMATS.join(', '),
   },
   slowest: {
@@ -335,42 +298,57 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     placeholder: JUNIT_NAMES.join('|'),
     meaning: 'how a JUnit suite and class name their package',
   },
-  jsonfile: { ...output, commands: ['test'], ...file, meaning: "write the head's raw go test -json events" },
+  jsonfile: {
+    ...output,
+    commands: ['test'],
+    ...file,
+    meaning: 'write the raw go test -json events, without those of the base',
+  },
   htmlfile: { ...tableOutput, ...file, meaning: 'write a self-contained web page' },
   markdownfile: { ...tableOutput, ...file, meaning: 'write a summary fit for a pull request' },
   'flakiness-output-dir': { ...output, ...file, placeholder: 'DIR', meaning: 'write a Flakiness.io report' },
-  'flakiness-upload': { ...output, ...off, meaning: 'upload the Flakiness.io report' },
-  annotations: {
-    ...output,
-    ...off,
-    default: true,
-    shownDefault: 'true',
-    placeholder: 'BOOL',
-    meaning: 'on GitHub Actions, annotate the findings and write the step summary',
-  },
-  comment: { ...output, ...off, meaning: 'on GitHub Actions, keep one comment on the pull request, edited in place' },
-  issue: {
-    ...output,
-    parse: switchOr(ISSUE_TITLE, words),
-    default: false,
-    bare: 'true',
-    placeholder: 'TITLE',
-    meaning: `record findings on a standing GitHub issue, "${ISSUE_TITLE}"`,
-  },
   redact: {
     ...output,
     commands: [...output.commands, 'history', 'blame', 'stress'],
     parse: variableNames,
     default: [],
     placeholder: 'NAME,...',
-    meaning: 'more variables whose values become *** in all that is stored or sent',
+    meaning: 'more variables whose values are hidden in all that is stored or sent, besides those named like a secret',
   },
+  'post-run-command': {
+    ...output,
+    commands: ['test'],
+    ...text('COMMAND'),
+    meaning: 'shell command to run after the reports, with the result in its environment',
+  },
+  annotations: {
+    ...publishing,
+    ...off,
+    default: true,
+    shownDefault: 'true',
+    placeholder: 'BOOL',
+    meaning: 'on GitHub Actions, annotate the findings and write the step summary',
+  },
+  comment: {
+    ...publishing,
+    ...off,
+    meaning: 'on GitHub Actions, keep one comment on the pull request, edited in place',
+  },
+  issue: {
+    ...publishing,
+    parse: switchOr(ISSUE_TITLE, words),
+    default: false,
+    bare: 'true',
+    placeholder: 'TITLE',
+    meaning: `record findings on a standing GitHub issue, "${ISSUE_TITLE}"`,
+  },
+  'flakiness-upload': { ...publishing, ...off, meaning: 'upload the Flakiness.io report' },
   history: {
     ...history,
     ...file,
     placeholder: 'DIR',
     shownDefault: '.git/gotriage',
-    meaning: 'where runs are recorded',
+    meaning: 'the folder in which runs are recorded',
   },
   'no-history': { ...history, ...off, meaning: 'neither record this run nor read earlier ones' },
   since: {
@@ -379,7 +357,78 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     parse: period,
     default: null,
     placeholder: 'DURATION',
-    meaning: 'count only the runs of this last stretch of time, such as 14d',
+    meaning: 'count only the runs of this recent period, such as 14d',
+  },
+  legs: {
+    group: 'Legs',
+    commands: ['plan', 'init'],
+    parse: wholeNumber(1, MAX_LEGS),
+    default: 1,
+    shownDefault: '1',
+    placeholder: 'N',
+    meaning: 'how many legs to make; legs that the configuration names are extra',
+  },
+  plan: {
+    group: 'Legs',
+    commands: ['test', 'merge'],
+    ...file,
+    meaning: 'the file that gotriage plan wrote, which lists the tests of each leg',
+  },
+  leg: {
+    group: 'Legs',
+    commands: ['test'],
+    ...text('NAME'),
+    meaning: 'which one leg of --plan this job runs, such as rest-1',
+  },
+  shard: {
+    group: 'Legs',
+    commands: ['test'],
+    parse: shard,
+    default: null,
+    placeholder: 'I/N',
+    meaning: 'in place of --plan and --leg, split the tests into N parts and run part I, counting from 1',
+  },
+  timings: {
+    group: 'Legs',
+    commands: ['plan', 'test'],
+    ...file,
+    placeholder: 'GLOB',
+    meaning: 'JSON reports of earlier runs, to make the legs or shards equally long',
+  },
+  coverage: {
+    group: 'Legs',
+    commands: ['merge'],
+    ...file,
+    placeholder: 'GLOB',
+    meaning: "the legs' cover profiles, to be joined",
+  },
+  'coverage-output': {
+    group: 'Legs',
+    commands: ['merge'],
+    ...file,
+    meaning: 'where to write the joined cover profile',
+  },
+  label: {
+    group: 'Matrix',
+    commands: ['test'],
+    ...text('NAME'),
+    parse: label,
+    meaning: 'the name of this job among those that run the same tests, such as "linux go1.26"',
+  },
+  labels: {
+    group: 'Matrix',
+    commands: ['merge'],
+    parse: labels,
+    default: [],
+    placeholder: 'A,B',
+    meaning: 'the labels of all those jobs; a missing report makes the merge red',
+  },
+  'dry-run': { group: 'Init', commands: ['init'], ...off, meaning: 'show what would be written, and write nothing' },
+  package: {
+    group: 'Init',
+    commands: ['init'],
+    ...text('SPEC'),
+    meaning: 'where the generated files get gotriage from: github:OWNER/REPO#REF, a git URL or a tarball',
   },
   stdin: {
     group: 'Other',
@@ -387,13 +436,6 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     ...off,
     meaning: 'read a go test -json stream instead of running tests',
   },
-  package: {
-    group: 'Other',
-    commands: ['init'],
-    ...text('SPEC'),
-    meaning: 'where the generated files get gotriage from: github:OWNER/REPO#REF, a git URL or a tarball',
-  },
-  'dry-run': { group: 'Other', commands: ['init'], ...off, meaning: 'show what would be written, and write nothing' },
   config: {
     group: 'Other',
     commands: ['test', 'select', 'plan', 'merge', 'show', 'history', 'blame', 'stress'],
