@@ -12,7 +12,7 @@ export async function fetchViaProxy(url: string | URL | Request, init?: RequestI
   if (proxy === null) return fetchDirectly(url, init);
   // Node's own fetch takes only the agents of the undici that it was built with.
   const { fetch, ProxyAgent } = await import('undici');
-  return (fetch as typeof fetchDirectly)(url, { ...init, dispatcher: new ProxyAgent(proxy) } as object);
+  return (fetch as typeof fetchDirectly)(url, { ...init, dispatcher: new ProxyAgent(proxy) });
 }
 
 export function findProxy(url: URL, env: Environment): string | null {

@@ -4,6 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { findProxy } from '../../../src/shared/system/proxy.js';
 import { actionsEnv } from '../../support/actions.js';
 import { test } from '../../support/fixtures.js';
+import { hurry } from '../../support/hurry.js';
 import { serve } from '../../support/loopback.js';
 import { makeFinding, makeReport } from '../../support/reports.js';
 
@@ -73,4 +74,13 @@ test('a proxy that cannot be used is a warning without its password', async ({ r
   expect([exitCode, github.requests]).toEqual([0, []]);
   expect(all).toContain('HTTP_PROXY is not an http or https address');
   expect(all).not.toContain('secret');
+});
+
+test('a proxy that never answers is a warning, and does not keep gotriage running', async ({ repo, github }) => {
+  const server = net.createServer((socket) => socket.on('error', () => {}).resume());
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  const env = { HTTP_PROXY: `127.0.0.1:${server.address().port}`, ...hurry(repo, 10) };
+  const { exitCode, stderr } = await publish(repo, github, env);
+  expect([exitCode, stderr]).toEqual([0, expect.stringContaining('did not answer in time')]);
 });
