@@ -91,7 +91,7 @@ function indent(line: string): string {
 
 /** What follows the options in a command's full help. */
 export function formatClosing(name: CommandName): string {
-  // The program's own has had an example in each group.
+  // --help=all has an example in each group instead.
   return `${name === 'test' ? '' : `\n${formatExamples(name)}\n`}${CLOSING.trimEnd()}`;
 }
 

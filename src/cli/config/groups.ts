@@ -18,7 +18,9 @@ const groups = {
     title: 'Limit failures and time',
     introduction:
       'Two options count failing tests: one stops the run, and the other only its re-runs. Each budget limits one kind of extra work, and none limits go test itself.',
-    example: [['gotriage --max-fails=1 --test-timeout=30s ./...', 'stop at the first test that fails or hangs']],
+    example: [
+      ['gotriage --max-fails=1 --test-timeout=30s ./...', 'stop at the first failure, and give each test 30 seconds'],
+    ],
   },
   Fixing: {
     title: 'Fix a test',

@@ -428,7 +428,7 @@ export const OPTIONS: { [Name in OptionName]: OptionSpec<Options[Name]> } = {
     group: 'Init',
     commands: ['init'],
     ...text('SPEC'),
-    meaning: 'where the generated files get gotriage from: github:OWNER/REPO#REF, a git URL or a tarball',
+    meaning: 'where the generated files get gotriage from, as github:OWNER/REPO#REF, a git URL or a tarball',
   },
   stdin: {
     group: 'Other',
