@@ -139,7 +139,7 @@ function nameOf({ trace, tested }: Search): string {
 function outcomeAt(sha: string, search: Search): string {
   const { state, notRun, failed, passed, runs } = search.trace.at(sha);
   const name = nameOf(search);
-  if (state) return notRun ?? `does not have ${name}`;
+  if (state) return (state === 'untestable' && notRun) || `does not have ${name}`;
   if (runs === 0) return `crashes before ${name} ends`;
   return failed > 0 ? `fails ${name}` : passed > 0 ? `passes ${name}` : `does not fail ${name} in that way`;
 }

@@ -37,7 +37,7 @@ export async function blameCommand(invocation: Invocation, tools: Tools): Promis
       good,
       async findFailures(runner) {
         const { packages } = await listPackagesWithTests(command, context.lifetime.signal);
-        const found = await failuresOfAll(packages, runner, head, { ...context, listener });
+        const found = await failuresOfAll(packages, runner, head, { ...context, listener, earlierRuns });
         tests = found.tests;
         return found.failing;
       },

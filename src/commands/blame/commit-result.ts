@@ -1,10 +1,12 @@
 import type { Run } from '../../shared/model/evidence.js';
 import type { Tally } from '../../shared/model/report.js';
+import type { HardFailure } from '../../shared/model/results.js';
 import { ancestorsOf } from '../../shared/util/test-name.js';
+import { shorten } from '../../shared/util/text.js';
 import { newComplaints } from '../../triage/failure/compare.js';
 import type { Failure } from '../../triage/failure/complaint.js';
 import { compileErrorIn } from '../../triage/failure/hard.js';
-import { hasPassed, observe, ranNormally } from '../../triage/observe.js';
+import { hasPassed, observe, ranNormally, ranNothing } from '../../triage/observe.js';
 import { complaintsOf, failuresIn, type RunFailure } from '../../triage/describe.js';
 import { compareRuns } from '../../triage/same-failure.js';
 import { narrowedRun } from '../../triage/specs.js';
@@ -22,11 +24,18 @@ export interface CommitResult extends Tally, Pick<Suspect, 'state'> {
   notRun?: string;
 }
 
-/** `cut off` is a run that ended, through another test's fault, before this one had a result. */
-export type TestOutcome =
-  { failure: RunFailure } | { notRun: string } | 'pass' | 'skip' | 'other' | 'absent' | 'cut off';
+export type TestOutcome = { failure: RunFailure } | NotRun | 'pass' | 'skip' | 'other' | 'absent';
+
+/** A run that shows nothing of the test. */
+interface NotRun {
+  /** Why, to follow "it". */
+  notRun: string;
+  /** `cut off`: it ended before the test had a result. `lack`: it did not have a file that the test may read. */
+  kind?: 'cut off' | 'lack';
+}
 
 const FAILURES_KEPT = 3;
+const LONGEST_CAUSE = 200;
 
 export function noResult(): CommitResult {
   return { failed: 0, runs: 0, passed: 0, failedOtherwise: 0, failures: [] };
@@ -37,9 +46,10 @@ export function readOutcome(run: Run, sought: RunFailure, roots: readonly string
   if (run.absent) return 'absent';
   if (run.notRun) return { notRun: `cannot be run: ${run.notRun}` };
   const failure = failuresIn(run, roots).find((one) => one.test === test && one.spec === spec);
-  if (run.untrusted) return { notRun: `may ${failure ? 'fail' : 'pass'} only because ${run.untrusted}` };
+  if (run.untrusted) return { notRun: `may ${failure ? 'fail' : 'pass'} only because ${run.untrusted}`, kind: 'lack' };
   if (failure) return { failure };
-  if (run.result.hardFailures.some(({ verdict }) => verdict === 'build')) return { notRun: 'does not build' };
+  const unbuilt = run.result.hardFailures.find(({ verdict }) => verdict === 'build');
+  if (unbuilt) return { notRun: `does not build: ${quoteCause(unbuilt)}` };
   if (test === null) {
     const mayBeHidden = followsPassingTests(sought) && !hasPassed(run.result);
     return mayBeHidden ? { notRun: 'has a failing test, which can hide a failure of TestMain' } : 'pass';
@@ -48,8 +58,34 @@ export function readOutcome(run: Run, sought: RunFailure, roots: readonly string
   if (outcomes[0] === 'pass') return 'pass';
   if (outcomes[0] === 'fail') return spec === undefined ? 'other' : 'pass';
   if (outcomes.includes('skip')) return 'skip';
-  if (!ranNormally(run)) return 'cut off';
+  if (!ranNormally(run)) return { notRun: describeCutOff(run), kind: 'cut off' };
+  // A TestMain that gives up with exit 0 says nothing of whether the commit has the test.
+  if (ranNothing(run.result)) return { notRun: 'exits with 0 before any test' };
   return outcomes.includes('fail') ? 'other' : 'absent';
+}
+
+export function isNotRun(outcome: TestOutcome): outcome is NotRun {
+  return typeof outcome === 'object' && 'notRun' in outcome;
+}
+
+export function isCutOff(outcome: TestOutcome): boolean {
+  return isNotRun(outcome) && outcome.kind === 'cut off';
+}
+
+function describeCutOff({ result: { hardFailures } }: Run): string {
+  const [hard] = hardFailures;
+  if (!hard) return 'ends before the test does';
+  return `${hard.verdict === 'timeout' ? 'hangs' : 'exits'} before the test ends: ${quoteCause(hard)}`;
+}
+
+/** The line of the output that says most, such as a panic, or "flag provided but not defined: -nightly". */
+function quoteCause({ verdict, reason, output }: HardFailure): string {
+  const error = verdict === 'build' && compileErrorIn(output);
+  if (error) return shorten(`${error.path}:${error.line}: ${error.message}`, LONGEST_CAUSE);
+  const lines = output.split('\n').filter((line) => line.trim() !== '' && !/^(#|FAIL\b|=== |exit status )/.test(line));
+  // A binary that refuses a flag says so first, and a program that gives up says why last.
+  const telling = lines.find((line) => /^(panic: |fatal error: |flag |invalid .* flag )/.test(line));
+  return shorten((telling ?? (verdict === 'build' ? lines[0] : lines.at(-1)) ?? reason).trim(), LONGEST_CAUSE);
 }
 
 /** As a leak check in TestMain does, which says nothing once a test has failed. */
@@ -85,13 +121,11 @@ export function addOutcomes(
         result.other ??= one.failure;
         result.failedOtherwise++;
       }
-    } else if (typeof one === 'object' || one === 'cut off' || one === 'absent') {
+    } else if (typeof one === 'object' || one === 'absent') {
       // A commit at which the test has had a result stays testable.
       if (result.runs > 0) continue;
       result.state = one === 'absent' ? one : 'untestable';
-      if (one !== 'absent') {
-        result.notRun = one === 'cut off' ? 'crashes or hangs before the test ends' : one.notRun;
-      }
+      if (one !== 'absent') result.notRun = one.notRun;
       continue;
     }
     result.state = undefined;

@@ -1,5 +1,6 @@
 import type { CommitSummary, LoggedCommit } from '../../git/log.js';
 import type { Location } from '../../shared/model/results.js';
+import { groupBy } from '../../shared/util/collections.js';
 import { count, firstLine, shortSha } from '../../shared/util/text.js';
 import { describe, outputOf, type RunFailure } from '../../triage/describe.js';
 import type { CommitResult } from './commit-result.js';
@@ -61,6 +62,7 @@ export type Answer = Pick<Culprit, 'reason' | 'mergedBy' | 'failingSince'> & {
 export type LineEnd = 'root' | 'good' | 'shallow';
 
 const MOST_IN_FULL = 10;
+const MOST_REASONS = 3;
 /** A test that was added failing does not stay so for this long. */
 const LONGEST_UNNOTICED_MS = 30 * 24 * 3600 * 1000;
 const OUTSIDE =
@@ -102,7 +104,10 @@ export function answerInside(trace: Trace, line: Line, range: Range): Answer {
   const own = trace.at(line.commits[range.newest]?.sha);
   const parent = trace.at(line.commits[range.oldest + 1]?.sha);
   if (range.oldest > range.newest) {
-    return { candidates, reason: `one of ${count(candidates.length, 'commit')}; ${untestable(trace, candidates)}` };
+    return {
+      candidates,
+      reason: `one of ${count(candidates.length, 'commit')}; ${explainUntestable(trace, line, range)}`,
+    };
   }
   const inPackage = trace.runsWith === 'package' && trace.failure.test !== null ? ' of its whole package' : '';
   const reason = `failed ${own.failed} of ${count(own.runs, 'run')}${inPackage} there; ${atParent(parent)}`;
@@ -136,8 +141,8 @@ export function answerAtEnd(trace: Trace, line: Line, range: Range, end: LineEnd
   }
   if (range.oldest > range.newest) {
     const candidates = candidatesIn(line, range);
-    const reason = `it fails back to ${oldest}, and no older commit can be tested: ${untestable(trace, candidates)}`;
-    return { candidates, reason: `${reason}. If none of these is at fault, ${OUTSIDE}` };
+    const reason = `it fails back to ${oldest}, and no older commit can be tested: ${explainUntestable(trace, line, range)}`;
+    return { candidates, reason };
   }
   if (end === 'root') return answerNoCulprit(trace, `back to the first, ${oldest}`);
   return {
@@ -182,9 +187,13 @@ function candidatesIn({ commits, reaching }: Line, { newest, oldest }: Range): L
   return near.length > 0 ? near : all;
 }
 
-function untestable(trace: Trace, candidates: LoggedCommit[]): string {
-  const sha = candidates.find((commit) => trace.at(commit.sha).notRun)?.sha;
-  return sha ? `${shortSha(sha)} ${firstLine(trace.at(sha).notRun ?? '')}` : 'the older ones cannot be tested';
+/** Each reason once, with the newest commit that has it. */
+function explainUntestable(trace: Trace, { commits }: Line, { newest, oldest }: Range): string {
+  const untestable = commits.slice(newest, oldest + 1).filter(({ sha }) => trace.at(sha).state === 'untestable');
+  const reasonAt = (sha: string): string => firstLine(trace.at(sha).notRun ?? '');
+  const byReason = groupBy(untestable, ({ sha }) => reasonAt(sha).replaceAll(shortSha(sha), ''));
+  const reasons = [...byReason.values()].flatMap(([one]) => (one ? `${shortSha(one.sha)} ${reasonAt(one.sha)}` : []));
+  return reasons.slice(0, MOST_REASONS).join('; ') || 'the older ones cannot be tested';
 }
 
 function atParent({ state, failed, passed, runs, other }: CommitResult): string {

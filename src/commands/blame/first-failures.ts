@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { TestedPackage } from '../../go/packages.js';
+import type { EarlierRuns } from '../../history/store/earlier-runs.js';
 import { runFirstPass } from '../../run/first-pass.js';
 import type { Run, Step } from '../../shared/model/evidence.js';
 import type { Listener } from '../../shared/model/results.js';
@@ -10,6 +11,7 @@ import { firstLine } from '../../shared/util/text.js';
 import { hasPassed } from '../../triage/observe.js';
 import { failuresIn, type RunFailure } from '../../triage/describe.js';
 import type { CommitRunner, RunnerContext } from './commit-runner.js';
+import { keepPassed, listKnownFlakes, type PassedFlakes, repeatFlakes } from './known-flakes.js';
 
 /** A package with failures at the start, as it is to be run at every commit. */
 export interface FailingPackage {
@@ -24,7 +26,7 @@ export async function failuresOfAll(
   packages: TestedPackage[],
   runner: CommitRunner,
   start: string,
-  { scratch, lifetime, listener }: RunnerContext & { listener: Listener },
+  { scratch, lifetime, listener, earlierRuns }: RunnerContext & { listener: Listener; earlierRuns: EarlierRuns },
 ): Promise<{ failing: FailingPackage[]; tests: number }> {
   const worktree = runner.worktree.at(start);
   const inTurn = pLimit(PACKAGES_SET_UP_AT_ONCE);
@@ -48,18 +50,35 @@ export async function failuresOfAll(
   });
   signal.throwIfAborted();
   const failing: FailingPackage[] = [];
-  for (const { run, binary } of pass.packages.filter((ended) => !hasPassed(ended.run.result))) {
-    const own = ready.find(({ tested }) => tested.importPath === run.result.package);
+  const passedFlakes: PassedFlakes[] = [];
+  const knownFlakes = listKnownFlakes(earlierRuns);
+  const byName = new Map(ready.map((one) => [one.tested.importPath, one]));
+  for (const { run, binary } of pass.packages) {
+    const flakes = keepPassed(knownFlakes.get(run.result.package) ?? [], run.result);
+    if (hasPassed(run.result) && flakes.length === 0) continue;
+    const own = byName.get(run.result.package);
     if (!own) throw new UserError(`${run.result.package} fails at HEAD, and the checkout has no package of that name`);
     const result = await runner.addLines(start, run.result, own.tested, own.location.dir);
     const tested = asAtFirst(own.tested, run);
     const failures = failuresIn({ ...run, result, ...(own.untrusted && { untrusted: own.untrusted }) }, runner.roots);
     if (binary) await runner.keep(tested, binary);
     failing.push({ tested, failures });
+    if (flakes.length > 0) passedFlakes.push({ tested, flakes });
   }
+  const flaked = await repeatFlakes(passedFlakes, runner, start, listener);
+  signal.throwIfAborted();
+  for (const { tested, failures } of failing) failures.push(...(flaked.get(tested) ?? []));
+  const failed = new Set(failing.flatMap(({ tested, failures }) => (failures.length > 0 ? tested.importPath : [])));
   const [problem] = pass.problems.keys();
-  if (problem && failing.every(({ failures }) => failures.length === 0)) {
+  if (problem && failed.size === 0) {
     throw new UserError([`at HEAD, ${problem.reason}`, firstLine(problem.output)].filter(Boolean).join(': '));
+  }
+  // A test that skips itself when its data or its program is missing has not passed.
+  for (const { tested, untrusted } of ready) {
+    if (!untrusted || failed.has(tested.importPath)) continue;
+    const text = `${tested.importPath} may pass only because ${untrusted}`;
+    if (failed.size === 0) throw new UserError(`HEAD cannot be tested: ${text}`);
+    listener({ type: 'noted', text });
   }
   return { failing, tests: sum(pass.packages.map(({ run }) => run.result.tests.length)) };
 }

@@ -1,5 +1,5 @@
 import { sum } from '../../shared/util/collections.js';
-import { type Odds, type Suspect, weighCommits } from './odds.js';
+import { chanceOfNoFailure, type Odds, type Suspect, weighCommits } from './odds.js';
 
 /** Positions in a line, both ends included. */
 export interface Range {
@@ -19,9 +19,47 @@ const CONFIRMING_RUNS = 3;
 const WORTH_IF_UNBUILT = 0.8;
 const WORTH_IF_UNREACHING = 0.7;
 const LEFT_OUT_OF_RANGE = 0.005;
+/** Passes between two failing commits are looked into if their chance is below this. */
+const SURPRISING = 0.15;
+/** The odds of a steady failure at which the search turns to confirming its commit. */
+const WORTH_CONFIRMING = 0.8;
 
 /** What to do next to find the first commit with a failure. The line starts at the newest, where the test has failed. */
-export function nextMove(line: readonly Suspect[]): Move {
+export function nextMove(whole: readonly Suspect[]): Move {
+  const line = sinceLastFix(whole);
+  const move = moveWithoutTrustingHints(line);
+  if (!('answer' in move)) return move;
+  const at = line.slice(0, move.answer.newest).findIndex((one, index) => mayBeFixedAt(one, chanceAt(line, index)));
+  return at < 0 ? move : { at, runs: Math.max(Math.round((line[at]?.runs ?? 0) / 2), 1) };
+}
+
+/** Broken, fixed and broken again: the line ends where the test surely works, since older failures are not today's. */
+function sinceLastFix(line: readonly Suspect[]): readonly Suspect[] {
+  const oldest = line.findLastIndex(({ failed }) => failed > 0);
+  const fixed = line.findIndex(
+    ({ failed, runs, state }, at) =>
+      at < oldest && (state === 'absent' || (runs > 0 && failed === 0 && chanceAt(line, at) < 1 - SURE)),
+  );
+  return fixed < 0 ? line : line.slice(0, fixed + 1);
+}
+
+function mayBeFixedAt({ failed, state, mayFix = false }: Suspect, chance: number): boolean {
+  return failed === 0 && !state && (mayFix || chance < SURPRISING);
+}
+
+/** The chance that a commit has the failure and has not shown it, by the runs down to the oldest commit that has. */
+function chanceAt(line: readonly Suspect[], at: number): number {
+  const runs = line[at]?.runs ?? 0;
+  if (runs === 0) return 1;
+  const oldest = line.findLastIndex(({ failed }) => failed > 0);
+  const others = line.filter((_, index) => index <= oldest && index !== at);
+  return chanceOfNoFailure(runs, {
+    failed: sum(others.map((one) => one.failed)),
+    runs: sum(others.map((one) => one.runs)),
+  });
+}
+
+function moveWithoutTrustingHints(line: readonly Suspect[]): Move {
   const move = moveByOdds(line);
   // A hint says where to look first. It is no evidence, so the answer has to hold without it.
   const isHinted = 'answer' in move && line.some(({ isLikely }) => isLikely);
@@ -37,15 +75,22 @@ function moveByOdds(line: readonly Suspect[]): Move {
   // Enough to expect a failure where there is one, and more where many have not settled it.
   const rate = sum(odds.map((one) => one.chance * one.after));
   const visit = (at: number): Move => ({ at, runs: Math.round(Math.max(1 / rate, (line[at]?.runs ?? 0) / 3)) });
+  // Each return to a commit costs a checkout, so a steady failure gets its confirming runs in one visit to each side.
+  const isLikelyFound = range.newest === range.oldest && chance > WORTH_CONFIRMING && isSteady(line);
+  if (isLikelyFound && own?.failed && parent && !parent.state) {
+    if (own.failed < CONFIRMING_RUNS) return { at: range.newest, runs: CONFIRMING_RUNS - own.failed };
+    if (parent.runs < CONFIRMING_RUNS) return { at: range.oldest + 1, runs: CONFIRMING_RUNS - parent.runs };
+  }
   if (chance < (parent ? SURE : SURE_OF_NONE)) return visit(mostTelling(line, odds, mayRun));
   if ((own?.failed ?? 0) < (parent ? CONFIRMING_RUNS : 1)) return visit(range.newest);
   return parent && !parent.state && parent.runs < CONFIRMING_RUNS ? visit(range.oldest + 1) : { answer: range };
 }
 
 /** Where the culprit lies, for a search that has yet to end: by the odds, once the test has shown itself flaky. */
-export function rangeLeft(line: readonly Suspect[]): Range {
-  const newest = line.findLastIndex(({ failed }) => failed > 0);
-  if (line.slice(0, newest + 1).every(({ failed, runs }) => failed === runs)) {
+export function rangeLeft(whole: readonly Suspect[]): Range {
+  const line = sinceLastFix(whole);
+  if (isSteady(line)) {
+    const newest = line.findLastIndex(({ failed }) => failed > 0);
     const good = line.findIndex(({ runs, state }, at) => at > newest && (runs > 0 || state === 'absent'));
     return { newest, oldest: (good < 0 ? line.length : good) - 1 };
   }
@@ -56,6 +101,12 @@ export function rangeLeft(line: readonly Suspect[]): Range {
     newest: odds.findIndex(({ chance }) => (newer += chance) > LEFT_OUT_OF_RANGE),
     oldest: odds.findLastIndex(({ chance }) => (older += chance) > LEFT_OUT_OF_RANGE),
   };
+}
+
+/** Every run has failed, down to the oldest commit at which one has. */
+function isSteady(line: readonly Suspect[]): boolean {
+  const oldest = line.findLastIndex(({ failed }) => failed > 0);
+  return line.slice(0, oldest + 1).every(({ failed, runs }) => failed === runs);
 }
 
 /** No run can tell a commit from the untestable ones just before it, so they count as one. */

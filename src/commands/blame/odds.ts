@@ -7,6 +7,8 @@ export interface Suspect extends Tally {
   reaches: boolean;
   /** It lies between a commit that is said to pass and one that is said to fail. */
   isLikely: boolean;
+  /** It may have fixed an older breakage, so no older commit is named until the test has failed here. */
+  mayFix?: boolean;
   /** `absent`: it does not have the test. `untestable`: it does not build, or says nothing of the test. */
   state?: 'absent' | 'untestable' | undefined;
 }
@@ -59,6 +61,13 @@ export function weighCommits(line: readonly Suspect[]): Odds[] {
   const weights = fits.map(({ logChance }, at) => (prior[at] ?? 0) * Math.exp(logChance - best));
   const total = sum(weights);
   return fits.map(({ after, before }, at) => ({ chance: (weights[at] ?? 0) / total, after, before }));
+}
+
+/** The chance of so many runs without a failure, for a test that has failed as `others` says. By Laplace's rule. */
+export function chanceOfNoFailure(runs: number, others: Tally): number {
+  let chance = 1;
+  for (let run = 0; run < runs; run++) chance *= (others.runs - others.failed + 1 + run) / (others.runs + 2 + run);
+  return chance;
 }
 
 function fitOf(since: Tally, earlier: Tally): { logChance: number; after: number; before: number } {

@@ -6,6 +6,7 @@ import type { Repository } from '../../git/repository.js';
 import type { TestedPackage } from '../../go/packages.js';
 import type { Known } from '../../shared/model/history.js';
 import { type Answer, answerAtEnd, answerInside, answerSoFar, type LineEnd, unlessOutside } from './culprit.js';
+import { findLaterFixes } from './later-fixes.js';
 import type { Range } from './next-move.js';
 import type { Line, Trace, Visit } from './trace.js';
 
@@ -30,6 +31,8 @@ export class Search {
   private merge: { found: Answer; commit: LoggedCommit; branches: string[] } | null = null;
   /** The answer, while the search goes on to where the test began to fail in any way. */
   private changed: Answer | null = null;
+  /** The commits whose later fixes have been looked for. */
+  private readonly examined = new Set<string>();
 
   constructor(
     readonly trace: Trace,
@@ -46,10 +49,14 @@ export class Search {
   async next(): Promise<Visit | null> {
     const { trace } = this;
     if (trace.runs > (trace.runsWith ? MOST_RUNS : MOST_TRIES_AT_START)) this.stop('the limit on runs was reached');
+    if (trace.notRunAtStart) {
+      this.answer ??= { candidates: [], reason: `it cannot be traced: it ${trace.notRunAtStart}` };
+    }
     while (!this.answer) {
       const line = (this.line ??= this.makeLine(this.context.mainLine.commits));
       const next = trace.next(line);
       if ('sha' in next) return next;
+      if (await this.addLaterFixes(line, next)) continue;
       await (this.merge ? this.followRangeInMerge(line, next) : this.followRange(line, next));
     }
     return null;
@@ -62,6 +69,17 @@ export class Search {
     return (this.answer ??= merge
       ? { ...merge.found, reason: `${merge.found.reason}; it is a merge, and ${why} during the search inside it` }
       : answerSoFar(trace, this.line ?? this.makeLine(context.mainLine.commits), why));
+  }
+
+  /** True if the commit is new as an answer, which then has to hold up against them. */
+  private async addLaterFixes(line: Line, { newest }: Range): Promise<boolean> {
+    const { trace, known, context, dir, examined } = this;
+    const sha = line.commits[newest]?.sha ?? '';
+    if (examined.has(sha)) return false;
+    examined.add(sha);
+    if (known?.lastPassed) trace.laterFixes.add(known.lastPassed);
+    for (const fix of await findLaterFixes(context.repository, line, newest, dir)) trace.laterFixes.add(fix);
+    return true;
   }
 
   private async followRange(line: Line, range: Range): Promise<void> {

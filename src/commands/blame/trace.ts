@@ -7,6 +7,8 @@ import {
   type CommitResult,
   compareFailures,
   failuresAmong,
+  isCutOff,
+  isNotRun,
   needsSecondFailure,
   noResult,
   readOutcome,
@@ -44,6 +46,10 @@ export class Trace {
   runsWith: RunsWith | null = null;
   /** From when it is set, the search is for the first commit where the test fails in any way. */
   countsAnyFailure: boolean = false;
+  /** Commits at which the test has to fail too, before an older one is named. */
+  readonly laterFixes = new Set<string>();
+  /** Why the runs at the start show nothing, if they do not. It follows "it". */
+  notRunAtStart: string | undefined;
   private sought: Attempts;
   private isCutOff: boolean;
   private readonly results = new Map<string, CommitResult>();
@@ -89,7 +95,8 @@ export class Trace {
     return commits.map(({ sha }, at) => {
       const { failed: inThisWay, failedOtherwise, runs, state } = this.at(sha);
       const failed = inThisWay + (this.countsAnyFailure ? failedOtherwise : 0);
-      return { failed, runs, state, reaches: Boolean(reaching[at]?.length), isLikely: likely.has(sha) };
+      const reaches = Boolean(reaching[at]?.length);
+      return { failed, runs, state, reaches, isLikely: likely.has(sha), mayFix: this.laterFixes.has(sha) };
     });
   }
 
@@ -102,9 +109,9 @@ export class Trace {
   record({ sha, runsWith }: Visit, runs: Run[]): void {
     this.runs += runs.length;
     let outcomes = this.readOutcomes(runs);
-    if (runsWith === 'shared' && outcomes.includes('cut off')) {
+    if (runsWith === 'shared' && outcomes.some(isCutOff)) {
       this.isCutOff = true;
-      outcomes = outcomes.filter((one) => one !== 'cut off');
+      outcomes = outcomes.filter((one) => !isCutOff(one));
     }
     if (this.runsWith === null) this.reproduce(runsWith, outcomes);
     else this.results.set(sha, addOutcomes(this.at(sha), outcomes, this.sought, this.roots));
@@ -116,7 +123,10 @@ export class Trace {
     const again = failuresAmong(outcomes).find(
       (judged) => compareFailures(this.sought, { judged, others: [] }, roots) !== 'different',
     );
-    if (!again) return;
+    if (!again) {
+      this.notRunAtStart = outcomes.filter(isNotRun).find(({ kind }) => kind === 'lack')?.notRun;
+      return;
+    }
     // Older commits run as this one just did, so it is the fairer one to compare them with.
     this.sought = { judged: again, others: [failure, again] };
     this.runsWith = runsWith;

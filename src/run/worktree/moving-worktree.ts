@@ -6,7 +6,7 @@ import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
 import { listTestFiles } from '../../go/test-functions.js';
 import { exists } from '../../shared/system/files.js';
 import { Lifetime } from '../../shared/system/lifetime.js';
-import { unique } from '../../shared/util/collections.js';
+import { remembered, unique } from '../../shared/util/collections.js';
 import { dirOf } from '../../shared/util/posix-path.js';
 import { shortSha } from '../../shared/util/text.js';
 import type { WorktreeContext } from '../revision.js';
@@ -17,6 +17,7 @@ import { Worktree } from './worktree.js';
 export class MovingWorktree {
   private current: { sha: string; worktree: Worktree } | null = null;
   private root: string | null = null;
+  private readonly changedFiles = new Map<string, Promise<string[]>>();
   private readonly folder = new Lifetime();
 
   constructor(
@@ -33,13 +34,20 @@ export class MovingWorktree {
     const { context, repository, setup } = this;
     const worktree = new Worktree(context, async () => ({
       ...{ sha, name: `commit ${shortSha(sha)}`, untrusted: undefined, isHead: false },
-      changedFiles: sha === repository.head ? [] : await listChangesBetween(repository, sha, repository.head),
+      changedFiles: await this.listChangedFiles(sha),
       checkOut: () => this.checkOut(sha),
       dirOf: (dir) => this.dirAt(sha, dir),
       setUp: prepareSetup(setup, repository.signal),
     }));
     this.current = { sha, worktree };
     return worktree;
+  }
+
+  /** The search comes back to a commit, and the diff of a large tree takes time. */
+  private listChangedFiles(sha: string): Promise<string[]> {
+    const { repository } = this;
+    if (sha === repository.head) return Promise.resolve([]);
+    return remembered(this.changedFiles, sha, () => listChangesBetween(repository, sha, repository.head));
   }
 
   private async checkOut(sha: string): Promise<AddedWorktree> {

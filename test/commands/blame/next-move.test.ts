@@ -9,6 +9,7 @@ function search({
   length,
   reaches = () => true,
   isLikely = () => false,
+  mayFix = () => false,
   rateAt,
   random = () => 0.5,
   most = MOST_RUNS,
@@ -16,6 +17,7 @@ function search({
   const line = Array.from({ length }, (_, at) => ({
     reaches: reaches(at),
     isLikely: isLikely(at),
+    mayFix: mayFix(at),
     failed: 0,
     runs: 0,
   }));
@@ -80,6 +82,23 @@ describe('a steady failure', () => {
     for (let most = 1; most < 12; most++) {
       const { newest, oldest } = rangeLeft(search({ length: 200, rateAt: brokenAt(77), most }).line);
       expect(newest <= 77 && oldest >= 77).toBe(true);
+    }
+  });
+});
+
+describe('broken, fixed and broken again', () => {
+  test.each([
+    [1, 0],
+    [1, 'absent'],
+    [0.5, 0],
+  ])('at a rate of %d, with %s in between, is the last breakage', (rate, between) => {
+    const random = seededRandom(2);
+    for (let trial = 0; trial < 60; trial++) {
+      const last = Math.floor(random() * 15);
+      const fix = last + 1 + Math.floor(random() * 5);
+      const first = fix + 1 + Math.floor(random() * 30);
+      const rateAt = (at) => (at > first ? 0 : at > last && at <= fix ? between : rate);
+      expect(search({ length: 60, rateAt, mayFix: (at) => at === fix, random }).answer).toEqual(only(last));
     }
   });
 });
