@@ -1,6 +1,6 @@
 import { type LegRule, MAX_LEGS } from '../../shared/model/selection.js';
 import type { Rules } from '../../shared/model/settings.js';
-import { type GivenOption, noRules, OPTION_NAMES } from './options.js';
+import { type GivenOption, noRules, OPTION_NAMES, OPTIONS } from './options.js';
 import { readTestRules } from './test-rules.js';
 import { InvalidValue, wholeNumber } from './values.js';
 import { type Value, YamlReader } from './yaml-reader.js';
@@ -32,7 +32,7 @@ export function parseConfig(text: string, label: string): { options: GivenOption
     } else if (key === 'legs' && !yaml.isText(value)) {
       rules.legs = readLegs(yaml, value);
     } else {
-      const given = key === 'fail-on' || key === 'labels' ? yaml.texts(value, key).join(',') : yaml.text(value, key);
+      const given = Array.isArray(OPTIONS[key].default) ? yaml.texts(value, key).join(',') : yaml.text(value, key);
       options.push({ name: key, text: given, origin: `${yaml.where(at)}: ${key}` });
     }
   }

@@ -8,6 +8,7 @@ import { mutated } from '../../support/mutate.js';
 
 const CLEAN = `rerun-failed: 3
 fail-on: [flaky]
+redact: [LICENCE, SEED]
 thorough-budget: 1m30s
 ignore: ["docs/**"]
 inputs:
@@ -25,7 +26,7 @@ function load(repo, text, { flags = {}, env = {}, dir = '' } = {}) {
 
 test('the file gives options and rules, also from a folder below it', async ({ repo }) => {
   expect(await load(repo, CLEAN, { dir: '/a/b' })).toMatchObject({
-    options: { 'rerun-failed': 3, 'fail-on': ['flaky'], 'thorough-budget': 90 },
+    options: { 'rerun-failed': 3, 'fail-on': ['flaky'], redact: ['LICENCE', 'SEED'], 'thorough-budget': 90 },
     rules: {
       ignore: ['docs/**'],
       inputs: [{ packages: './db/...', globs: ['migrations'] }],
