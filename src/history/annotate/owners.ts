@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { listTestFiles, listTestsOfFile } from '../../go/test-functions.js';
-import { exists, pathInside, readText } from '../../shared/system/files.js';
+import { testFileFinder } from '../../go/source/test-files.js';
+import { listTestFiles } from '../../go/test-functions.js';
+import { exists, pathInside, readIfPresent, readText } from '../../shared/system/files.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { joinPath } from '../../shared/util/posix-path.js';
-import { topLevelOf } from '../../shared/util/test-name.js';
 import { codeOwners } from '../codeowners.js';
 
 /** Takes a package's directory in the repository. A null test stands for the package. */
@@ -13,7 +13,7 @@ const PLACES = { github: ['.github', '.', 'docs', '.gitlab'], gitlab: ['.', 'doc
 /** GitHub ignores a larger file. */
 const MAX_MEGABYTES = 3;
 
-/** The owners of the file that declares a test; null if there is no CODEOWNERS. */
+/** The owners of the file that declares a test or a suite's method; null if there is no CODEOWNERS. */
 export function readOwners(root: string | null, warn: (text: string) => void): OwnersOf | null {
   const host = process.env.GITLAB_CI ? 'gitlab' : 'github';
   const place = root && PLACES[host].find((dir) => exists(path.join(root, dir, 'CODEOWNERS')));
@@ -47,8 +47,6 @@ function ownersInPackage(
   const owners = files.map(ownersOf);
   // Reading the source is only worth it where the files' owners differ.
   if (new Set(owners.map(String)).size === 1) return () => owners[0] ?? [];
-  const byTest = new Map(
-    files.flatMap((file, at) => listTestsOfFile(path.join(root, file)).map((name) => [name, owners[at]] as const)),
-  );
-  return (test) => byTest.get(topLevelOf(test ?? '')) ?? ownersOf(joinPath(dir, '_test.go'));
+  const fileOf = testFileFinder(new Map(files.map((file) => [file, readIfPresent(path.join(root, file)) ?? ''])));
+  return (test) => ownersOf(fileOf(test ?? '') ?? joinPath(dir, '_test.go'));
 }
