@@ -6,6 +6,9 @@ import { atBaseNote, briefTitle, causeTitle, nameList, verdictGroups } from './c
 import { type Cause, causesOf, findingsOf, isRed } from './causes.js';
 import { headExcerpt } from './excerpt.js';
 import { causeNotes } from './history-wording.js';
+import { hunksAsDiff, hunksHeading, provenHunks, suspectsPhrase } from './hunks.js';
+
+type Place = Location & { endLine?: number };
 
 // GitHub shows ten of each level per step, and cuts a message at 4,096 characters.
 const MOST_PER_LEVEL = 10;
@@ -29,11 +32,25 @@ function atLevel(level: string, causes: Cause[], report: Report): string[] {
   const names = others.map((cause) => `${wordFor(cause.lead)}: ${briefTitle(report, cause)}`);
   return [
     ...shown.map((cause) => {
-      const { location } = cause.lead;
-      return command(level, `${wordFor(cause.lead)}: ${causeTitle(report, cause)}`, messageOf(cause, report), location);
+      const title = `${wordFor(cause.lead)}: ${causeTitle(report, cause)}`;
+      return command(level, title, messageOf(cause, report), placeOf(cause));
     }),
     ...(others.length > 0 ? [command(level, count(findingsOf(others).length, 'more finding'), names.join('\n'))] : []),
   ];
+}
+
+/** A hunk's line is in the pull request's diff, where the test's line seldom is. */
+function placeOf(cause: Cause): Place | undefined {
+  const [hunk] = provenHunks(cause)?.hunks ?? [];
+  if (!hunk) return cause.lead.location;
+  const { file, line, lines } = hunk;
+  return { file, line, ...(lines > 1 && { endLine: line + lines - 1 }) };
+}
+
+function changeLines(cause: Cause): string[] {
+  const proven = provenHunks(cause);
+  if (proven) return [`${hunksHeading(proven)}:`, ...hunksAsDiff(proven.hunks)];
+  return [suspectsPhrase(cause)].filter((line) => line !== null);
 }
 
 function messageOf(cause: Cause, report: Report): string {
@@ -45,7 +62,7 @@ function messageOf(cause: Cause, report: Report): string {
       : [...excerpt, ...groupLines(report, cause)];
   // What GitHub cuts off must not be the command.
   const room = Math.max(LONGEST_MESSAGE - lead.reproduce.length - 1, LONGEST_MESSAGE / 2);
-  return `${shorten([...lines, ...causeNotes(cause)].join('\n'), room)}\n${lead.reproduce}`;
+  return `${shorten([...lines, ...changeLines(cause), ...causeNotes(cause)].join('\n'), room)}\n${lead.reproduce}`;
 }
 
 function groupLines(report: Report, cause: Cause): string[] {
@@ -55,8 +72,8 @@ function groupLines(report: Report, cause: Cause): string[] {
   ]);
 }
 
-function command(level: string, title: string, message: string, location?: Location): string {
-  const properties = Object.entries({ ...location, title: shorten(title, LONGEST_TITLE) });
+function command(level: string, title: string, message: string, place?: Place): string {
+  const properties = Object.entries({ ...place, title: shorten(title, LONGEST_TITLE) });
   const encoded = properties.map(([name, value]) => `${name}=${escape(String(value), /[%\n:,]/g)}`);
   return `::${level} ${encoded.join(',')}::${escape(shorten(message.trim(), LONGEST_MESSAGE), /[%\n]/g)}`;
 }

@@ -92,7 +92,8 @@ export function nameList(
     const name = shorten(oneLine(title), LONGEST_NAME);
     const mark = (finding.change && CHANGE_MARKS[finding.change]) ?? '';
     left -= name.length + mark.length + 2;
-    if (at > 0 && left < 0) break;
+    // The last name may take the room of the count that would replace it.
+    if (at > 0 && left + (at === findings.length - 1 ? ' and 1 more'.length : 0) < 0) break;
     names.push(quote(name) + mark);
   }
   return names.join(', ') + (findings.length > names.length ? ` and ${findings.length - names.length} more` : '');
@@ -108,7 +109,7 @@ export function atBaseNote(finding: Finding): string | null {
 }
 
 /** A list's label says what its tests do at the base. */
-function reasonBesideLabel({ reason, atBase }: Finding): string {
+export function reasonBesideLabel({ reason, atBase }: Finding): string {
   return atBase ? reason.replace(BASE_REMARK, '') : reason;
 }
 

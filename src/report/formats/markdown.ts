@@ -7,6 +7,7 @@ import { type Cause, causesOf, type Fit, fitCauses } from './causes.js';
 import { code, fenced, sentence } from './escape.js';
 import { baseExcerpt, headExcerpt } from './excerpt.js';
 import { causeNotes } from './history-wording.js';
+import { hunksAsDiff, hunksHeading, provenHunks, suspectsPhrase } from './hunks.js';
 import { baseLine, fullReason, quickHint, totals } from './wording.js';
 
 /** GitHub refuses a comment above 65,536 characters. This is also far below a step summary's 1 MiB. */
@@ -88,6 +89,7 @@ function section(cause: Cause, report: Report): string {
   const head = headExcerpt(lead, EXCERPT_LINES[lead.colour]);
   const base = baseExcerpt(lead, EXCERPT_LINES.red);
   const title = causeTitle(report, cause);
+  const proven = provenHunks(cause);
   const isAlone = findings.length === 1;
   return [
     `### ${signed(lead)}: ${isAlone ? code(title) : sentence(title)}`,
@@ -96,6 +98,8 @@ function section(cause: Cause, report: Report): string {
       : [groupBullets(cause, report), bullets(causeNotes(cause))].join('\n').trimEnd(),
     head.length > 0 && fenced(head.join('\n'), 'text'),
     base.length > 0 && `At the base:\n\n${fenced(base.join('\n'), 'text')}`,
+    proven && `${sentence(hunksHeading(proven))}:\n\n${fenced(hunksAsDiff(proven.hunks).join('\n'), 'diff')}`,
+    suspectsPhrase(cause, code),
     lead.reproduce && fenced(shorten(lead.reproduce, LONGEST_COMMAND), 'sh'),
   ]
     .filter(Boolean)

@@ -6,6 +6,7 @@ import { atBaseNote, atBasePhrase, causeTitle, findingTitle, verdictGroups } fro
 import { type Cause, causesOf, isRed } from '../causes.js';
 import { escapeMarkup } from '../escape.js';
 import { causeNotes, findingNotes } from '../history-wording.js';
+import { hunksAsDiff, hunksHeading, provenHunks, suspectsPhrase } from '../hunks.js';
 import { otherAttempts, sides } from './logs.js';
 import { dataScript } from './shell.js';
 
@@ -76,8 +77,8 @@ function causeCard(cause: Cause, report: Report, members: string): string {
   const { lead, findings } = cause;
   const body =
     findings.length === 1
-      ? findingBody(lead)
-      : `${verdictLines(cause, report)}${notes(lead, causeNotes(cause).map(escapeMarkup))}${sides(lead)}${command(lead)}
+      ? findingBody(lead, changeLines(cause))
+      : `${verdictLines(cause, report)}${notes(lead, causeNotes(cause).map(escapeMarkup))}${sides(lead)}${changeLines(cause)}${command(lead)}
 <div class="members">${members}</div><button type="button" class="more" hidden></button>`;
   return `<article class="${toneOf(lead)}"><h3>${badge(lead)} ${escapeMarkup(causeTitle(report, cause))}</h3>\n${body}</article>`;
 }
@@ -94,14 +95,29 @@ function toneOf(finding: Finding): 'red' | 'excused' {
   return isRed(finding) ? 'red' : 'excused';
 }
 
-function findingBody(finding: Finding): string {
-  const { reason, change, attempts } = finding;
+/** The hunks that cause it, or else its suspects. */
+function changeLines(cause: Cause): string {
+  const proven = provenHunks(cause);
+  if (!proven) {
+    const suspects = suspectsPhrase(cause, (place) => `<code>${escapeMarkup(place)}</code>`);
+    return suspects ? `<p>${suspects}</p>` : '';
+  }
+  const lines = hunksAsDiff(proven.hunks).map((line) => {
+    const tag = line.startsWith('-') ? 'del' : line.startsWith('+') ? 'ins' : null;
+    return tag ? `<${tag}>${escapeMarkup(line)}</${tag}>` : escapeMarkup(line);
+  });
+  return `<figure><figcaption>${escapeMarkup(hunksHeading(proven))}</figcaption><pre tabindex="0">${lines.join('\n')}</pre></figure>`;
+}
+
+/** `change` is the markup of its hunks or suspects, which a shared cause shows only once. */
+function findingBody(finding: Finding, change: string = ''): string {
+  const { reason, attempts } = finding;
   const facts = notes(finding, [
     atBaseNote(finding),
-    change ? CHANGES[change] : null,
+    finding.change ? CHANGES[finding.change] : null,
     ...findingNotes(finding).map(escapeMarkup),
   ]);
-  return `<p>${escapeMarkup(reason)}</p>${facts}${strips(attempts)}${sides(finding)}${otherAttempts(finding)}${command(finding)}`;
+  return `<p>${escapeMarkup(reason)}</p>${facts}${strips(attempts)}${sides(finding)}${otherAttempts(finding)}${change}${command(finding)}`;
 }
 
 function verdictLines(cause: Cause, report: Report): string {

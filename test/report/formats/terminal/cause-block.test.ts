@@ -20,8 +20,7 @@ test('thirty failures of two causes are two blocks, and a cause with any red fin
                 connection refused
                 at a/a_test.go:7
                 19 unverified failures: the reason for unverified
-                  17 pass at the base: a TestStore0, TestStore1, TestStore2,
-                  TestStore3, TestStore4, TestStore5, TestStore6 and 10 more
+                  17 pass at the base: a TestStore0, TestStore1 and 15 more
                   2 fail at the base too: a TestStore17, TestStore18
                 1 inherited: the reason for inherited
                   a TestOld
@@ -29,9 +28,9 @@ test('thirty failures of two causes are two blocks, and a cause with any red fin
 
     regression  10 tests in a, one cause
                 a/a_test.go:7: got 1, want 2
-                10 regressions: the reason for regression
-                  a TestCart0, TestCart1, TestCart2, TestCart3, TestCart4,
-                  TestCart5, TestCart6, TestCart7, TestCart8, TestCart9
+                the reason for regression
+                a TestCart0, TestCart1, TestCart2, TestCart3, TestCart4, TestCart5,
+                TestCart6, TestCart7, TestCart8, TestCart9
                 go test ./a
 
     base bbbbbbb is the merge base with main
@@ -130,7 +129,7 @@ test('reasons that differ only in what the base does are one reason', () => {
   ].map(([atBase, remark]) =>
     makeFinding('unverified', { atBase, reason: `not re-run; ${remark} at base bbbbbbb`, cause: 'c' }),
   );
-  expect(shown(makeReport(findings))).toMatch(/failures: not re-run\n +1 passes at the base.*\n +1 is not at the base/);
+  expect(shown(makeReport(findings))).toMatch(/ not re-run\n +1 passes at the base.*\n +1 is not at the base/);
 });
 
 test('a cause holds no control character', () => {

@@ -2,7 +2,14 @@ import { expect, test } from 'vitest';
 import { findingsText, verdictLine } from '../../../../src/report/formats/terminal/findings.js';
 import { NO_PAINT } from '../../../../src/report/formats/terminal/screen.js';
 import { range } from '../../../support/go-source.mjs';
-import { hostileReport, makeFinding, makeReport } from '../../../support/reports.js';
+import {
+  hostileReport,
+  makeFinding,
+  makeReport,
+  manyCauses,
+  manyFindings,
+  twoCauses,
+} from '../../../support/reports.js';
 
 const PAGE = { columns: 80, paint: NO_PAINT };
 
@@ -47,4 +54,52 @@ test('findings hold no control character', () => {
   expect(text.match(/^\S+ +a Test\d\/<\/pre>/gm)).toHaveLength(3);
   expect(text).toContain('::error::y');
   expect(text).not.toMatch(/[\0-\x09\x0b-\x1f]/);
+});
+
+const DIFF =
+  'Not equal:\nexpected: "…"\nactual  : "…"\nDiff:\n--- Expected\n+++ Actual\n@@ -6,3 +6,3 @@\n A: 1\n-Size: 10\n+size: 10\n B: 2';
+const rowsOf = (report, format) =>
+  `${findingsText(report, PAGE, format)}\n${verdictLine(report, NO_PAINT)}`
+    .split('\n')
+    .reduce((rows, line) => rows + Math.max(1, Math.ceil(line.length / PAGE.columns)), 0);
+
+test('of a diff only the lines that differ are repeated, and of a long complaint its two ends', () => {
+  const shown = (excerpt) => findingsText(makeReport([makeFinding('regression', { excerpt })]), PAGE).split(/\n +/);
+  expect(shown(`${DIFF}\nin the control file`).slice(1, -2)).toEqual([
+    'a/a_test.go:7: Not equal: (-Expected +Actual)',
+    '-Size: 10',
+    '+size: 10',
+    'in the control file',
+  ]);
+  expect(shown(range(20).join('\n')).slice(1, -3)).toEqual(['0', '1', '2', '3', '(14 more lines)', '18', '19']);
+});
+
+test('a changed failure shows where two long complaints part', () => {
+  const [excerpt, baseExcerpt] = ['round', 'square'].map((word) => `${'row\n'.repeat(9)}${word}${'\nrow'.repeat(9)}`);
+  const report = makeReport([makeFinding('changed-failure', { excerpt, baseExcerpt })]);
+  expect(findingsText(report, PAGE)).toMatch(/here: round\n.*base: square\n/s);
+});
+
+test('three causes over the cap add at most 25 lines to those of Go, and explain the cap once', () => {
+  const reason = 'not re-run: more tests failed than --rerun-failed-max-failures=10; fix some, or raise it';
+  const fields = { excerpt: DIFF, overCap: 10, atBase: 'passes', reason, suspects: [{ file: 'a/a.go', line: 3 }] };
+  const findings = [9, 9, 1].flatMap((tests, at) =>
+    manyFindings(tests, 'unverified', 'TestControlFile', { ...fields, cause: `c${at}`, attempts: [] }),
+  );
+  const text = findingsText(makeReport(findings), PAGE);
+  expect(text.split('\n').length + 1).toBeLessThanOrEqual(25);
+  expect([/max-failures/g, /\+size/g].map((pattern) => text.match(pattern).length)).toEqual([1, 3]);
+});
+
+const tallHunks = range(5).map((line) => ({ file: 'a/a.go', line, lines: 8, diff: '+new\n'.repeat(8) }));
+
+test.each([
+  ['hundreds of causes', manyCauses()],
+  ['two wide causes', twoCauses()],
+  ['ten long failures', makeReport(manyFindings(10, 'regression', 'Test', { output: 'wrong\n'.repeat(30) }))],
+  ['one tall cause', makeReport([makeFinding('regression', { hunks: tallHunks })])],
+  ['a very long command', makeReport([makeFinding('regression', { reproduce: 'go test '.repeat(900) })])],
+])('--format=brief fits a screen with %s, and says how to see more', (_, report) => {
+  expect(rowsOf(report, 'brief')).toBeLessThanOrEqual(23);
+  expect(findingsText(report, PAGE, 'brief')).toMatch(/^(?:regression|build|unverified) .*gotriage show/ms);
 });
