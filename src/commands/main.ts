@@ -1,7 +1,11 @@
+import path from 'node:path';
+import { bypassesTriage, parseGoArguments } from '../go/arguments.js';
+import { realPath } from '../shared/system/files.js';
 import { UserError } from '../shared/util/errors.js';
 import { processLifetime, signalExitCode } from '../shared/system/signals.js';
-import { type Actions, runCommandLine } from '../cli/command-line.js';
+import { type Actions, type Invocation, runCommandLine } from '../cli/command-line.js';
 import { Terminal } from '../cli/terminal.js';
+import { forgetLastRun } from './show/last-run.js';
 import { testCommand } from './test/command.js';
 
 const EXIT_UNABLE = 2;
@@ -13,11 +17,11 @@ const tools = { terminal, lifetime };
 
 /** Each subcommand is a chunk of the bundle, loaded only when it is run. */
 const ACTIONS: Actions = {
-  test: (invocation) => testCommand(invocation, tools),
+  test: startTests,
   select: async (invocation) => (await import('./select.js')).selectCommand(invocation, tools),
   plan: async (invocation) => (await import('./plan.js')).planCommand(invocation, tools),
   merge: async (invocation) => (await import('./merge/command.js')).mergeCommand(invocation, tools),
-  show: () => Promise.reject(new UserError('no run has been kept in this checkout')),
+  show: async (invocation) => (await import('./show/command.js')).showCommand(invocation, tools),
   history: async (invocation) => (await import('./history/command.js')).historyCommand(invocation, tools),
   blame: async (invocation) => (await import('./blame/command.js')).blameCommand(invocation, tools),
   stress: async (invocation) => (await import('./stress/command.js')).stressCommand(invocation, tools),
@@ -27,6 +31,13 @@ const ACTIONS: Actions = {
 
 process.on('uncaughtException', (error) => void exit(explain(error)));
 void runCommandLine(process.argv.slice(2), ACTIONS, terminal).catch(explain).then(exit);
+
+/** A run that fails to start, as on a bad configuration, is the last run too. `go test -list` and its like are none. */
+function startTests(invocation: Invocation): Promise<number> {
+  const args = parseGoArguments(invocation.words);
+  if (!bypassesTriage(args)) forgetLastRun(realPath(path.resolve(args.chdir ?? '.')));
+  return testCommand(invocation, tools);
+}
 
 function explain(error: unknown): number {
   if (lifetime.stoppedBy) terminal.error(`stopped by ${lifetime.stoppedBy}`);

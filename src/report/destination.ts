@@ -21,6 +21,8 @@ export interface Destination {
   warn: (text: string) => void;
   uploads: Uploads;
   readHistory: () => Promise<HistoryForIssue>;
+  /** What to print in place of the findings that --format gives. */
+  renderFindings?: () => string;
 }
 
 const FILE_OPTIONS = ['report', 'junitfile', 'jsonfile', 'markdownfile', 'htmlfile', 'coverage-output'] as const;

@@ -41,7 +41,7 @@ export async function deliver(decided: Report, destination: Destination, leftove
     const { slowestText } = await import('./formats/slowest-tests.js');
     terminal.write(slowestText(report, options.slowest, findModulePath(destination.cwd), terminal.paint));
   }
-  terminal.write(findingsText(report, terminal));
+  terminal.write(destination.renderFindings?.() ?? findingsText(report, terminal, options.format));
   terminal.closeFence();
   if (uploads['flakiness-upload'] && !report.interrupted) {
     await (await import('./flakiness.js')).uploadFlakiness(report, destination);

@@ -25,6 +25,8 @@ export interface FindingContext {
 }
 
 const MAX_FINDING_TEXT = 16 * 1024;
+/** A few findings share this instead, since after --format=brief theirs is the only copy of the text. */
+const TEXT_OF_FEW_FINDINGS = 512 * 1024;
 const MAX_ATTEMPT_TEXT = 4 * 1024;
 const MOST_ATTEMPTS_WITH_TEXT = 6;
 /** Past this many findings each keeps little text, so that broad breakage cannot make a report huge. */
@@ -38,8 +40,9 @@ export function decide(evidence: Evidence, policy: Policy, context: FindingConte
     .flatMap(({ subject, runs, judgements }) =>
       withoutEchoes(judgements).map((judgement) => ({ subject, runs, judgement })),
     );
+  const fullLimit = Math.max(MAX_FINDING_TEXT, Math.floor(TEXT_OF_FEW_FINDINGS / judged.length));
   const findings = judged.map(({ subject, runs, judgement }, index) => {
-    const limit = index < MOST_FINDINGS_IN_FULL ? MAX_FINDING_TEXT : MAX_SHORT_TEXT;
+    const limit = index < MOST_FINDINGS_IN_FULL ? fullLimit : MAX_SHORT_TEXT;
     return findingFor(judgement, subject, runs, { policy, context, limit, roots: evidence.roots });
   });
   const problems = evidence.problems.map((problem) => {

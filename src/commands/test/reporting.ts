@@ -8,6 +8,7 @@ import { runCommand } from '../../shared/system/process.js';
 import { messageOf } from '../../shared/util/errors.js';
 import type { DraftReport } from '../../triage/conclude.js';
 import { lastFailedFile } from '../last-failed/store.js';
+import { forgetLastRun, keepLastRun } from '../show/last-run.js';
 import type { TestedRun } from './testing.js';
 
 // The steps of a run from its draft report on. A run of cached passes loads nothing of the history.
@@ -20,7 +21,7 @@ export async function annotateRun(run: TestedRun): Promise<DraftReport> {
   return { ...report, findings, ...(onDefaultBranch !== undefined && { onDefaultBranch }) };
 }
 
-/** Brings the history and the list for --last-failed up to date. */
+/** Brings the run for `show`, the history and the list for --last-failed up to date. */
 export async function rememberRun({ setup, ended, change }: TestedRun, report: Report): Promise<void> {
   const {
     root,
@@ -29,6 +30,7 @@ export async function rememberRun({ setup, ended, change }: TestedRun, report: R
     terminal,
     warn,
   } = setup;
+  keepLastRun(setup.cwd, report, (text) => terminal.warn(text));
   if (hasNews(report)) await (await import('../../history/store/record.js')).recordRun(report, options, root, warn);
   if (ended.size > 0 && (report.findings.length > 0 || exists(lastFailedFile(project)))) {
     const { readResults, rememberFailures } = await import('../last-failed/failure-list.js');
@@ -46,6 +48,8 @@ export async function rememberRun({ setup, ended, change }: TestedRun, report: R
 export async function publishRun(run: TestedRun, report: Report): Promise<Delivery> {
   const { setup, mode, errors, output } = run;
   const delivery = await deliver(report, openDestination(setup, mode.uploads), { errors, events: output.events });
+  // A signal that kept a report from its reader has turned the kept verdict red.
+  if (delivery.report.verdict !== report.verdict) forgetLastRun(setup.cwd);
   const script = setup.settings.options['post-run-command'];
   if (script !== null && !delivery.report.interrupted) await runPostRunCommand(script, run, report);
   return delivery;
