@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { TestedPackage } from '../go/packages.js';
 import type { Run, Step } from '../shared/model/evidence.js';
 import { emptyResult } from '../shared/model/results.js';
@@ -33,6 +34,9 @@ export interface StepLimits {
   /** The packages that the step's `after` names. */
   others?: TestedPackage[];
 }
+
+const SIGNAL_LAG_MS = 250;
+const BY_SIGNAL = /signal: (?:interrupt|terminated|hangup|quit)|SIG(?:INT|TERM|HUP|QUIT)/;
 
 /** Takes steps in one revision, and records what happened without judging it. */
 export class Executor {
@@ -109,6 +113,8 @@ export class Executor {
     try {
       while (runs.length < (step.times ?? 1) && !limits.signal.aborted && (runs.length === 0 || (await makeRoom()))) {
         const { run, opened } = await runOnce();
+        // Ctrl-C reaches the tests as it does us, and their end can be seen before our own signal.
+        if (wasInterrupted(run)) await untilAborted(sleep(SIGNAL_LAG_MS), limits.signal);
         const review = temp?.review(opened) ?? {};
         if (limits.signal.aborted || review === 'again') break;
         for (const file of opened) allOpened.add(file);
@@ -159,6 +165,10 @@ export class Executor {
       };
     };
   }
+}
+
+function wasInterrupted({ result }: Run): boolean {
+  return result.hardFailures.some(({ reason, output }) => BY_SIGNAL.test(reason + output));
 }
 
 function secondsSince(time: number): number {

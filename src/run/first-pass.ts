@@ -1,11 +1,11 @@
 import type { Job } from '../go/arguments.js';
 import { allFlags, firstPassCommand, plainMode } from '../go/command-line.js';
 import { findEndlessSource } from '../go/endless-source.js';
-import { isOn, parseGoFlagsVariable } from '../go/flags.js';
+import { isOn, parseGoFlagsVariable, valueOf } from '../go/flags.js';
 import { LineSplitter } from '../go/testjson/line-splitter.js';
 import { StreamParser } from '../go/testjson/stream-parser.js';
 import { runGoTest, type StreamHooks } from '../go/toolchain.js';
-import type { Run } from '../shared/model/evidence.js';
+import type { Run, TimeLimits } from '../shared/model/evidence.js';
 import type { Listener, PackageResult, Problem } from '../shared/model/results.js';
 import { causeOf, displayPath } from '../shared/system/files.js';
 import { childController } from '../shared/system/lifetime.js';
@@ -13,6 +13,8 @@ import type { Scratch } from '../shared/system/private-folders.js';
 import { UserError } from '../shared/util/errors.js';
 import { hasPassed } from '../triage/observe.js';
 import { HELD_OUTPUT_IGNORED, withoutHeldOutput } from './held-output.js';
+import { sayWhatNeverRan } from './never-ran.js';
+import { TestWatch } from './test-watch.js';
 import { type KeptBinary, WorkDir } from './work-dir.js';
 
 export interface EndedPackage {
@@ -43,6 +45,7 @@ export interface FirstPassOptions extends Output {
   killsLeftovers?: boolean;
   /** Otherwise the binary of a package that crashed is of no use. */
   rerunsCrashes?: boolean;
+  limitsOf?: (importPath: string) => TimeLimits | undefined;
   scratch: Scratch;
   signal: AbortSignal;
   /** Gets each package once, as soon as its result is final. */
@@ -67,34 +70,50 @@ async function runJob(job: Job, options: FirstPassOptions, pass: FirstPass): Pro
   const handOn = (reported: PackageResult): void => {
     if (handedOn.has(reported)) return;
     handedOn.add(reported);
-    const result = withoutHeldOutput(reported, flags);
+    let result = withoutHeldOutput(reported, flags);
     if (result !== reported) options.listener({ type: 'noted', text: HELD_OUTPUT_IGNORED });
+    if (hasTimedOut(result)) result = sayWhatNeverRan(result, work.testsOf(result.package), allFlags(flags));
     const passed = hasPassed(result);
     if (passed) work.remove(result.package);
     const ended = { run: firstRun(result, plain), job, binary: passed ? null : work.binaryOf(result.package) };
     pass.packages.push(ended);
     options.onPackage(ended);
   };
+  const watch = new TestWatch({
+    limitsOf: options.limitsOf ?? (() => undefined),
+    fileOf: (name) => work.binaryOf(name)?.file ?? null,
+    listener: options.listener,
+    isFuzzing: Boolean(valueOf(allFlags(flags), 'fuzz')),
+  });
   const listener: Listener = (event) => {
+    // Under --plain -v a subtest's result comes only with its parent's.
+    if (!plain) watch.handle(event);
     options.listener(event);
     // Why a package has no closing line, as after a failed build or our own signal, shows only at the stream's end.
     if (event.type !== 'packageEnded') return;
-    if (event.result.ranToEnd || hasPassed(event.result)) handOn(event.result);
+    if (event.result.ranToEnd || hasPassed(event.result) || hasTimedOut(event.result)) handOn(event.result);
     else if (!options.rerunsCrashes) work.remove(event.result.package);
   };
   const mode = plain ? plainMode(job.args) : 'json';
-  const { onSpawn, onWorkDir } = work;
+  const onSpawn = (pid: number): void => {
+    work.onSpawn(pid);
+    watch.onSpawn(pid);
+  };
   const { packages, problems, exit } = await unlessLoadingHangs(job, work, signal, (own) =>
     runGoTest(
       firstPassCommand(job.args, mode),
       { cwd: job.cwd, env: job.env, signal: own, killsLeftovers },
-      { mode, listener, onSpawn, onWorkDir },
-      options.hooks,
+      { mode, listener, onSpawn, onWorkDir: work.onWorkDir, stoppedIn: watch.stoppedIn },
+      watch.heedHoldBack(options.hooks),
     ),
-  );
+  ).finally(() => watch.close());
   packages.forEach(handOn);
   for (const problem of problems) pass.problems.set(problem, job);
   pass.misused ||= exit === 2 && packages.length === 0;
+}
+
+function hasTimedOut({ hardFailures }: PackageResult): boolean {
+  return hardFailures.some(({ verdict }) => verdict === 'timeout');
 }
 
 /** Go names its folder once it has read the packages. Only if that takes long is it worth looking for the cause. */

@@ -45,6 +45,13 @@ export interface TestRun extends TestRequest {
   coverage: Coverage;
 }
 
+/** Why no test of such a run can be stopped. It reads on from "a time limit for a test". */
+export function whyNoTimeLimits({ plain, streamOnly }: Policy): string | null {
+  if (streamOnly) return 'cannot work with --stdin, since gotriage has no process to stop';
+  if (plain) return 'cannot work with --plain, since Go then does not say which test is running';
+  return process.platform === 'win32' ? 'cannot work on Windows, where no signal has Go print its goroutines' : null;
+}
+
 /** The policy of an ordinary run. */
 export function policyOf(options: Options): RunPolicy {
   return {
@@ -53,6 +60,7 @@ export function policyOf(options: Options): RunPolicy {
     maxFailures: options['rerun-failed-max-failures'],
     abortOnRace: options['rerun-failed-abort-on-data-race'],
     rerunPanics: options['rerun-panics'],
+    testTimeout: options['test-timeout'],
     plain: options.plain,
     effort: options.thorough ? 'thorough' : options.quick ? 'quick' : 'default',
     thoroughBudget: options['thorough-budget'],

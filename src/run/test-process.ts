@@ -20,6 +20,7 @@ import type { PackageLocation } from './revision.js';
 import type { Temp } from './start/temp-folders.js';
 import { withBinaryWords, withOwnOutputs } from './step-flags.js';
 import { inFolderOfItsOwn, runTestBinary, type TestBinary } from './test-binary.js';
+import { TestWatch } from './test-watch.js';
 
 export interface ProcessOptions {
   scratch: Scratch;
@@ -46,12 +47,12 @@ const TOO_MANY_NAMES = 'their names are too long for one command line; fix some 
 
 /** Runs one process of a step. Its text names the folders that the first pass had, and none that are ours. */
 export async function runProcess(
-  { step, tested, location, findBinary, launcher, temp, seconds, signal: parent }: TestProcess,
+  { step, tested, location, findBinary, launcher, temp, seconds: allowed, signal: parent }: TestProcess,
   { scratch, plain, outputs }: ProcessOptions,
 ): Promise<{ result: PackageResult; opened: string[] }> {
   const { isFirstRun = false, isCounted, addsCoverage, keepsNames, mayRunMore } = MEANINGS[step.purpose];
   // Whoever reads the stream of --jsonfile would take each sample for an attempt.
-  const hooks = (!isCounted && outputs?.hooks) || {};
+  const userHooks = (!isCounted && outputs?.hooks) || {};
   const wider = widened(location.testFlags, step);
   if (wider && !mayRunMore) throw new UserError(TOO_MANY_NAMES);
   const mode = step.plain ? (plain ? plainMode(tested.job.args) : 'plain') : 'json';
@@ -63,18 +64,28 @@ export async function runProcess(
   const watchdog = childController(parent);
   const { signal } = watchdog;
   let cancel: (() => void) | undefined;
+  const seconds = secondsForProcess(step, allowed);
+  const binary = kept && inFolderOfItsOwn(kept);
+  const watch = new TestWatch({
+    limitsOf: () => step.limits,
+    fileOf: () => binary && path.join(binary.folder, binary.name),
+    listener: outputs?.listener,
+    isFuzzing: false,
+  });
+  const hooks = watch.heedHoldBack(userHooks);
   const recording: RecorderOptions = {
     mode,
+    stoppedIn: watch.stoppedIn,
     keepPassingOutput: keepsNames ?? step.hasSpecs,
     testsOwnRawText: plain && step.tests !== null,
     listener: (event) => {
+      if (mode !== 'verbose') watch.handle(event);
       if (isFirstRun) outputs?.listener(event);
       // The clock starts after the build, which a cold cache can make slow.
       if (event.type === 'packageStarted') cancel ??= afterRunningFor(seconds, () => watchdog.abort());
     },
   };
   if (isFirstRun) outputs?.listener({ type: 'noted', text: `running what was cut off in ${tested.importPath}` });
-  const binary = kept && inFolderOfItsOwn(kept);
   try {
     const flags = allFlags(location.testFlags);
     const given = isFirstRun
@@ -97,7 +108,7 @@ export async function runProcess(
       : runGoTest(
           stepCommand(testFlags, selection, target),
           { cwd, env: { ...env, ...own }, signal, killsLeftovers: true },
-          recording,
+          { ...recording, onSpawn: watch.onSpawn },
           hooks,
         ));
     const standsFor = [...(temp?.standsFor ?? [])];
@@ -117,10 +128,18 @@ export async function runProcess(
     };
   } finally {
     cancel?.();
+    await watch.close();
     watchdog.release();
     binary?.remove();
     removeTree(outputDir);
   }
+}
+
+/** A test's own limit has to come before that of its process, which names no test. */
+function secondsForProcess({ limits }: Step, allowed: number): number {
+  if (!limits) return allowed;
+  const longest = Math.max(limits.seconds, ...limits.rules.map(({ timeout = 0 }) => timeout));
+  return longest + Math.min(allowed, limits.plain?.tests.length === 0 ? limits.plain.seconds : Infinity);
 }
 
 /** A process that ran one package. Whatever is wrong with the process is wrong with that package. */

@@ -2,16 +2,18 @@ import { unregisterWorktrees } from '../git/git-dir.js';
 import type { GoCommand, Job } from '../go/arguments.js';
 import { allFlags } from '../go/command-line.js';
 import { filtersTests, type GoFlag, parseGoFlagsVariable } from '../go/flags.js';
+import type { TimeLimits } from '../shared/model/evidence.js';
 import type { Listener, Problem } from '../shared/model/results.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { Scratch, sweepFolders } from '../shared/system/private-folders.js';
-import { lazy } from '../shared/util/collections.js';
+import { lazy, remembered } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { listOf } from '../shared/util/text.js';
 import { hasPassed, ranNoTest, ranNothing } from '../triage/observe.js';
+import { timeLimits } from '../triage/test-rules.js';
 import { Coverage } from './coverage.js';
 import { type EndedPackage, type FirstPass, readStream, runFirstPass } from './first-pass.js';
-import type { TestRequest, TestRun } from './request.js';
+import { type TestRequest, type TestRun, whyNoTimeLimits } from './request.js';
 import type { Triage, Triaged } from './triage.js';
 
 export interface TestOutcome extends Triaged {
@@ -55,6 +57,7 @@ async function testAndTriage(
   let started: Promise<Triage> | undefined;
   const triage = lazy(() => (started = import('./triage.js').then(({ Triage }) => new Triage(run, ended))));
   const begun = new Set<string>();
+  const limitsOf = limitFinder(run);
   const listener: Listener = (event) => {
     if (event.type === 'packageStarted') begun.add(event.package);
     // A cached result ran no test that could pollute another.
@@ -72,7 +75,7 @@ async function testAndTriage(
     void started?.then((own) => own.update());
   };
   const { maxFails, plain, killsLeftovers } = policy;
-  const manner = { plain, killsLeftovers, rerunsCrashes: policy.rerunPanics };
+  const manner = { plain, killsLeftovers, limitsOf, rerunsCrashes: policy.rerunPanics };
   const runPass = maxFails > 0 ? (await import('./max-fails.js')).limitFirstPass(maxFails, run.rulesOf) : runFirstPass;
   try {
     const passing = policy.streamOnly
@@ -82,6 +85,10 @@ async function testAndTriage(
     if (jobs.length > 0) run.change.snapshot().catch(() => {});
     const pass = await passing;
     const results = pass.packages.map(({ run: { result } }) => result);
+    const why = whyNoTimeLimits(policy);
+    if (why && results.some((result) => timeLimits(policy, run.rulesOf?.(result.package, null)))) {
+      run.warn(`a time limit for a test ${why}; only Go's -timeout held`);
+    }
     if (pass.problems.size === 0 && results.every(hasPassed)) {
       for (const problem of missingPackages(jobs, ended)) pass.problems.set(problem, null);
     }
@@ -101,6 +108,12 @@ async function testAndTriage(
     lifetime.stop('the end of the run');
     await (await started)?.settle();
   }
+}
+
+function limitFinder({ policy, rulesOf }: TestRun): (importPath: string) => TimeLimits | undefined {
+  if (whyNoTimeLimits(policy)) return () => undefined;
+  const known = new Map<string, { limits: TimeLimits | undefined }>();
+  return (name) => remembered(known, name, () => ({ limits: timeLimits(policy, rulesOf?.(name, null)) })).limits;
 }
 
 function flagsOf({ env, args }: GoCommand): GoFlag[] {

@@ -12,6 +12,7 @@ export interface KeptBinary {
 }
 
 const WORK_DIR = /^go-build\d+$/;
+const LISTED_TEST = /^\t\{"((?:Test|Example|Fuzz)[^"]*)", _x?test\./gm;
 const IMPORT_PATH = /^\ttestdeps\.ImportPath = "(.*)"$/m;
 
 /** The folder of one `go test -work`. Go removes nothing from it, so that is ours to do. */
@@ -53,6 +54,13 @@ export class WorkDir {
     return name
       ? { file: path.join(dir, name), goProcess: this.goProcess, remove: () => this.remove(importPath) }
       : null;
+  }
+
+  /** The top-level tests that Go built into a package's binary. */
+  testsOf(importPath: string): string[] {
+    const dir = this.testDirOf(importPath);
+    const main = (dir && readIfPresent(path.join(dir, '_testmain.go'))) ?? '';
+    return Array.from(main.matchAll(LISTED_TEST), ([, name = '']) => name);
   }
 
   /** As Go itself would once the package has ended, so that binaries do not pile up. */

@@ -7,9 +7,10 @@ import { atBase, type FailedTest, HARD_FAILURES, type Need, type PackageTriage, 
 import {
   covers,
   crashedFunctions,
+  endedProcess,
+  isOfOneTest,
   observe,
   ownFailures,
-  panickedIn,
   ranNormally,
   stoppedByAncestor,
 } from './observe.js';
@@ -129,7 +130,7 @@ function readAtBase(run: Run, { test, spec }: FailedTest, triage: PackageTriage)
   if (failsElsewhere && run.step.purpose === 'replay') {
     return unknown(`its suite ${where} did not reach it; ${PICK_A_BASE}`);
   }
-  if (seen === 'fail' && (ranNormally(run) || (panickedIn(run, test) && hardFailures.length === 1))) {
+  if (seen === 'fail' && (ranNormally(run) || (endedProcess(run, test) && hardFailures.every(isOfOneTest)))) {
     return run.untrusted ? unknown(`fails ${where} too, but ${run.untrusted}`) : { outcome: 'fail' };
   }
   const [hard] = hardFailures;
@@ -199,10 +200,11 @@ export function hasFailed({ outcome, alsoFailed }: Attempt): boolean {
 export function askFor(test: TestEvidence, purpose: Step['purpose'], side: Side): Need {
   const { subject, origin, spec } = test;
   const { suiteFlags } = origin.step;
-  // A panic would cut off the tests that share its process.
+  // A panic or a stop would cut off the tests that share its process.
   const solo = subject.runs.some(
     (run) =>
-      panickedIn(run, test.test) || (side === 'base' && run.step.side === 'base' && wasCutShortByOther(run, test.test)),
+      endedProcess(run, test.test) ||
+      (side === 'base' && run.step.side === 'base' && wasCutShortByOther(run, test.test)),
   );
   const step = stepFor(test, purpose, side, [topLevelOf(test.test)]);
   return {

@@ -1,10 +1,11 @@
 import type { Run } from '../shared/model/evidence.js';
-import type { TestResult } from '../shared/model/results.js';
+import { type HardFailure, STOPPED_AFTER, type TestResult } from '../shared/model/results.js';
 import { unique } from '../shared/util/collections.js';
 import type { Failure } from './failure/complaint.js';
+import { readHang, readHardFailure } from './failure/hard.js';
 import { withoutNoise } from './failure/noise.js';
 import { readFailure } from './failure/read.js';
-import { failedNames, isFirstRun, ownFailures, runsOf, testIn, wholeTextOf } from './observe.js';
+import { failedNames, isFirstRun, ownFailures, runsOf, stopOf, testIn, wholeTextOf } from './observe.js';
 
 const known = new WeakMap<TestResult, Failure>();
 
@@ -20,6 +21,9 @@ export function failureIn(run: Run, test: string, roots: readonly string[]): Fai
 /** The same for a reader, who is better served by a doubtful line than by none. */
 export function failureToShow(run: Run, test: string, roots: readonly string[]): Failure {
   const failure = failureIn(run, test, roots);
+  const stop = stopOf(run, test);
+  const hang = stop && readHardFailure(stop, { roots, lines: failure.lines });
+  if (hang) return { ...failure, complaints: [...hang.complaints, ...readBeforeStop(run, test, roots).complaints] };
   return failure.isGuess && testIn(run, test)?.nearby ? read(run, test, roots, true) : failure;
 }
 
@@ -31,6 +35,8 @@ export function withFailure(result: TestResult, outcome: TestResult['outcome'], 
 }
 
 function read(run: Run, test: string, roots: readonly string[], countsNearby: boolean): Failure {
+  const stop = stopOf(run, test);
+  if (stop) return readStopped(run, test, stop, roots);
   const { output = '', nearby = '', outcome, clipped, nearbyClipped } = testIn(run, test) ?? {};
   const { lines = {}, outputTypes = {}, failuresOnly: isPlain } = run.result;
   const isExplained = outcome === 'fail' && !ownFailures(run.result).has(test);
@@ -43,6 +49,20 @@ function read(run: Run, test: string, roots: readonly string[], countsNearby: bo
   // Without -json, all that a suite prints comes before its test's header.
   const counts = all.suite !== undefined || (countsNearby && own.isGuess);
   return counts ? { ...all, isClipped: !!(clipped || nearbyClipped) } : { ...own, isClipped: !!clipped };
+}
+
+/** A stopped test's complaints are those that it had made, and the places at which it waits. */
+function readStopped(run: Run, test: string, stop: HardFailure, roots: readonly string[]): Failure {
+  const { complaints, lines, isPlain } = readBeforeStop(run, test, roots);
+  const places = readHang(stop, { roots, lines });
+  return { complaints: [...places, ...complaints], lines, isPlain, isClipped: !!testIn(run, test)?.clipped };
+}
+
+function readBeforeStop(run: Run, test: string, roots: readonly string[]): Failure {
+  const { lines = {}, outputTypes = {}, failuresOnly: isPlain } = run.result;
+  const text = testIn(run, test)?.output ?? '';
+  const before = text.slice(0, Math.max(text.lastIndexOf(STOPPED_AFTER), 0));
+  return readFailure(before, { roots, lines, outputTypes, isPlain, isExplained: true });
 }
 
 /** The lines of a text that were printed directly and are no logger's, without their noise. */

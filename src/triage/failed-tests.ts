@@ -87,7 +87,7 @@ export function hardFailuresOf({ subject, policy }: PackageTriage): HardFailureI
     const isNeighbour = (test: string | null): boolean =>
       run.step.purpose === 'replay' && run.step.budget !== undefined && test !== null && !failedAtFirst(subject, test);
     return run.result.hardFailures
-      .filter(({ test }) => !isNeighbour(test))
+      .filter(({ test, isStopped }) => !isStopped && !isNeighbour(test))
       .filter(({ isTestPanic }) => !(isTestPanic && (areTestPanicsTriaged || ignores === 'test panics')))
       .map((failure) => ({ failure, run }));
   });

@@ -4,7 +4,7 @@ import { ancestorsOf, isBenchmark } from '../shared/util/test-name.js';
 import { gatherAttempts } from './attempts.js';
 import { judgeAfterTests } from './checks/after-tests.js';
 import { addBaseResults } from './checks/baseline.js';
-import { judgeCutOff, judgeCutOffInOrder, judgeNeverFinished } from './checks/cut-off.js';
+import { judgeCutOff, judgeCutOffInOrder, judgeNeverFinished, judgeStoppedParents } from './checks/cut-off.js';
 import { judgeWithoutSpecs, judgeWithoutSubtests } from './checks/hidden-failures.js';
 import { repeatNewTests } from './checks/new-tests.js';
 import { countSamples } from './checks/samples.js';
@@ -20,7 +20,7 @@ import {
   type PackageTriage,
   unverified,
 } from './judgement.js';
-import { isFirstRun, ranNothing } from './observe.js';
+import { isFirstRun, ranNothing, stopOf } from './observe.js';
 import { applyQuarantine, isExcused, isQuarantined } from './quarantine.js';
 import { COUNTS } from './steps.js';
 import { allowedReruns } from './test-rules.js';
@@ -45,6 +45,7 @@ const HIDES_NOTHING: ((triage: PackageTriage, excused: Judgement[]) => Judgement
   judgeWithoutSubtests,
   judgeWithoutSpecs,
   judgeNeverFinished,
+  judgeStoppedParents,
   judgeAfterTests,
 ];
 
@@ -87,7 +88,10 @@ function judgeFailedTests(triage: PackageTriage, hardFailures: HardFailureInRun[
     const isSettled =
       hardFailures.length > 0 || allowedReruns(triage, failed.test) === 0 || isQuarantined(triage, failed);
     const test = gatherAttempts(triage, failed, COUNTS[isSettled ? 'quick' : triage.policy.effort], unjudgedIn);
-    return { ...failed, ...judgeTest(test), ...countSamples(test) };
+    const ruling = judgeTest(test);
+    const stop = stopOf(failed.origin, failed.test);
+    const reason = stop ? `${stop.reason}; ${ruling.reason}` : ruling.reason;
+    return { ...failed, ...ruling, reason, ...countSamples(test) };
   });
 }
 

@@ -5,6 +5,7 @@ import type { PackageState } from './judge-package.js';
 import { judgePackages } from './judge-run.js';
 import type { Need } from './judgement.js';
 import { MEANINGS } from './steps.js';
+import { limitsFor } from './time-limits.js';
 
 export interface Assignment {
   subject: PackageEvidence;
@@ -42,9 +43,11 @@ export function nextSteps(evidence: Evidence, policy: Policy): Assignment[] {
     .map(({ subject, need, joined }) => {
       // The short budget only says whether to start, so that a sample that hangs is seen as one.
       const budget = need.budget === 'base' ? 'base' : 'thorough';
+      const step = stepOf(need, joined, roomFor(need));
+      const limits = limitsFor(step, subject, policy);
       return {
         subject,
-        step: stepOf(need, joined, roomFor(need)),
+        step: limits ? { ...step, limits } : step,
         // A failure at the base that is only one of load would excuse the head's.
         waits: !evidence.firstPassEnded && (need.side === 'base' || joined.some(({ waits }) => waits)),
         ...(need.budget && { limit: { budget, seconds: left()[budget] } }),

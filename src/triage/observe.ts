@@ -1,5 +1,5 @@
 import type { Purpose, Run, Seed, Side, Step } from '../shared/model/evidence.js';
-import type { Outcome, PackageResult, TestResult } from '../shared/model/results.js';
+import type { HardFailure, Outcome, PackageResult, TestResult } from '../shared/model/results.js';
 import { memoised, unique } from '../shared/util/collections.js';
 import { allAncestorsOf, ancestorFinder, deepest, topLevelOf } from '../shared/util/test-name.js';
 import { seedIn } from './failure/read.js';
@@ -82,6 +82,21 @@ export function panickedIn(run: Run, name: string): boolean {
   return run.result.hardFailures.some(
     ({ isTestPanic, test }) => isTestPanic && topLevelOf(test ?? '') === topLevelOf(name),
   );
+}
+
+/** If this very test ran past its time limit. */
+export function stopOf({ result }: Run, name: string): HardFailure | undefined {
+  return result.hardFailures.find(({ isStopped, test }) => isStopped && test === name);
+}
+
+/** One test's own failure, a panic or a stop at its time limit, which also ended the process. */
+export function isOfOneTest({ isTestPanic, isStopped }: HardFailure): boolean {
+  return isTestPanic === true || isStopped === true;
+}
+
+/** Such a failure in this test's function. */
+export function endedProcess(run: Run, name: string): boolean {
+  return run.result.hardFailures.some((hard) => isOfOneTest(hard) && topLevelOf(hard.test ?? '') === topLevelOf(name));
 }
 
 /** Go calls the package "ok" although its test binary never got to its tests. */

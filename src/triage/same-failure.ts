@@ -4,8 +4,9 @@ import { type Attempt, attemptsOf, type TestEvidence } from './attempts.js';
 import { failureIn, printsIn, steadyNearbyPrints } from './complaints.js';
 import { type Comparison, mayBeChance, newComplaints } from './failure/compare.js';
 import type { Failure } from './failure/complaint.js';
+import { readHang } from './failure/hard.js';
 import { withoutNoise, withoutNumbers } from './failure/noise.js';
-import { isFirstRun, ownFailures, panickedIn, testIn, wholeTextOf } from './observe.js';
+import { isFirstRun, ownFailures, panickedIn, stopOf, testIn, wholeTextOf } from './observe.js';
 
 /** `unsteady` is different, but in a way that more attempts could show to be chance. */
 export type Sameness = 'same' | 'different' | 'unsteady' | 'too long';
@@ -76,6 +77,10 @@ export function compareRuns(comparison: RunComparison): Sameness {
   const read = (run: Run): Failure => failureIn(run, test, roots);
   const judged = read(head);
   const against = read(base);
+  // A hang is like no other failure, and one that shows no place is not even like another hang.
+  const stop = stopOf(head, test);
+  if (!stop && stopOf(base, test)) return 'different';
+  if (stop && readHang(stop, { roots, lines: judged.lines }).length === 0) return 'different';
   if (judged.isClipped || against.isClipped) return 'too long';
   // Where only its subtests fail at the base, a failure of its own is new, whatever it logs.
   if (ownFailures(head.result).has(test) && !ownFailures(base.result).has(test)) return 'different';

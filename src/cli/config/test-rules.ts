@@ -6,7 +6,7 @@ import { OPTIONS } from './options.js';
 import { InvalidValue, type ValueParser } from './values.js';
 import type { Entry, Value, YamlReader } from './yaml-reader.js';
 
-const RULE_KEYS = ['package', 'test', 'rerun-failed', 'rerun-delay', 'quarantine'] as const;
+const RULE_KEYS = ['package', 'test', 'rerun-failed', 'rerun-delay', 'timeout', 'quarantine'] as const;
 const QUARANTINE_KEYS = ['until', 'owner', 'reason', 'match'] as const;
 /** Left empty by a slip, each would make a rule cover more than was meant. */
 const NARROWING_KEYS = ['package', 'test', 'match'];
@@ -20,11 +20,12 @@ export function readTestRules(yaml: YamlReader, node: Value): TestRule[] {
       else if (field.key === 'test') rule.test = readValue(yaml, field, testName);
       else if (field.key === 'rerun-failed') rule.reruns = readValue(yaml, field, OPTIONS[field.key].parse);
       else if (field.key === 'rerun-delay') rule.delay = readValue(yaml, field, OPTIONS[field.key].parse);
+      else if (field.key === 'timeout') rule.timeout = readValue(yaml, field, OPTIONS['test-timeout'].parse);
       else rule.quarantine = readQuarantine(yaml, field);
     }
     if (rule.package === null && rule.test === null) yaml.fail(item, 'a rule needs a package or a test');
-    if (rule.reruns === undefined && rule.delay === undefined && !rule.quarantine) {
-      yaml.fail(item, 'this rule sets nothing; give it rerun-failed, rerun-delay or quarantine');
+    if ((rule.reruns ?? rule.delay ?? rule.timeout ?? rule.quarantine) === undefined) {
+      yaml.fail(item, 'this rule sets nothing; give it rerun-failed, rerun-delay, timeout or quarantine');
     }
     return rule;
   });

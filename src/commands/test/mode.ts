@@ -1,9 +1,10 @@
 import { chosenBase, NO_BASE } from '../../cli/environment.js';
 import type { RulesRequest } from '../../history/annotate/rules.js';
 import type { Uploads } from '../../report/destination.js';
-import { policyOf, type RunPolicy } from '../../run/request.js';
+import { policyOf, type RunPolicy, whyNoTimeLimits } from '../../run/request.js';
 import type { BaseHint } from '../../shared/model/ci.js';
 import type { OptionName, Settings } from '../../shared/model/settings.js';
+import { UserError } from '../../shared/util/errors.js';
 
 /** How a run behaves. The options give that of an ordinary run; --last-failed and --watch state how theirs differ. */
 export interface RunMode {
@@ -19,8 +20,12 @@ export interface RunMode {
 
 export function ordinaryMode({ options, sources }: Settings): RunMode {
   const isLeftToFile = (name: OptionName): boolean => (sources[name] ?? 'file') === 'file';
+  const policy = policyOf(options);
+  // A team's configuration also serves runs in which it cannot hold, so there the run only warns.
+  const why = sources['test-timeout'] === 'flag' && options['test-timeout'] > 0 && whyNoTimeLimits(policy);
+  if (why) throw new UserError(`--test-timeout ${why}; use Go's -timeout`);
   return {
-    policy: policyOf(options),
+    policy,
     base: chosenBase(options),
     followsRules: { reruns: isLeftToFile('rerun-failed'), delay: isLeftToFile('rerun-delay') },
     uploads: options,

@@ -62,8 +62,8 @@ function screenListener(request: OutputRequest, live: Listener | null): Listener
     // What a cancelled run says as it dies would read as failures.
     if (isDroppedIfStopped && lifetime.signal.aborted) return;
     live?.(event);
-    if (event.type === 'noted') terminal.note(event.text);
-    else print(event);
+    if (event.type !== 'noted') print(event);
+    else if (!event.isProgress || options.format !== 'brief') terminal.note(event.text);
   };
 }
 

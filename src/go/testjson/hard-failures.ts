@@ -1,6 +1,6 @@
-import type { HardFailure, Outcome, TestResult } from '../../shared/model/results.js';
+import type { HardFailure, Outcome, StoppedTest, TestResult } from '../../shared/model/results.js';
 import { deepest, isBelow, isTopLevel } from '../../shared/util/test-name.js';
-import { firstLine, listOf } from '../../shared/util/text.js';
+import { duration, firstLine, listOf } from '../../shared/util/text.js';
 
 /** How a package's process ended. */
 export interface Ending {
@@ -27,6 +27,8 @@ const CRASH = /^(panic|fatal error): /m;
 /** goleak's words, and those of the checks that projects write for themselves. */
 const LEAK =
   /found unexpected goroutines|\bgoroutines? leak|\bleak(ed|ing) goroutine|goroutines? (still|left) running|too many goroutines/i;
+/** Go's words when a goroutine uses the `t` of a test that has ended. */
+const LATE_CALL = /^panic: \w+ (?:in goroutine|called) after (\S+) has completed/;
 const STACK = /^goroutine \d+ [^[\n]*\[[^\]\n]*\].*:$/m;
 
 /** A package is explained by its failed tests only if it closed with FAIL, left none open, and saw no race. */
@@ -36,6 +38,20 @@ export function findHardFailures(ending: Ending): HardFailure[] {
   // A race outside the tests also fails the process after they have passed: one cause, not two.
   const explainedByRace = races.length > 0 && ending.closing !== null && ending.unfinished.length === 0;
   return stop && !explainedByRace ? [...races, stop] : races;
+}
+
+/** For a binary that we stopped. Without its goroutines one hang cannot be told from another, so it is not triaged. */
+export function findStoppedTests(ending: Ending, stopped: StoppedTest[], dump: string): HardFailure[] {
+  // Go files a race under the running test, and fails that test only as it ends.
+  const cutOff = ending.failures.filter(({ name }) => stopped.some(({ test }) => test === name || isBelow(test, name)));
+  const races = findRaces({ ...ending, unfinished: [...ending.unfinished, ...cutOff] });
+  const stops = stopped.map(({ test, seconds }): HardFailure => {
+    const reason = `it was stopped after ${duration(seconds)}`;
+    if (dump !== '') return { verdict: 'timeout', test, reason, output: dump, isStopped: true };
+    const output = outputOf([...cutOff, ...ending.unfinished]) + ending.text;
+    return { verdict: 'timeout', test, reason: `${reason}, and its goroutines could not be read`, output };
+  });
+  return [...races, ...stops];
 }
 
 function findRaces({ failures, unfinished, text, epilogue, outcome }: Ending): HardFailure[] {
@@ -77,7 +93,9 @@ function findStop(ending: Ending): HardFailure | null {
       isLeak: true,
     };
   }
-  if (STACK.test(epilogue)) return crash(null, `TestMain crashed after the tests: ${panicLine(epilogue)}`, epilogue);
+  if (STACK.test(epilogue)) {
+    return findLateCall(epilogue) ?? crash(null, `TestMain crashed after the tests: ${panicLine(epilogue)}`, epilogue);
+  }
   if (epilogue.includes('*** Test I/O incomplete')) {
     const held = crash(null, 'a process that a test started still held its output open after the tests', epilogue);
     return closing === 'PASS' && failures.length === 0 ? { ...held, isHeldOutput: true } : held;
@@ -100,12 +118,19 @@ function findEarlyEnd(ending: Ending): HardFailure | null {
   }
   const panicked = findTestPanic(failures);
   if (panicked && !STACK.test(output)) return panicked;
-  if (STACK.test(output)) return crash(culprit, `${panicLine(output)}${during}`, output);
+  if (STACK.test(output)) return findLateCall(output) ?? crash(culprit, `${panicLine(output)}${during}`, output);
   const signal = /signal: (.+)$/m.exec(output);
   if (signal) return crash(culprit, `the test process was stopped by a signal (${signal[1]})${during}`, output);
   if (ending.foreign && failures.length > 0 && unfinished.length === 0) return null;
   const when = unfinished.length + failures.length > 0 ? 'before its tests had finished' : 'before any test result';
   return crash(culprit, `the test process exited ${when}${during}`, output);
+}
+
+/** The test that Go names is at fault, not the one that was running by then. */
+function findLateCall(output: string): HardFailure | null {
+  const line = panicLine(output);
+  const test = LATE_CALL.exec(line)?.[1];
+  return test === undefined ? null : crash(test, line, output);
 }
 
 /** A timeout, or another goroutine's panic, that Go filed under the test which had just failed. */

@@ -3,16 +3,20 @@ import {
   type Listener,
   type Outcome,
   type PackageResult,
+  STOPPED_AFTER,
+  type StoppedTest,
   type TestResult,
 } from '../../shared/model/results.js';
 import { BoundedLog } from '../../shared/util/bounded-log.js';
-import { isBenchmark } from '../../shared/util/test-name.js';
+import { allAncestorsOf, isBenchmark } from '../../shared/util/test-name.js';
+import { duration } from '../../shared/util/text.js';
 import { ChildTests } from './child-tests.js';
 import { type GoEvent, isFraming, OutputTypes, summaryIn } from './go-event.js';
-import { endsInPanic, findHardFailures } from './hard-failures.js';
+import { endsInPanic, findHardFailures, findStoppedTests } from './hard-failures.js';
 import { LineSplitter } from './line-splitter.js';
 import { LongNames } from './long-names.js';
 import { PlainFailureReader } from './plain-text.js';
+import { StopDump } from './stop-dump.js';
 import { TestRecorder, type TextAllowance } from './test-recorder.js';
 
 export interface RecorderOptions {
@@ -24,6 +28,8 @@ export interface RecorderOptions {
   listener?: Listener;
   /** Gets the folder that `go test -work` names, and says whether to leave that line out. */
   onWorkDir?: (dir: string) => boolean;
+  /** The tests for which a package's binary has been told to stop. */
+  stoppedIn?: (importPath: string) => StoppedTest[] | undefined;
 }
 
 const MAX_PACKAGE_TEXT = 256 * 1024;
@@ -45,6 +51,7 @@ export class PackageRecorder {
   private readonly plainReader: PlainFailureReader | null;
   private readonly lines = new LineSplitter((line) => this.readLine(line), MAX_TEXT_LINE);
   private readonly text = new BoundedLog(MAX_PACKAGE_TEXT);
+  private readonly dump = new StopDump();
   private epilogue: BoundedLog | null = null;
   private closing: 'PASS' | 'FAIL' | null = null;
   private closedAt: number = NaN;
@@ -70,7 +77,8 @@ export class PackageRecorder {
     this.longNames.push(event);
   }
 
-  private read(event: GoEvent): void {
+  private read(given: GoEvent): void {
+    const event = this.nameBenchmark(this.takeDump(given));
     const { Action: action, Test: test } = event;
     if (action === 'output') this.outputTypes.record(event);
     if (action === 'output' && !this.recoverEnding(event)) this.recordText(event);
@@ -98,6 +106,9 @@ export class PackageRecorder {
       this.tests.append(name, output);
       this.endTest(name, 'fail', seconds);
     }
+    const stopped = this.options.stoppedIn?.(this.result.package) ?? [];
+    const dump = this.dump.text();
+    this.failStopped(stopped, dump);
     const { running, unfinished } = this.closeOpenTests(outcome);
     const { tests, closing } = this;
     // Without `run` events, a failure in a package that closes with PASS is text that a test printed.
@@ -107,6 +118,7 @@ export class PackageRecorder {
     const foreign = this.options.mode === 'foreign';
     const ending = { outcome, closing, failures, unfinished, running, text: this.text.text(), epilogue, foreign };
     if (outcome === 'unfinished' && foreign && endsInPanic(ending)) ending.outcome = 'fail';
+    if (stopped.length > 0) ending.outcome = 'fail';
     const outputTypes = failures.length > 0 ? this.outputTypes.all() : undefined;
     return {
       ...this.result,
@@ -117,10 +129,44 @@ export class PackageRecorder {
       failuresOnly: this.plainReader !== null,
       tests: imitated ? tests.all().filter((test) => test.outcome !== 'fail') : tests.all(),
       endedBeforeFailure: tests.endedBeforeFailure ?? [],
-      hardFailures: findHardFailures(ending),
+      hardFailures: stopped.length > 0 ? findStoppedTests(ending, stopped, dump) : findHardFailures(ending),
       epilogue,
       lingered: Date.parse(time) - this.closedAt >= LINGERING_SECONDS * 1000,
     };
+  }
+
+  private takeDump(event: GoEvent): GoEvent {
+    const { Output: text, Test: test = '' } = event;
+    const { package: name } = this.result;
+    if (text === undefined || !this.options.stoppedIn?.(name)) return event;
+    const isGos = isFraming(text, test) || summaryIn(text.trimEnd(), name) !== null;
+    return isGos ? event : { ...event, Output: this.dump.take(text) };
+  }
+
+  /** A benchmark that fails after its first iteration logs as "BenchmarkX", and ends as "BenchmarkX-2". */
+  private nameBenchmark(event: GoEvent): GoEvent {
+    const { Test: test } = event;
+    if (!test || !isBenchmark(test) || this.tests.has(test)) return event;
+    const name = test.replace(/-\d+$/, '');
+    return event.Action !== 'run' && this.tests.isOpen(name) ? { ...event, Test: name } : event;
+  }
+
+  /** They fail with their parents, as after a panic, even if they ended while the signal was on its way. */
+  private failStopped(stopped: StoppedTest[], dump: string): void {
+    const { package: name } = this.result;
+    const fail = (test: string, text: string, seconds: number): void => {
+      if (!this.tests.isOpen(test)) this.tests.start(test);
+      this.tests.append(test, text);
+      this.options.listener?.({ type: 'textPrinted', package: name, test, text, framing: false });
+      this.endTest(test, 'fail', seconds);
+    };
+    for (const [at, { test, seconds }] of stopped.entries()) {
+      fail(test, `${STOPPED_AFTER}${duration(seconds)}\n${at === 0 ? dump : ''}`, seconds);
+    }
+    const parents = [...allAncestorsOf(stopped.map(({ test }) => test))].reverse();
+    for (const parent of parents) {
+      if (this.tests.has(parent) || this.plainReader) fail(parent, '', stopped[0]?.seconds ?? 0);
+    }
   }
 
   private isForeignWithoutText(): boolean {
@@ -230,7 +276,8 @@ export class PackageRecorder {
       const result = this.endTest(name, passed ? 'pass' : 'unfinished', 0);
       if (passed || !result) continue;
       unfinished.push(result);
-      if (!paused) running.push(name);
+      if (paused) this.tests.noteWaiting(name);
+      else running.push(name);
     }
     return { running, unfinished };
   }

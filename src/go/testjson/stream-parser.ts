@@ -65,8 +65,8 @@ export class StreamParser {
     const cutShort = new Set(
       typeof exit === 'number' && exit <= 1 ? [] : open.filter(({ outcome }) => outcome === 'unfinished'),
     );
-    for (const { result } of this.ended.slice(this.endedBeforeStop ?? Infinity)) {
-      if (result.outcome === 'fail' && !result.ranToEnd) cutShort.add(result);
+    for (const [at, { result }] of this.endedBeforeStop === null ? [] : this.ended.entries()) {
+      if (diedOfStop(result, at >= (this.endedBeforeStop ?? 0))) cutShort.add(result);
     }
     const cause =
       exit === null ? 'the stream was cut short: go test was killed, or the file is incomplete' : 'go test was stopped';
@@ -183,6 +183,12 @@ export class StreamParser {
 function failedOnlyToCleanUp(text: string): boolean {
   const errors = text.split('\n').filter((line) => !HARMLESS_LINE.test(line));
   return errors.length > 0 && errors.every((line) => CLEANUP_FAILED.test(line));
+}
+
+/** Ctrl-C reaches the tests as it does us, so one may be seen to die of it just before our own signal comes. */
+function diedOfStop({ outcome, ranToEnd, hardFailures }: PackageResult, endedAfterStop: boolean): boolean {
+  if (outcome !== 'fail' || ranToEnd || hardFailures.some(({ verdict }) => verdict === 'timeout')) return false;
+  return endedAfterStop || hardFailures.some(({ output }) => /signal: interrupt$/m.test(output));
 }
 
 function whyNotBuilt(output: string, otherwise: string): string {

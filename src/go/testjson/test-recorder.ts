@@ -124,6 +124,11 @@ export class TestRecorder {
     return iteration;
   }
 
+  noteWaiting(name: string): void {
+    const result = this.results.get(name);
+    if (result) result.wasWaiting = true;
+  }
+
   openTests(): { name: string; paused: boolean }[] {
     return [...this.open].map(([name, { paused }]) => ({ name, paused }));
   }

@@ -1,4 +1,4 @@
-import type { PackageResult, Problem } from './results.js';
+import type { PackageResult, Problem, StoppedTest } from './results.js';
 import type { Excuse, TestRule } from './verdict.js';
 
 export type Side = 'head' | 'base';
@@ -66,6 +66,17 @@ export interface Step {
   after?: PackageTests[];
   /** The limit that its time counts against, if the verdict can stand without it. */
   budget?: Budget;
+  limits?: TimeLimits;
+}
+
+/** How long each test of a package may run. */
+export interface TimeLimits {
+  /** For a test that no rule names; 0 is no limit. */
+  seconds: number;
+  /** Those with a `timeout`. */
+  rules: TestRule[];
+  /** For a run without -json: these tests, or with none its package, have failed once it has run for so many seconds. */
+  plain?: { tests: StoppedTest[]; seconds: number };
 }
 
 /** Top-level functions of one package. */
@@ -180,6 +191,8 @@ export interface Policy {
   maxFailures: number;
   abortOnRace: boolean;
   rerunPanics: boolean;
+  /** Seconds; 0 is no limit. */
+  testTimeout?: number;
   plain: boolean;
   /** --quick, --thorough, or neither. */
   effort: 'quick' | 'default' | 'thorough';

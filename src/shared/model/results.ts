@@ -24,7 +24,18 @@ export interface TestResult {
   clipped?: boolean;
   /** For a failure: how many of the package's tests had started when it ended. */
   startedBefore?: number;
+  /** For an unfinished test: it was paused, and its turn never came. */
+  wasWaiting?: boolean;
 }
+
+/** A test that ran past its time limit, which is given in seconds. */
+export interface StoppedTest {
+  test: string;
+  seconds: number;
+}
+
+/** In the text of such a test it goes before the limit and the goroutines. */
+export const STOPPED_AFTER = 'gotriage stopped this test after ';
 
 /** A failure after which the package's other results cannot be trusted. */
 export interface HardFailure {
@@ -34,6 +45,8 @@ export interface HardFailure {
   output: string;
   /** The named test itself panicked, which --rerun-panics can triage. */
   isTestPanic?: boolean;
+  /** The named test ran past its own time limit, and is triaged as a failure. The output is the goroutines. */
+  isStopped?: boolean;
   /** The binary passed, and Go failed it only for a child that still held its output. */
   isHeldOutput?: boolean;
   /** A check after the tests found goroutines left. */
@@ -127,8 +140,8 @@ export type SourceLines = Record<string, SourceLine>;
 /** What happens during a run, in order. Reporters only read these. */
 export type RunEvent =
   | { type: 'phaseStarted'; description: string }
-  /** A line of our own, such as what was selected. */
-  | { type: 'noted'; text: string }
+  /** A line of our own, such as what was selected. `isProgress` marks one that matters only while tests run. */
+  | { type: 'noted'; text: string; isProgress?: boolean }
   /** How many the first pass has in all. It may come late, or never. */
   | { type: 'packagesCounted'; total: number }
   | { type: 'packageStarted'; package: string }

@@ -57,6 +57,8 @@ export interface TestRule {
   reruns?: number;
   /** Seconds. */
   delay?: number;
+  /** Seconds; 0 is no limit. */
+  timeout?: number;
   quarantine?: Quarantine;
   /** The file and line. */
   origin: string;

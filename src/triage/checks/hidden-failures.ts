@@ -5,6 +5,7 @@ import { allAncestorsOf, deepest, topLevelOf } from '../../shared/util/test-name
 import { failureIn } from '../complaints.js';
 import { newComplaints } from '../failure/compare.js';
 import { failedSpecs, type Failure } from '../failure/complaint.js';
+import { readHang } from '../failure/hard.js';
 import { readFailure } from '../failure/read.js';
 import {
   aboutPackage,
@@ -15,7 +16,17 @@ import {
   stepFor,
   unverified,
 } from '../judgement.js';
-import { didNotFail, isFirstRun, observe, ownFailures, panickedIn, passedForSure, runsOf, testIn } from '../observe.js';
+import {
+  didNotFail,
+  endedProcess,
+  isFirstRun,
+  observe,
+  ownFailures,
+  passedForSure,
+  runsOf,
+  testIn,
+} from '../observe.js';
+import { wordForCut } from './cut-off.js';
 import { withTestsBefore } from './samples.js';
 
 /**
@@ -38,8 +49,8 @@ export function judgeWithoutSubtests(triage: PackageTriage, excused: Judgement[]
   const aboveOld = allAncestorsOf(old);
   const parents = [...allAncestorsOf(judged)].filter((name) => aboveOld.has(name) || neverPassed(name));
   const hidesTestMain = testMain !== 'none' && !later.some(passedForSure);
-  const cutByPanic = skip.some((name) => later.some((run) => panickedIn(run, name)));
-  if (skip.length === 0 || (parents.length === 0 && !hidesTestMain && !cutByPanic)) return [];
+  const wasCutOff = skip.some((name) => later.some((run) => endedProcess(run, name)));
+  if (skip.length === 0 || (parents.length === 0 && !hidesTestMain && !wasCutOff)) return [];
   const head = runsOf(runs, 'head', 'isolate').findLast(({ step }) => without(skip, step.skip).length === 0);
   if (!head) {
     const own = unique([...parents, ...skip].map(topLevelOf));
@@ -82,25 +93,28 @@ export function judgeWithoutSpecs(triage: PackageTriage, excused: Judgement[]): 
 function judgeProcess(triage: PackageTriage, head: Run, parents: string[]): Judgement | null {
   const { runs } = triage.subject;
   const [hard] = head.result.hardFailures;
-  const panicked = parents.find((name) => runs.some((run) => run.step.side === 'head' && panickedIn(run, name)));
+  const panicked = parents.find((name) => runs.some((run) => run.step.side === 'head' && endedProcess(run, name)));
   const wasIgnored = head.step.skip.some((name) => testIn(head, name)?.outcome === 'fail');
   const notRun = head.notRun ?? head.untrusted ?? (wasIgnored && '-skip cannot name them all; fix some first');
   if (notRun || (hard && panicked)) {
     const reason = notRun
       ? `it could not be run without its excused tests, which may hide another failure: ${notRun}`
-      : 'a panic cuts off some of its subtests, and they could not be run without it; fix the panic first';
+      : `a ${wordForCut(runs)} cuts off some of its subtests, and they could not be run without it; fix that first`;
     return { test: panicked ?? null, origin: head, ...unverified(reason) };
   }
   if (!hard) return null;
   // Leaving a subtest out can itself break a test, so the base gets the same run.
   const base = runsOf(runs.slice(runs.indexOf(head)), 'base', 'isolate').at(-1);
   if (!base) return aboutPackage(awaiting({ ...head.step, side: 'base', solo: true }));
-  const read = ({ result }: Run, { output }: HardFailure): Failure =>
-    readFailure(output, { roots: triage.evidence.roots, lines: result.lines ?? {} });
+  const read = ({ result }: Run, failure: HardFailure): Failure => {
+    const context = { roots: triage.evidence.roots, lines: result.lines ?? {} };
+    if (failure.verdict !== 'timeout') return readFailure(failure.output, context);
+    return { complaints: readHang(failure, context), lines: context.lines, isPlain: false };
+  };
   const judged = read(head, hard);
   const isSame = (against: Failure): boolean =>
     judged.complaints.length === 0
-      ? against.complaints.length === 0
+      ? against.complaints.length === 0 && hard.verdict !== 'timeout'
       : newComplaints({ judged, head: [judged], base: [against] }).length === 0;
   const isOld =
     !base.untrusted && base.result.hardFailures.some((one) => one.verdict === hard.verdict && isSame(read(base, one)));

@@ -5,7 +5,7 @@ import { isBenchmark, isTopLevel, topLevelOf } from '../../shared/util/test-name
 import { count } from '../../shared/util/text.js';
 import { askFor, type Attempt, attemptsOf, hasFailed, type Setting, type TestEvidence } from '../attempts.js';
 import type { Need, PackageTriage } from '../judgement.js';
-import { crashedFunctions, isFirstRun, runsOf, testIn } from '../observe.js';
+import { crashedFunctions, isFirstRun, isOfOneTest, runsOf, testIn } from '../observe.js';
 import { COUNTS, MEANINGS } from '../steps.js';
 
 /** The tests that ran before or beside a test in the first pass. */
@@ -111,15 +111,15 @@ export function askOnce(test: TestEvidence, side: Side, { withOthers, plain }: S
   const crashing = side === 'base' ? runsOf(test.subject.runs, side, 'replay').flatMap(crashedFunctions) : [];
   const skip = [
     ...need.skip,
-    ...without(unique([...panickingFunctions(test.subject), ...crashing]), [topLevelOf(test.test)]),
+    ...without(unique([...cuttingFunctions(test.subject), ...crashing]), [topLevelOf(test.test)]),
   ];
   return { ...need, tests: isWhole ? null : tests, skip, solo: false, ...(after.length > 0 && { after }) };
 }
 
-/** Under --rerun-panics they would cut the others off again. */
-export function panickingFunctions({ runs }: PackageEvidence): string[] {
+/** Those that panicked or were stopped. They would cut the others off again. */
+export function cuttingFunctions({ runs }: PackageEvidence): string[] {
   const failures = runs.filter(isFirstRun).flatMap(({ result }) => result.hardFailures);
-  return failures.flatMap(({ isTestPanic, test }) => (isTestPanic && test ? topLevelOf(test) : []));
+  return failures.flatMap((hard) => (isOfOneTest(hard) && hard.test ? topLevelOf(hard.test) : []));
 }
 
 /** Samples up to `total` in all, as far as the time allows. A test that has failed again may use the longer budget. */

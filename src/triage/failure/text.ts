@@ -34,10 +34,31 @@ export function framesIn(stack: string): Site[] {
   return captures(stack, FRAME);
 }
 
+export interface Call {
+  name: string;
+  site: Site;
+}
+
+const CALL = /^ *(\S+)\([^(\n]*\)\n[ \t]+((?:[A-Za-z]:)?[^\s:][^:\n]*\.go:\d+)/gm;
+const BUBBLE_DEADLOCK = /deadlock: .*\bbubble\b/;
+const BLOCKED_IN_BUBBLE = /^[ \t]*goroutine \d+ [^[\n]*\[[^\]\n]*synctest (?:bubble|group).*\n((?:.+\n?)*)/gm;
+
+/** The innermost first, each without the folders of its import path. */
+export function callsIn(stack: string): Call[] {
+  return Array.from(stack.matchAll(CALL), ([, name = '', site = '']) => ({
+    name: name.slice(name.lastIndexOf('/') + 1),
+    site,
+  }));
+}
+
 /** A panic is its value and the lines that led to it. The other goroutines of its dump only happened to be there. */
 export function panicIn(text: string, spec?: string): Part {
   const [value = '', stack = ''] = text.split(GOROUTINE, 2);
-  return panicAt(framesIn(stack), value, spec);
+  // synctest panics in the goroutine that waits for the bubble, and the deadlock is in those inside it.
+  const blocked = BUBBLE_DEADLOCK.test(value)
+    ? captures(text, BLOCKED_IN_BUBBLE).filter((one) => !one.includes(stack.trim()))
+    : [];
+  return panicAt([...blocked, stack].flatMap(framesIn), value, spec);
 }
 
 export function panicAt(frames: Site[], value: string, spec?: string): Part {

@@ -14,7 +14,7 @@ test('a timeout is told by where the test stood', () => {
   const output = `panic: test timed out after 3s\n${waiting}${goroutine(...calls, ['testing.tRunner'])}`;
   expect(told('timeout', output)).toMatchObject({
     location: { file: 'a.go', line: 3 },
-    excerpt: 'stuck in m.wait\n  called by m.TestA.func1',
+    excerpt: 'stuck in m.wait (sleep), called by m.TestA.func',
   });
 });
 
