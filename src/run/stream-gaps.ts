@@ -1,21 +1,33 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { findImportPath, findModuleDir, findPackageDir } from '../go/module.js';
-import { listTestFiles, listTestsOfFile } from '../go/test-functions.js';
+import { listTestFiles, listTestsOfFile, readTestMain } from '../go/test-functions.js';
+import type { PackageEvidence } from '../shared/model/evidence.js';
 import type { PackageResult } from '../shared/model/results.js';
 import { relativePath } from '../shared/system/files.js';
 import { unique } from '../shared/util/collections.js';
 
-/** For a stream, which cannot be run again: what -failfast may have cut off after its last test. */
-export function findNotInStream(
+/** For a stream, which cannot be run again: what a failure may have kept from running, going by the source. */
+export function findStreamGaps(
   top: string,
   cwd: string,
   stream: readonly PackageResult[],
   result: PackageResult,
-): string | null | undefined {
+): Pick<PackageEvidence, 'testMain' | 'notInStream'> {
   const dir = findPackageDir(top, relativePath(top, cwd), result.package);
-  if (dir === null) return undefined;
+  if (dir === null) return { testMain: 'unknown' };
   const folder = path.join(top, dir);
+  const notInStream = findNotInStream(top, folder, stream, result);
+  return { testMain: readTestMain(folder), ...(notInStream !== undefined && { notInStream }) };
+}
+
+/** What -failfast may have cut off after the package's last test. */
+function findNotInStream(
+  top: string,
+  folder: string,
+  stream: readonly PackageResult[],
+  result: PackageResult,
+): string | null | undefined {
   const declared = listTestFiles(folder)
     .sort()
     .flatMap((name) => listTestsOfFile(path.join(folder, name)));

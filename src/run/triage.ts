@@ -28,7 +28,7 @@ import type { WorktreeContext } from './revision.js';
 import { Scheduler, type SchedulerHost } from './scheduler.js';
 import { Sources } from './sources.js';
 import { Checkout } from './start/checkout.js';
-import { findNotInStream } from './stream-gaps.js';
+import { findStreamGaps } from './stream-gaps.js';
 import { baseWorktree } from './worktree/commits.js';
 
 export interface Triaged {
@@ -215,9 +215,7 @@ export class Triage implements SchedulerHost {
       const rules = rulesOf?.(name, null) ?? [];
       const runs = await Promise.all(own.map(({ run }) => this.readLines(run, null)));
       const top = root ?? findModuleDir(command.cwd) ?? command.cwd;
-      const notInStream = rules.some(({ quarantine }) => quarantine)
-        ? findNotInStream(top, command.cwd, stream, failed)
-        : undefined;
+      const gaps = rules.some(({ quarantine }) => quarantine) && findStreamGaps(top, command.cwd, stream, failed);
       this.evidence.packages.push({
         package: name,
         runs,
@@ -225,7 +223,7 @@ export class Triage implements SchedulerHost {
         testMain: 'unknown',
         change: null,
         rules,
-        ...(notInStream !== undefined && { notInStream }),
+        ...gaps,
       });
     }
   }

@@ -60,6 +60,9 @@ function whyNotCovered(
   if (unrun) {
     return { why: `may hide ${unrun}, which the stream lacks, as under -failfast; let gotriage start go test` };
   }
+  if (policy.streamOnly && (subject.testMain === 'checks' || subject.testMain === 'unknown')) {
+    return { why: 'may hide a check in TestMain that runs only if every test passes; let gotriage start go test' };
+  }
   const regex = match === undefined ? null : goRegex(match, 'm');
   const meets = (run: Run, name: string): boolean => !regex || allMatch(read(run, name), regex);
   const unmatched = `covers only complaints that match /${match}/`;

@@ -36,6 +36,9 @@ test('a quarantine hides nothing that -failfast cut from a stream, and a repeate
   expect((await judge(await streamOf('./b'))).all).toMatch(/may hide\s+example.com\/m\/c[^]*\nRED /);
   const { exitCode, report } = await judge((await streamOf('./c')).repeat(3));
   expect([exitCode, report.findings.map(({ attempts }) => attempts.length), report.counts.tests]).toEqual([0, [3], 1]);
+  const leakCheck = 'func TestMain(m *testing.M) { if m.Run() == 0 { os.Exit(1) } }';
+  repo.write({ 'c/main_test.go': goFile('c', leakCheck) });
+  expect((await judge(await streamOf('./c'))).all).toMatch(/check\s+in\s+TestMain[^]*\nRED /);
 });
 
 test("a race report after a stream's PASS line is a race", async ({ repo }) => {

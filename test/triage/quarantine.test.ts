@@ -21,6 +21,12 @@ test.each([
   [['fail: reset'], 'reset', { streamOnly: true, evidence: { notInStream: null } }, 'unverified green quarantined'],
   [['fail: reset'], 'reset', { streamOnly: true, evidence: { notInStream: 'TestTax' } }, 'unverified red'],
   [['fail: reset'], 'reset', { streamOnly: true }, 'unverified red'],
+  [
+    ['fail: reset'],
+    'reset',
+    { streamOnly: true, evidence: { notInStream: null, testMain: 'unknown' } },
+    'unverified red',
+  ],
   [['fail: test panicked: reset'], undefined, {}, 'crash red'],
   [['fail: test panicked: reset'], undefined, { rerunPanics: true }, 'regression red'],
   [['fail: reset\nwrong checksum'], 'reset', {}, 'regression red'],
