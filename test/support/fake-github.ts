@@ -79,6 +79,8 @@ export class FakeGitHub {
         );
       case 'POST /issues':
         return { status: 201, body: this.addIssue(JSON.parse(body)) };
+      case 'GET /issues/N':
+        return { body: this.issues[number - 1] };
       case 'PATCH /issues/N':
         return { body: Object.assign(this.issues[number - 1], JSON.parse(body)) };
       case 'GET /issues/N/comments':

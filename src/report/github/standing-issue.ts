@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY_MS } from '../../shared/model/history.js';
 import { lazy } from '../../shared/util/collections.js';
 import { type Api, type Issue, runWithOneRetry } from './api.js';
@@ -19,6 +20,8 @@ export interface IssueUpdate {
 
 export const ISSUE_MARKER = '<!-- gotriage standing issue -->';
 
+const MOST_LOOKS = 5;
+const LONGEST_EDIT_MS = 2000;
 const ACTIONS_BOT = 'github-actions[bot]';
 const OUTSIDERS = ['NONE', 'CONTRIBUTOR', 'FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR', 'MANNEQUIN'];
 
@@ -27,11 +30,27 @@ export function updateIssue(update: IssueUpdate, access: GitHubAccess, parent: A
   return runWithOneRetry(access, parent, (api) => write(update, api));
 }
 
-/** It looks before each write, so doing it twice is safe even if a write that seemed to fail went through. */
+/**
+ * GitHub cannot refuse an edit of a body that has changed since it was read, so of two jobs at once the later one wins.
+ * Each therefore looks again, once an edit that began before its own must have ended, and repeats what was lost.
+ */
 async function write(update: IssueUpdate, api: Api): Promise<string | null> {
-  const { title, mayOpen, startedAt } = update;
+  const { title, mayOpen } = update;
+  let readAt = performance.now();
   const issue = (await findIssue(title, api)) ?? (mayOpen ? await createIssue(title, api) : null);
-  if (!issue) return null;
+  if (!issue || !(await editOnce(issue, update, api))) return null;
+  for (let looks = 0; looks < MOST_LOOKS; looks++) {
+    await sleep(Math.min(performance.now() - readAt, LONGEST_EDIT_MS) * (1 + Math.random()));
+    readAt = performance.now();
+    // The edit is made, so a failure to look at it is no failure of the run's.
+    const current = await api.rest.issues.get({ ...api.repo, issue_number: issue.number }).catch(() => null);
+    if (!current?.data.body || !(await editOnce(current.data, update, api))) break;
+  }
+  return issue.html_url ?? `issue ${issue.number}`;
+}
+
+/** False if the body needed no change. Doing it twice is safe, even if a write that seemed to fail went through. */
+async function editOnce(issue: Issue, update: IssueUpdate, api: Api): Promise<boolean> {
   const { issues } = api.rest;
   const target = { ...api.repo, issue_number: issue.number };
   const old = issue.body ?? '';
@@ -39,15 +58,15 @@ async function write(update: IssueUpdate, api: Api): Promise<string | null> {
   // The comment goes first: once the body has a test, that test is no longer news.
   if (comment) {
     const mark = `<!-- gotriage run ${comment.key} -->`;
-    const since = new Date(startedAt - DAY_MS).toISOString();
+    const since = new Date(update.startedAt - DAY_MS).toISOString();
     const comments = await api.list('comments', (page) => issues.listComments({ ...target, ...page, since }));
     if (!comments.some((other) => other.body?.includes(mark))) {
       await issues.createComment({ ...target, body: `${mark}\n${comment.text}` });
     }
   }
-  if (body === old) return null;
+  if (body === old) return false;
   await issues.update({ ...target, body });
-  return issue.html_url ?? `issue ${issue.number}`;
+  return true;
 }
 
 /**
