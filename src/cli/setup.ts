@@ -7,7 +7,6 @@ import {
   outputOptions,
   type Uploads,
 } from '../report/destination.js';
-import { maskData } from '../report/formats/mask-report.js';
 import { locateProject, type Project } from '../select/project.js';
 import type { Settings } from '../shared/model/settings.js';
 import { realPath, tryStat } from '../shared/system/files.js';
@@ -85,9 +84,7 @@ export function openDestination(setup: Setup, uploads: Uploads): Destination {
   const { cwd, settings, outputs, terminal, lifetime, warn, project, startedAt: now } = setup;
   const readHistory: Destination['readHistory'] = async () => {
     const { readHistoryForIssue } = await import('../history/annotate/table.js');
-    const { history, ...rest } = readHistoryForIssue(settings.options, { project, cwd, now, gotriageVersion: VERSION });
-    // A record from before --redact named a variable still holds its value.
-    return { ...rest, history: history && { ...history, tests: maskData(history.tests, setup.masker) } };
+    return readHistoryForIssue(settings.options, { project, cwd, now, gotriageVersion: VERSION }, setup.masker);
   };
   return { cwd, settings, outputs, terminal, lifetime, warn, uploads, readHistory };
 }

@@ -1,16 +1,11 @@
-import {
-  DAY_MS,
-  KEPT_DAYS,
-  PASSES_TO_RECOVER,
-  type RecordedFailure,
-  type TroubledTest,
-} from '../shared/model/history.js';
+import { DAY_MS, KEPT_DAYS, RECENT_RUNS, type RecordedFailure, type TroubledTest } from '../shared/model/history.js';
 import { wasExcused } from '../shared/model/verdict.js';
 import { groupBy } from '../shared/util/collections.js';
 import { isoTime } from '../shared/util/text.js';
 import { keyOf, ranIn } from './known.js';
 import type { Observations } from './observations.js';
-import { costliestFirst, letterOf, roundedSeconds, stateOf } from './table.js';
+import { decideState } from './state.js';
+import { costliestFirst, letterOf, roundedSeconds } from './table.js';
 
 /** What the standing issue keeps in its own body, for runs that have no history, or less of one than it has. */
 export interface IssueState {
@@ -45,8 +40,15 @@ export function nextState(state: IssueState, run: RunOnIssue, history: HistoryOn
       : row.state !== 'recovered';
     if (row.excused > 0 && knowsMore) rows.set(keyOf(row), row);
   }
-  const oldest = isoTime(run.startedAt - KEPT_DAYS * DAY_MS);
-  const tests = costliestFirst([...rows.values()].filter(({ lastSeen }) => lastSeen >= oldest));
+  // One machine's clock may be a year ahead, so every run that is remembered has to find a row old. An id starts with a time.
+  const now = Math.min(run.startedAt, ...state.counted.map((id) => Number.parseInt(id)).filter((time) => time > 0));
+  const oldest = isoTime(now - KEPT_DAYS * DAY_MS);
+  const recovered = new Map(state.tests.filter((row) => row.state === 'recovered').map((row) => [keyOf(row), row]));
+  const tests = costliestFirst(
+    [...rows.values()]
+      .filter(({ lastSeen }) => lastSeen >= oldest)
+      .map((row) => restate(row, recovered.get(keyOf(row)))),
+  );
   return {
     counted: isCounted ? state.counted : [...state.counted, run.id].slice(-RUNS_REMEMBERED),
     tests: tests.sort((a, b) => Number(a.state === 'recovered') - Number(b.state === 'recovered')),
@@ -65,9 +67,16 @@ export function newsBetween(
   };
 }
 
-function addRun(tests: TroubledTest[], { failures, packages, startedAt }: RunOnIssue): TroubledTest[] {
+/** A test that has recovered stays so until it fails, though its evidence thins as old runs leave the history. */
+function restate(row: TroubledTest, recovered: TroubledTest | undefined): TroubledTest {
+  const isStill = recovered && row.lastSeen <= recovered.lastSeen && row.recent.endsWith('P'.repeat(RECENT_RUNS));
+  return { ...row, state: isStill ? 'recovered' : decideState(row, row.state === 'broken') };
+}
+
+function addRun(tests: TroubledTest[], { failures, packages, cached, startedAt }: RunOnIssue): TroubledTest[] {
   const failed = groupBy(failures, keyOf);
   const lists = groupBy(packages, (list) => list.package);
+  const cachedLists = groupBy(cached, (list) => list.package);
   const listed = new Set(tests.map(keyOf));
   const seen = isoTime(startedAt);
   const added = failures
@@ -80,20 +89,33 @@ function addRun(tests: TroubledTest[], { failures, packages, startedAt }: RunOnI
   return [...tests, ...added].map((row) => {
     const [failure] = failed.get(keyOf(row)) ?? [];
     const hasRun = failure ?? lists.get(row.package)?.some((list) => ranIn(list, row.test));
-    return hasRun ? addSample(row, failure, seen) : row;
+    if (hasRun) return addSample(row, failure, seen);
+    const hasPassed = cachedLists.get(row.package)?.some((list) => ranIn(list, row.test));
+    return hasPassed ? dropBreakage(row) : row;
   });
 }
 
-function addSample({ since, ...row }: TroubledTest, failure: RecordedFailure | undefined, seen: string): TroubledTest {
-  const recent = (row.recent + letterOf(failure)).slice(-PASSES_TO_RECOVER);
-  const sampled = { ...row, state: stateOf(recent), runs: row.runs + 1, recent };
+function dropBreakage(row: TroubledTest): TroubledTest {
+  const passing: TroubledTest = { ...row, state: decideState(row, false) };
+  delete passing.since;
+  return passing;
+}
+
+function addSample(before: TroubledTest, failure: RecordedFailure | undefined, seen: string): TroubledTest {
+  const row = dropBreakage(before);
+  const recent = (row.recent + letterOf(failure)).slice(-RECENT_RUNS);
+  // Release 0.2.0 kept no count of them.
+  const passes = row.passesInARow ?? row.recent.length - row.recent.search(/P*$/);
+  const sampled = { ...row, runs: row.runs + 1, recent, passesInARow: failure ? 0 : passes + 1 };
   if (!failure) return sampled;
-  const culprit = failure.flaked ? undefined : (failure.since ?? since);
+  const culprit = failure.flaked ? undefined : (failure.since ?? before.since);
   return {
     ...sampled,
+    ...(!failure.flaked && { state: 'broken' }),
     failures: row.failures + 1,
     flakes: row.flakes + Number(failure.flaked),
     excused: row.excused + Number(wasExcused(failure)),
+    verdicts: { ...row.verdicts, [failure.verdict]: (row.verdicts?.[failure.verdict] ?? 0) + 1 },
     lastSeen: seen > row.lastSeen ? seen : row.lastSeen,
     timeLost: roundedSeconds(row.timeLost + failure.timeLost),
     owners: failure.owners ?? row.owners,

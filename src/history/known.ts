@@ -31,7 +31,11 @@ const runsOf = memoised((history: History) =>
   memoised((lists: ReadonlyMap<string, TestList>) =>
     history.records
       .filter(({ onDefaultBranch }) => onDefaultBranch)
-      .map((record) => ({ record, list: lists.get(findEntry(record.packages, lists)?.list ?? '') })),
+      .map((record) => ({
+        record,
+        list: lists.get(findEntry(record.packages, lists)?.list ?? ''),
+        cached: record.cached ? lists.get(findEntry(record.cached, lists)?.list ?? '') : undefined,
+      })),
   ),
 );
 
@@ -51,10 +55,10 @@ export function knownOnDefaultBranch(history: History, name: TestName): Known | 
       ?.map(({ record, failure }) => [record, failure]),
   );
   const known: Known = { runs: 0, failures: 0, flakes: [], firstSeen: null, lastPassed: null, firstFailed: null };
-  for (const { record, list } of runsOf(history)(history.listsOf(name.package))) {
+  for (const { record, list, cached } of runsOf(history)(history.listsOf(name.package))) {
     const failure = failures.get(record);
-    if (!failure && !(list && ranIn(list, name.test))) continue;
-    known.runs++;
+    if (failure || (list && ranIn(list, name.test))) known.runs++;
+    else if (!(cached && ranIn(cached, name.test))) continue;
     if (failure) {
       known.failures++;
       known.firstSeen ??= record.startedAt;

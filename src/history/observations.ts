@@ -1,13 +1,18 @@
 import type { RecordedFailure, TestList } from '../shared/model/history.js';
 import type { Finding, PackageReport, Report, RunSpan } from '../shared/model/report.js';
+import { isBlamedVerdict, wasExcused } from '../shared/model/verdict.js';
 import { compareText, groupBy, sum, unique } from '../shared/util/collections.js';
+
+export type TimedList = TestList & { seconds: number };
 
 /** What one run says of its tests. */
 export interface Observations {
   outage: boolean;
   failures: RecordedFailure[];
   /** The packages that really ran. */
-  packages: (TestList & { seconds: number })[];
+  packages: TimedList[];
+  /** Those that Go answered from its cache. That is no sample, but it shows that a test is not broken. */
+  cached: TimedList[];
 }
 
 /** With fewer, "most packages" is one flake in a small repository. */
@@ -15,27 +20,36 @@ const FEWEST_PACKAGES_IN_OUTAGE = 3;
 const MOST_FAILURES = 1000;
 const NARROWED = /\s'?--?(test\.)?(run|skip)\b/;
 
-/** A cached pass is no sample, nor is a skip. */
-export function observationsOf(report: Report): Observations {
+/** A skip is no sample. Nor is a failure that uncommitted edits may have caused, such as a typo. */
+export function observationsOf(report: Report, hasEdits: boolean = false): Observations {
   const findings = groupBy(report.findings, (finding) => finding.package);
   const spans = groupBy(report.runs, (span) => span.package);
-  const ran = report.packages
-    .filter(({ cached }) => !cached)
-    .map((entry) => ({
-      entry,
-      failures: failuresIn(entry, findings.get(entry.package) ?? [], spans.get(entry.package) ?? []),
-    }));
+  const all = report.packages.map((entry) => ({
+    entry,
+    failures: failuresIn(entry, findings.get(entry.package) ?? [], spans.get(entry.package) ?? []).filter(
+      (failure) => !hasEdits || isTestsOwn(failure),
+    ),
+  }));
+  const ran = all.filter(({ entry }) => !entry.cached);
   const failures = ran.flatMap((one) => one.failures);
-  if (isOutage(report) || failures.length > MOST_FAILURES) return { outage: true, failures: [], packages: [] };
+  if (isOutage(report) || failures.length > MOST_FAILURES) {
+    return { outage: !hasEdits, failures: [], packages: [], cached: [] };
+  }
   // Plain output names no test that passed, so only a run of whole packages says that one did.
   const ranWhole = report.failuresOnly && !report.leg && !NARROWED.test(report.command);
-  const packages = ran.flatMap(({ entry, failures: own }) => {
-    const ended = entry.tests.filter(({ outcome }) => outcome === 'pass' || outcome === 'fail');
+  const toList = ({ entry, failures: own }: (typeof all)[number]): TimedList[] => {
+    const ended = entry.tests.filter(({ outcome }) => outcome === 'pass' || (outcome === 'fail' && !hasEdits));
     const names = unique([...ended.map(({ name }) => name), ...own.map(({ test }) => test)]).sort(compareText);
     const tests = ranWhole && entry.outcome === 'pass' ? null : names;
-    return tests?.length === 0 ? [] : { package: entry.package, tests, seconds: entry.elapsed };
-  });
-  return { outage: false, failures, packages };
+    return tests?.length === 0 ? [] : [{ package: entry.package, tests, seconds: entry.elapsed }];
+  };
+  const cached = all.filter(({ entry }) => entry.cached && entry.outcome === 'pass');
+  return { outage: false, failures, packages: ran.flatMap(toList), cached: cached.flatMap(toList) };
+}
+
+/** Triage showed that the failure is not the edits' doing, or it came and went and was not traced to them. */
+function isTestsOwn(failure: RecordedFailure): boolean {
+  return wasExcused(failure) || (failure.flaked && !isBlamedVerdict(failure.verdict));
 }
 
 function isOutage({ packages, failuresOnly }: Report): boolean {

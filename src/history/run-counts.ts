@@ -1,13 +1,13 @@
-import { DAY_MS, type History, PASSES_TO_RECOVER, type TestName } from '../shared/model/history.js';
+import { DAY_MS, type History, RECENT_RUNS, type TestName } from '../shared/model/history.js';
 import { sum } from '../shared/util/collections.js';
-import { ranIn } from './known.js';
+import { keyOf, ranIn } from './known.js';
 import { ENTRY_LENGTH } from './package-entries.js';
 
 /** The runs that had one list of tests. */
 interface ListRuns {
   id: number;
   runs: number;
-  /** Places in `records`, the latest first; only as many as a state depends on. */
+  /** Places in `records`, the latest first; only as many as `recent` shows. */
   latest: number[];
   /** From the day of the first record. */
   byDay: Int32Array;
@@ -19,6 +19,7 @@ export const MOST_LISTS = 200_000;
 /** How often each test ran. It counts by list and not by test, so its time does not grow with runs times tests. */
 export class RunCounts {
   private readonly lists = new Map<number, ListRuns>();
+  private readonly afterLastFailure = new Map<string, number>();
   private readonly firstDay: number;
 
   constructor(private readonly history: History) {
@@ -26,7 +27,11 @@ export class RunCounts {
     this.firstDay = dayOf(records[0]?.startedAt ?? 0);
     // Most runs have the entries of the run before, in the same places. That spares millions of look-ups.
     const previous: (ListRuns | undefined)[] = [];
-    for (const [at, { startedAt, packages }] of [...records.entries()].reverse()) {
+    for (const [at, { startedAt, packages, failures }] of [...records.entries()].reverse()) {
+      for (const failure of failures) {
+        const key = keyOf(failure);
+        if (!this.afterLastFailure.has(key)) this.afterLastFailure.set(key, this.runs(failure.package, failure.test));
+      }
       this.add(at, dayOf(startedAt) - this.firstDay, bytesOf(packages), previous);
     }
   }
@@ -34,6 +39,11 @@ export class RunCounts {
   /** A null test stands for any test of the package. */
   runs(importPath: string, test: string | null): number {
     return sum(this.listsWith(importPath, test).map(({ runs }) => runs));
+  }
+
+  /** For a test that has failed. */
+  passesInARow(name: TestName): number {
+    return this.afterLastFailure.get(keyOf(name)) ?? 0;
   }
 
   /** The places in `records` of at least its latest runs, in no order. */
@@ -61,7 +71,7 @@ export class RunCounts {
       let list = previous[place];
       if (list?.id !== id) list = previous[place] = this.lists.get(id) ?? this.addList(id, day);
       if (!list) continue;
-      if (list.runs++ < PASSES_TO_RECOVER) list.latest.push(record);
+      if (list.runs++ < RECENT_RUNS) list.latest.push(record);
       list.byDay[day] = (list.byDay[day] ?? 0) + 1;
     }
   }

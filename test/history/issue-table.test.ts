@@ -39,9 +39,17 @@ test('a history replaces a row only if it knows at least as much', () => {
   expect([after(1, 1), after(40, 5)]).toEqual([['flaky 3/4'], ['flaky 5/40']]);
 });
 
-test('a test leaves the table 90 days after its last failure', () => {
+test('a test leaves the table 90 days after its last failure, but not on the word of one clock', () => {
   const { body } = follow(series('F'));
-  expect(follow([runOf({ TestOther: 'P' }, NOW + 91 * 24 * HOUR)], { body }).rows).toEqual([]);
+  const later = series('P'.repeat(21), 'TestOther', NOW + 92 * 24 * HOUR);
+  expect([follow(later.slice(0, 1), { body }).rows, follow(later, { body }).rows]).toEqual([['flaky 1/1'], []]);
+});
+
+test('a cached pass ends broken, and 20 passes do not outweigh one flake', () => {
+  const cached = runOf({ TestSave: 'P' }, NOW, { cached: true });
+  expect(follow([...series('I'), cached]).rows).toEqual(['passing 1/1']);
+  expect(follow(series(`F${'P'.repeat(39)}`)).rows).toEqual(['flaky 1/40']);
+  expect(follow(series(`F${'P'.repeat(100)}`)).rows).toEqual(['recovered 1/101']);
 });
 
 test('what people wrote stays, and the words of release 0.1.0 go', () => {

@@ -3,8 +3,9 @@ import path from 'node:path';
 import { describe, expect } from 'vitest';
 import { RunCounts } from '../../src/history/run-counts.js';
 import { pruneIfDue, readHistory } from '../../src/history/store/read.js';
-import { HISTORY_REF, pull, push } from '../../src/history/store/share.js';
+import { HISTORY_REF, pull, purge, push } from '../../src/history/store/share.js';
 import { troubledTests } from '../../src/history/table.js';
+import { Masker } from '../../src/shared/util/mask.js';
 import { test } from '../support/fixtures.js';
 import { range } from '../support/go-source.mjs';
 import { historyOf, HOUR, runOf, series, store } from '../support/history.js';
@@ -16,6 +17,9 @@ const rowsOf = (history) => troubledTests(history, new RunCounts(history));
 const ratesOf = (history) => rowsOf(history).map((row) => `${row.test} ${row.failures}/${row.runs}`);
 const filesOf = (dir, folder) => fs.readdirSync(path.join(dir, folder)).map((name) => path.join(dir, folder, name));
 
+/** A passing run of another package on each of so many days, the last of them `end`. */
+const daily = (days, end) => range(days).map((at) => runOf({ 'b TestDaily': 'P' }, end - at * DAY));
+
 test('the records of format 1 open whole', () => {
   const history = historyOf('testdata/stored/history-1', [], Date.UTC(2026, 11, 24));
   expect(history.records).toHaveLength(4);
@@ -23,6 +27,7 @@ test('the records of format 1 open whole', () => {
     {
       ...{ package: 'example.com/m/a', test: 'TestSave', dir: 'a', state: 'broken', recent: 'FPX' },
       ...{ runs: 3, failures: 2, flakes: 1, excused: 2, timeLost: 4, owners: ['@shop/storage'], labels: ['linux'] },
+      ...{ verdicts: { flaky: 1, inherited: 1 }, mixedCommits: 0, passesInARow: 0 },
       ...{ firstSeen: '2026-12-20T00:00:00Z', lastSeen: '2026-12-22T00:00:00Z' },
       since: { sha: 'd'.repeat(40), subject: 'Save less' },
     },
@@ -53,12 +58,27 @@ test('a damaged or later file is skipped with a warning, and a list is written a
 });
 
 test('old records go, with the lists that only they named and with drafts, but no file of the user', ({ repo }) => {
-  store(repo.out, [runOf({ TestGone: 'F' }, NOW), runOf({ TestSave: 'F' }, NOW + 50 * DAY)]);
+  const later = NOW + 100 * DAY;
+  store(repo.out, [runOf({ TestGone: 'F' }, NOW), runOf({ TestSave: 'F' }, NOW + 50 * DAY), ...daily(100, later)]);
   const [draft, notes] = [`${filesOf(repo.out, 'runs')[1]}.12.tmp`, path.join(repo.out, 'runs', 'notes.12.tmp')];
   for (const file of [draft, notes]) fs.writeFileSync(file, '{');
-  pruneIfDue(repo.out, NOW + 92 * DAY);
-  expect([filesOf(repo.out, 'runs').slice(1), filesOf(repo.out, 'tests').length]).toEqual([[notes], 1]);
-  expect(ratesOf(historyOf(repo.out, [], NOW + 92 * DAY))).toEqual(['TestSave 1/1']);
+  pruneIfDue(repo.out, later);
+  expect([filesOf(repo.out, 'runs').slice(101), filesOf(repo.out, 'tests').length]).toEqual([[notes], 2]);
+  expect(ratesOf(historyOf(repo.out, [], later))).toEqual(['TestSave 1/1']);
+});
+
+test.for([-400, -3, 30, 95, 365])('a clock that is %i days off removes no run that counts', (days, { repo }) => {
+  store(repo.out, [runOf({ TestSave: 'F' }, NOW - 89 * DAY), runOf({ 'c TestLoad': 'F' }, NOW), ...daily(100, NOW)]);
+  const before = historyOf(repo.out, [], NOW).records;
+  // It stays wrong for a week.
+  store(
+    repo.out,
+    daily(7, NOW + days * DAY).map((report) => ({ ...report, elapsed: 77 })),
+  );
+  pruneIfDue(repo.out, NOW + days * DAY);
+  const after = historyOf(repo.out, [], NOW);
+  expect(after.records).toEqual(expect.arrayContaining(before));
+  expect([after.listsOf('example.com/m/a').size, after.listsOf('example.com/m/c').size]).toEqual([1, 1]);
 });
 
 test('a kill during a write, a full disk and eight runs at once lose no record', async ({ repo }) => {
@@ -112,7 +132,15 @@ describe('sharing', () => {
       repo.git('clone', '-q', at % 2 ? '--filter=blob:none' : '--depth=1', `file://${origin}`, root);
       const warnings = [];
       const [clone, dir] = [{ root, signal: new AbortController().signal }, path.join(root, '.git', 'gotriage')];
-      return { clone, dir, remote: 'origin', now: NOW, warnings, warn: (text) => warnings.push(text) };
+      return {
+        clone,
+        dir,
+        remote: 'origin',
+        now: NOW,
+        masker: new Masker([]),
+        warnings,
+        warn: (text) => warnings.push(text),
+      };
     });
     return { clones, atOrigin: (...args) => repo.git('-C', origin, ...args) };
   }
@@ -144,12 +172,115 @@ describe('sharing', () => {
       clones: [one, two],
       atOrigin,
     } = team(repo, 2);
-    store(one.dir, [runOf({ TestGone: 'F' }, NOW - 80 * DAY), runOf({ TestSave: 'F' }, NOW)]);
+    store(one.dir, [runOf({ TestGone: 'F' }, NOW - 80 * DAY), runOf({ TestSave: 'F' }, NOW), ...daily(80, NOW)]);
     await push(one);
-    expect(await push({ ...two, now: NOW + 20 * DAY })).toBe(0);
-    expect(atOrigin('rev-list', '--objects', HISTORY_REF).match(/\.json/g)).toHaveLength(2);
+    store(two.dir, daily(20, NOW + 20 * DAY));
+    expect([await push({ ...two, now: NOW + 20 * DAY }), await push({ ...two, now: NOW + 20 * DAY })]).toEqual([20, 0]);
+    expect(atOrigin('rev-list', '--objects', HISTORY_REF).match(/\.json/g)).toHaveLength(101 + 2);
     await pull(two);
     expect(ratesOf(historyOf(two.dir))).toEqual(['TestSave 1/1']);
+  });
+
+  test('a wrong clock removes no shared run, and pulls them all', async ({ repo }) => {
+    const [one, behind, ahead] = team(repo, 3).clones;
+    store(one.dir, series('FPF', 'TestSave', NOW));
+    await push(one);
+    for (const [member, now] of [
+      [behind, NOW - 3 * DAY],
+      [ahead, NOW + 365 * DAY],
+    ]) {
+      store(member.dir, daily(1, now));
+      expect([await push({ ...member, now }), await push({ ...member, now })]).toEqual([1, 0]);
+      await pull({ ...member, now });
+      expect(ratesOf(historyOf(member.dir))).toEqual(['TestSave 2/3']);
+    }
+  });
+
+  test('a long chain of pushes is cut to one commit, which keeps every file', async ({ repo }) => {
+    const { clones, atOrigin } = team(repo, 2);
+    const [one, reader] = clones;
+    repo.git('switch', '-q', '--orphan', 'chain');
+    store(repo.repo, series('F', 'TestSave', NOW - DAY));
+    for (const at of range(19)) repo.commit({ 'later/"a" format': String(at) });
+    repo.git('push', '-q', path.join(repo.root, 'origin'), `HEAD:${HISTORY_REF}`);
+    const lengths = [];
+    for (const report of series('PFP', 'TestSave', NOW)) {
+      store(one.dir, [report]);
+      await push(one);
+      await pull(reader);
+      lengths.push(atOrigin('rev-list', '--count', HISTORY_REF));
+    }
+    expect([lengths, atOrigin('show', `${HISTORY_REF}:later/"a" format`)]).toEqual([['20', '1', '2'], '18']);
+    expect(ratesOf(historyOf(reader.dir))).toEqual(['TestSave 2/4']);
+    expect(repo.git('-C', one.clone.root, 'for-each-ref', '--format=%(refname)', 'refs/gotriage')).toBe(HISTORY_REF);
+  });
+
+  test('a pull and a push succeed while another process holds the lock of the local ref', async ({ repo }) => {
+    const [one, two] = team(repo, 2).clones;
+    repo.write({ [`../clone-1/.git/${HISTORY_REF}.lock`]: '' });
+    series('FP').forEach((report, at) => store([one, two][at].dir, [report]));
+    expect([await push(one), await Promise.all([pull(two), push(two)])]).toEqual([1, [1, 1]]);
+  });
+
+  test("a refused push gives the server's reason", async ({ repo }) => {
+    const [one] = team(repo, 1).clones;
+    const hook = '#!/bin/sh\necho "verify your email at https://me:token@example.com" >&2; exit 1';
+    fs.mkdirSync(path.join(repo.root, 'origin/hooks'), { recursive: true });
+    fs.writeFileSync(path.join(repo.root, 'origin/hooks/pre-receive'), hook, { mode: 0o755 });
+    store(one.dir, series('F'));
+    await expect(push(one)).rejects.toThrow(/remote: verify your email at https:\/\/example.com; .*hook declined/);
+  });
+
+  test('what release 0.2.0 pushed opens whole, and a push keeps its files where that release reads them', async ({
+    repo,
+  }) => {
+    const { clones, atOrigin } = team(repo, 1);
+    const { tests, from } = JSON.parse(fs.readFileSync('testdata/stored/0.2.0/history.json', 'utf8'));
+    const now = Date.parse(from) + DAY;
+    const member = { ...clones[0], now };
+    atOrigin('fetch', '-q', path.resolve('testdata/stored/0.2.0/history.bundle'), `${HISTORY_REF}:${HISTORY_REF}`);
+    const listFiles = () => atOrigin('ls-tree', '-r', HISTORY_REF).split('\n');
+    const before = listFiles();
+    expect([await pull(member), member.warnings]).toEqual([5, []]);
+    expect(rowsOf(historyOf(member.dir, [], now))).toMatchObject(tests);
+    store(member.dir, [runOf({ 'b TestNew': 'P' }, now)]);
+    await push(member);
+    expect(listFiles().filter((file) => !before.includes(file))).toEqual([
+      expect.stringMatching(/\truns\/\d{13}-\w{12}\.json$/),
+      expect.stringMatching(/\ttests\/\w{9}\.json\.gz$/),
+    ]);
+    expect(listFiles()).toEqual(expect.arrayContaining(before));
+  });
+
+  test('records from before there was masking are masked as they are pushed', async ({ repo }) => {
+    const [one, reader] = team(repo, 2).clones;
+    store(one.dir, series('FPP', 'TestOpen/made-up-4f9a'));
+    expect([await push({ ...one, masker: new Masker(['made-up-4f9a']) }), await push(one)]).toEqual([3, 0]);
+    await pull(reader);
+    const history = historyOf(reader.dir);
+    expect(ratesOf(history)).toEqual(['TestOpen/*** 1/3']);
+    expect([...history.listsOf('example.com/m/a').values()].map(({ tests }) => tests)).toEqual([['TestOpen/***']]);
+  });
+
+  test("no clone's push brings back what was purged", async ({ repo }) => {
+    const { clones, atOrigin } = team(repo, 3);
+    const [one, two, reader] = clones;
+    store(two.dir, [...series('FP', 'TestOpen/secret'), runOf({ 'TestOpen/secret': 'F' }, NOW + 2 * HOUR)]);
+    await push(two);
+    await pull(one);
+    const old = atOrigin('rev-parse', HISTORY_REF);
+    expect([await purge(one), filesOf(one.dir, 'runs'), filesOf(one.dir, 'tests')]).toEqual([3, [], []]);
+    store(two.dir, [runOf({ 'TestOpen/secret': 'P' }, NOW - 9 * HOUR), runOf({ TestSave: 'F' }, NOW + HOUR)]);
+    expect([await push(two), two.warnings]).toEqual([1, [expect.stringContaining('left out 4 runs from before')]]);
+    const listObjects = () => atOrigin('rev-list', '--objects', HISTORY_REF).match(/(runs|tests)\//g);
+    expect(listObjects()).toEqual(['runs/', 'tests/']);
+    // As release 0.2.0 would, which knows of no purge.
+    repo.git('fetch', '-q', path.join(repo.root, 'origin'), HISTORY_REF, old);
+    repo.git('switch', '-q', '--detach', 'FETCH_HEAD');
+    repo.git('checkout', old, '--', '.');
+    repo.commit({ 'a.txt': 'a' });
+    repo.git('push', '-q', path.join(repo.root, 'origin'), `HEAD:${HISTORY_REF}`);
+    expect([await pull(reader), await push(reader), listObjects()]).toEqual([1, 0, ['runs/', 'tests/']]);
   });
 
   test('a pull takes only whole records from the ref, and fixes a damaged one here', async ({ repo }) => {

@@ -6,8 +6,10 @@ import { afterAll, expect, test } from 'vitest';
 import { mergeReports } from '../../src/commands/merge/merge-reports.js';
 import { findingHistory, knownOnDefaultBranch, typicalTimes } from '../../src/history/known.js';
 import { MOST_LISTS, RunCounts } from '../../src/history/run-counts.js';
+import { decideState } from '../../src/history/state.js';
+import { recordingOf, writeRecording } from '../../src/history/store/write.js';
 import { dayTallies, troubledTests } from '../../src/history/table.js';
-import { rowNotes } from '../../src/report/formats/history-wording.js';
+import { chooseChart, rowNotes } from '../../src/report/formats/history-wording.js';
 import { conclude, concludeReport } from '../../src/triage/conclude.js';
 import { range } from '../support/go-source.mjs';
 import { commitAt, historyOf, HOUR, PACKAGE, runOf, series } from '../support/history.js';
@@ -29,21 +31,101 @@ test.each([
   ['PPP', []],
   ['PFPP', ['TestSave flaky 1/4']],
   ['PFX', ['TestSave broken 2/3']],
-  ['XXP', ['TestSave flaky 2/3']],
+  ['XXP', ['TestSave passing 2/3']],
+  ['XPXP', ['TestSave passing 2/4']],
   ['FSS', ['TestSave flaky 1/1']],
-  [`F${'P'.repeat(19)}`, ['TestSave flaky 1/20']],
-  [`F${'P'.repeat(20)}`, ['TestSave recovered 1/21']],
-  [`F${'P'.repeat(20)}F`, ['TestSave flaky 2/22']],
+  [`F${'P'.repeat(98)}`, ['TestSave flaky 1/99']],
+  [`F${'P'.repeat(100)}`, ['TestSave recovered 1/101']],
+  [`F${'P'.repeat(100)}F`, ['TestSave flaky 2/102']],
+  [`XXXXX${'P'.repeat(19)}`, ['TestSave passing 5/24']],
+  [`XXXXX${'P'.repeat(20)}`, ['TestSave recovered 5/25']],
 ])('the runs %s', (letters, rows) => expect(brief(series(letters))).toEqual(rows));
 
 test.each([
-  ['PXXP', /^may be fixed/],
-  ['XPXP', /^never passed on a re-run$/],
+  ['PXXP', /^$/],
+  ['XPXP', /^broke more than once/],
   ['FXP', /^$/],
   ['PX', /^$/],
 ])('the note on the runs %s is %s', (letters, note) =>
   expect(rowNotes(tableOf(series(letters))[0]).join()).toMatch(note),
 );
+
+test.each([
+  [39, 'flaky'],
+  [200, 'flaky'],
+  [240, 'recovered'],
+])('a test that flaked once in 40 runs for ten days, and has passed %i since, is %s', (passes, state) => {
+  const [row] = tableOf(series(`${'P'.repeat(39)}F`.repeat(10) + 'P'.repeat(passes)));
+  expect(row).toMatchObject({ state, passesInARow: passes });
+});
+
+test('a test whose rate has not changed is seldom called recovered', () => {
+  const outcomes = fc.sample(fc.noBias(fc.integer({ min: 0, max: 39 })), 100_000);
+  const counts = { runs: 0, failures: 0, flakes: 0, passesInARow: 0 };
+  let recoveries = 0;
+  for (const outcome of outcomes) {
+    if (outcome === 0 && counts.failures > 0 && decideState(counts, false) === 'recovered') recoveries++;
+    counts.runs++;
+    counts.passesInARow = outcome === 0 ? 0 : counts.passesInARow + 1;
+    counts.flakes = counts.failures += Number(outcome === 0);
+  }
+  expect(counts.failures).toBeGreaterThan(2000);
+  expect(recoveries / counts.failures).toBeLessThan(0.02);
+});
+
+test.each([
+  ['flaky', {}, {}],
+  ['passing', {}, { head: { sha: commitAt(7) } }],
+  ['passing', {}, { onDefaultBranch: false }],
+  ['passing', { onDefaultBranch: false }, {}],
+  ['broken', { label: 'windows' }, { label: 'linux' }],
+])('a test is %s that failed every attempt in %j and then passed in %j', (state, failed, passed) => {
+  const reports = [runOf({ TestSave: 'X' }, ago(2), failed), runOf({ TestSave: 'P' }, ago(1), passed)];
+  expect(brief(reports)).toEqual([`TestSave ${state} 1/2`]);
+});
+
+test.each([
+  ['order-dependent', '', ['order-dependent']],
+  ['newly-flaky', '', ['newly-flaky']],
+  ['flaky', '1 failure was order-dependent', ['flaky', 'order-dependent']],
+])('the state is %s, with the note "%s", after the verdicts %j', (state, note, verdicts) => {
+  const reports = verdicts.map((verdict, at) => {
+    const report = runOf({ TestSave: 'F' }, ago(9 - at));
+    return { ...report, findings: [{ ...report.findings[0], verdict }] };
+  });
+  const [row] = tableOf(reports);
+  expect([row.state, rowNotes(row).join()]).toEqual([state, note]);
+});
+
+test('a cached pass of the test ends broken, and is no sample', () => {
+  const cached = (tests) => runOf(tests, ago(0.5), { cached: true });
+  expect(brief([...series('PX'), cached({ TestSave: 'P' })])).toEqual(['TestSave passing 1/2']);
+  expect(brief([...series('PX'), cached({ TestOther: 'P' })])).toEqual(['TestSave broken 1/2']);
+});
+
+test('with uncommitted edits, a failure counts only if it is not their doing', () => {
+  const dir = freshDir();
+  const tests = { TestTypo: 'X', TestSave: 'F', TestOld: 'I', TestFine: 'P' };
+  writeRecording(dir, recordingOf(runOf(tests, ago(1), { onDefaultBranch: false }), false));
+  const history = historyOf(dir);
+  const counts = new RunCounts(history);
+  expect(
+    rowsOf(history)
+      .map((row) => row.test)
+      .sort(),
+  ).toEqual(['TestOld', 'TestSave']);
+  expect([counts.runs(PACKAGE, 'TestTypo'), counts.runs(PACKAGE, 'TestFine')]).toEqual([0, 1]);
+});
+
+test('the chart of a busy history is by day', () => {
+  const today = NOW - (NOW % (24 * HOUR));
+  const day = (back, letters) =>
+    [...letters].map((letter, at) => runOf({ TestSave: letter }, today - back * 24 * HOUR + at));
+  const history = recorded([...day(4, 'PFP'), ...day(3, 'XP'), ...day(1, 'PP'), ...day(0, `F${'P'.repeat(39)}`)]);
+  const table = { runs: 47, from: new Date(history.records[0].startedAt).toISOString() };
+  const chart = chooseChart(table, NOW, (name) => dayTallies(history, new RunCounts(history), name));
+  expect([chart.heading, chart.marksOf(rowsOf(history)[0])]).toEqual(['last 5 days', '▄█·▁▄']);
+});
 
 test('a run counts only for the tests that it really ran', () => {
   const reports = [

@@ -44,7 +44,7 @@ export function series(letters, test = 'TestSave', now = Date.now()) {
 export const commitAt = (at) => String(at + 1).padStart(40, 'c');
 
 export function store(dir, reports) {
-  for (const recording of reports.map(recordingOf)) if (recording) writeRecording(dir, recording);
+  for (const recording of reports.map((report) => recordingOf(report))) if (recording) writeRecording(dir, recording);
 }
 
 /** It fails on any warning. */

@@ -29,7 +29,7 @@ export function listKnownFlakes(earlierRuns: Pick<EarlierRuns, 'read'>): Map<str
   const history = earlierRuns.read();
   const tests = history?.records.length ? troubledTests(history, new RunCounts(history)) : [];
   return groupBy(
-    tests.filter(({ state, flakes }) => state === 'flaky' || (state === 'broken' && flakes > 0)),
+    tests.filter(({ state, flakes }) => state === 'flaky' || (state !== 'recovered' && flakes > 0)),
     (test) => test.package,
   );
 }

@@ -5,7 +5,9 @@ import {
   DAY_MS,
   type DayTally,
   type HistoryTable,
+  TEST_STATES,
   type TestName,
+  type TestState,
   type TroubledTest,
 } from '../../shared/model/history.js';
 import { ruleName } from '../../shared/model/verdict.js';
@@ -23,11 +25,17 @@ const MOST_ROWS = 2000;
 /** A shorter history would be drawn as a few blocks. */
 const FEWEST_DAYS = 14;
 const HEIGHT = 20;
-/** One failure in hundreds of runs still has to show. */
-const LEAST_HEIGHT = 3;
-const TONES = { broken: 'red', flaky: 'excused', recovered: 'green' };
-const STATE_RANKS = { broken: 2, flaky: 1, recovered: 0 };
-const LETTERS: Record<string, string> = { P: 'pass', F: 'excused', X: 'fail' };
+const PASS_HEIGHT = 3;
+/** A day with one failure still has to stand out beside a day with a hundred. */
+const LEAST_HEIGHT = 7;
+const TONES: Record<TestState, string> = {
+  broken: 'red',
+  'newly-flaky': 'excused',
+  'order-dependent': 'excused',
+  flaky: 'excused',
+  passing: 'green',
+  recovered: 'green',
+};
 /** Each with the order of its first click. */
 const COLUMNS = [
   ['Test', 'ascending'],
@@ -77,7 +85,7 @@ function* sections(
   for (const test of table.tests.slice(0, MOST_ROWS)) yield rowOf(test, chartOf(daysOf(test), span));
   const others = table.tests.length - MOST_ROWS;
   yield `</tbody></table>
-<p class="quiet">Each bar is a day, from ${dateOf(first)} to ${dateOf(today)}, with the share of its runs that <span class="key pass">passed</span>, <span class="key excused">flaked</span> or <span class="key fail">failed every attempt</span>. The dots are the latest runs.</p>
+<p class="quiet">Each bar is a day, from ${dateOf(first)} to ${dateOf(today)}. It is low if every run <span class="key pass">passed</span>, and grows with the runs that <span class="key excused">passed only on a re-run</span> or <span class="key fail">failed every attempt</span>. A test's worst day has the full height.</p>
 ${others > 0 ? `<p class="quiet">${count(others, 'cheaper test')} did not fit; a pattern narrows the list, and --report has all.</p>` : ''}`;
 }
 
@@ -87,36 +95,42 @@ function heading([name, order]: (typeof COLUMNS)[number]): string {
 }
 
 function rowOf(test: TroubledTest, chart: string): string {
-  const { state, failures, runs, recent, lastSeen, owners, timeLost, quarantine } = test;
+  const { state, failures, runs, passesInARow = 0, lastSeen, owners, timeLost, quarantine } = test;
   const { share, percent } = words.rateOf(test);
   const notes = [...words.rowNotes(test), ...(quarantine ? [quarantine.owner, quarantine.reason ?? ''] : [])];
   const remark = notes.length > 0 ? `<div class="quiet">${escapeMarkup(notes.filter(Boolean).join(' · '))}</div>` : '';
-  const dots = [...recent].map((letter) => `<i class="${LETTERS[letter]}"></i>`).join('');
+  const latest =
+    passesInARow > 0 ? `${count(passesInARow, 'pass', 'passes')} since the last failure` : 'failed in its latest run';
   const title = escapeMarkup(words.testTitle(test));
   return `<tr data-package="${escapeMarkup(test.package)}">
 <td data-key="${title}"><b>${title}</b>${remark}</td>
-<td data-number="${STATE_RANKS[state]}"><span class="badge ${TONES[state]}">${state}</span></td>
+<td data-number="${-TEST_STATES.indexOf(state)}"><span class="badge ${TONES[state]}">${state}</span></td>
 <td data-number="${failures / runs}" data-label="failed">${share} <span class="quiet">${escapeMarkup(percent)}</span></td>
-<td>${chart}<div class="dots" aria-hidden="true">${dots}</div></td>
+<td>${chart}<div class="quiet">${latest}</div></td>
 <td data-key="${lastSeen}" data-label="last seen"><time datetime="${lastSeen}" title="${lastSeen}">${dayAndMonth(lastSeen)}</time></td>
 <td data-key="${escapeMarkup(owners.join(' '))}">${escapeMarkup(owners.join(' '))}</td>
 <td data-number="${timeLost}" data-label="lost">${words.timeSpan(timeLost)}</td></tr>\n`;
 }
 
+/** Scaled to the test's worst day: as a share of 40 runs, one failure or three would both be a flat line. */
 function chartOf(days: DayTally[], span: Span): string {
+  const most = Math.max(...days.map(({ flaked, broken }) => flaked + broken));
+  const heightOf = (failures: number): number =>
+    failures && Math.max(Math.round((HEIGHT * failures) / most), LEAST_HEIGHT);
   const bar = (day: number, height: number): string =>
     height > 0 ? `M${day - span.first + 0.5} ${HEIGHT}v-${height}` : '';
-  const heightOf = (some: number, runs: number): number =>
-    some && Math.max(Math.round((HEIGHT * some) / runs), LEAST_HEIGHT);
-  const layer = (tone: string, amount: (day: DayTally) => number): string =>
-    `<path class="${tone}" d="${days.map((day) => bar(day.day, heightOf(amount(day), day.runs))).join('')}"/>`;
+  const layer = (tone: string, height: (day: DayTally) => number): string =>
+    `<path class="${tone}" d="${days.map((day) => bar(day.day, height(day))).join('')}"/>`;
   const bad = days.filter(({ flaked, broken }) => flaked + broken > 0);
   const worst = bad.slice(-5).map(({ day, runs, flaked, broken }) => `${dateOf(day)}: ${flaked + broken} of ${runs}`);
   const label = `Failed on ${bad.length} of ${count(days.length, 'day')} with runs. ${worst.join('; ')}`;
   const layers = [
-    layer('pass', ({ runs }) => runs),
-    layer('excused', ({ flaked, broken }) => flaked + broken),
-    layer('fail', ({ broken }) => broken),
+    layer('pass', () => PASS_HEIGHT),
+    layer('excused', ({ flaked, broken }) => flaked && heightOf(flaked + broken)),
+    layer(
+      'fail',
+      ({ flaked, broken }) => broken && Math.ceil((heightOf(flaked + broken) * broken) / (flaked + broken)),
+    ),
   ];
   return `<svg role="img" viewBox="0 0 ${span.days} ${HEIGHT}" preserveAspectRatio="none"><title>${label}</title>${layers.join('')}</svg>`;
 }

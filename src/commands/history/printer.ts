@@ -10,12 +10,23 @@ type Page = Pick<Screen, 'columns' | 'paint'>;
 const MOST_ROWS = 50;
 const LONGEST_CELL = 100;
 const GAP = '  ';
-const HEADINGS = ['state', 'failed', '', 'recent runs', 'time lost', 'last seen'];
 const RIGHT_ALIGNED = [1, 2, 4];
-const TONES: Record<TestState, keyof Paint> = { broken: 'red', flaky: 'yellow', recovered: 'green' };
+const TONES: Record<TestState, keyof Paint> = {
+  broken: 'red',
+  'newly-flaky': 'yellow',
+  'order-dependent': 'yellow',
+  flaky: 'yellow',
+  passing: 'green',
+  recovered: 'green',
+};
 
 /** The table, the quarantines that need a hand, and the total as the last line. */
-export function historyText(table: HistoryTable, view: words.View, page: Page): string {
+export function historyText(
+  table: HistoryTable,
+  view: words.View,
+  page: Page,
+  chart: words.Chart = words.CHART_OF_RUNS,
+): string {
   const { paint } = page;
   const wrapped = (text: string): string[] => wrap(inert(text), page.columns).map(inert);
   const others = table.tests.length - MOST_ROWS;
@@ -25,8 +36,8 @@ export function historyText(table: HistoryTable, view: words.View, page: Page): 
     const { origin, owner } = quarantine;
     return advice ? wrapped(`${origin}: the quarantine of ${ruleName(quarantine)} (${owner}) ${advice}`) : [];
   });
-  const rows = table.tests.length > 0 ? rowsOf(table.tests.slice(0, MOST_ROWS), view, page) : [];
-  const footnotes = rows.length > 0 ? [...(others > 0 ? [leftOut] : []), words.LEGEND].flatMap(wrapped) : [];
+  const rows = table.tests.length > 0 ? rowsOf(table.tests.slice(0, MOST_ROWS), view, page, chart) : [];
+  const footnotes = rows.length > 0 ? [...(others > 0 ? [leftOut] : []), chart.legend].flatMap(wrapped) : [];
   const paragraphs = [
     [...rows, ...footnotes.map((line) => paint.dim(line))],
     stale.map((line) => paint.yellow(line)),
@@ -36,21 +47,21 @@ export function historyText(table: HistoryTable, view: words.View, page: Page): 
 }
 
 /** A line for each test where that fits. Otherwise its name and owner go on a line above its figures. */
-function rowsOf(tests: TroubledTest[], { now }: words.View, { columns, paint }: Page): string[] {
+function rowsOf(tests: TroubledTest[], { now }: words.View, { columns, paint }: Page, chart: words.Chart): string[] {
   const cell = (text: string): string => inert(shorten(text, LONGEST_CELL));
   const names = tests.map((test) => cell(words.testTitle(test)));
   const owners = tests.map((test) => cell(listOf(test.owners, 2)));
   const notes = tests.map((test) => words.rowNotes(test).map(cell).join('; '));
   const [heading = '', ...figures] = aligned(
     [
-      HEADINGS,
+      ['state', 'failed', '', chart.heading, 'time lost', 'last seen'],
       ...tests.map((test) => {
         const { share, percent } = words.rateOf(test);
         return [
           test.state,
           share,
           percent,
-          words.chartOf(test),
+          chart.marksOf(test),
           words.timeSpan(test.timeLost),
           words.ago(test.lastSeen, now),
         ];
@@ -84,7 +95,7 @@ function rowsOf(tests: TroubledTest[], { now }: words.View, { columns, paint }: 
 }
 
 function aligned(rows: string[][], right: number[]): string[] {
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   return rows.map((row) =>
     row
       .map((text, at) => (right.includes(at) ? text.padStart(widths[at] ?? 0) : text.padEnd(widths[at] ?? 0)))

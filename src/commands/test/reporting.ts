@@ -1,4 +1,6 @@
 import { openDestination } from '../../cli/setup.js';
+import { listFixed } from '../../history/store/broken.js';
+import { historyDir } from '../../history/store/folder.js';
 import { fullReason } from '../../report/formats/wording.js';
 import { readActionsContext } from '../../report/github/context.js';
 import { deliver, type Delivery } from '../../report/publish.js';
@@ -11,18 +13,19 @@ import { lastFailedFile } from '../last-failed/store.js';
 import { forgetLastRun, keepLastRun } from '../show/last-run.js';
 import type { TestedRun } from './testing.js';
 
-// The steps of a run from its draft report on. A run of cached passes loads nothing of the history.
+// The steps of a run from its draft report on. A run of cached passes reads no record of the history.
 
 /** Adds what the history and CODEOWNERS know of the findings, and whether the run speaks for the default branch. */
 export async function annotateRun(run: TestedRun): Promise<DraftReport> {
   const { report } = run;
-  if (!hasNews(report)) return report;
+  if (!hasNews(run)) return report;
   const [onDefaultBranch, findings] = await Promise.all([checkDefaultBranch(run), annotateOwnFindings(run)]);
   return { ...report, findings, ...(onDefaultBranch !== undefined && { onDefaultBranch }) };
 }
 
 /** Brings the run for `show`, the history and the list for --last-failed up to date. */
-export async function rememberRun({ setup, ended, change }: TestedRun, report: Report): Promise<void> {
+export async function rememberRun(run: TestedRun, report: Report): Promise<void> {
+  const { setup, ended, change } = run;
   const {
     root,
     project,
@@ -31,7 +34,12 @@ export async function rememberRun({ setup, ended, change }: TestedRun, report: R
     warn,
   } = setup;
   keepLastRun(setup.cwd, report, (text) => terminal.warn(text));
-  if (hasNews(report)) await (await import('../../history/store/record.js')).recordRun(report, options, root, warn);
+  if (hasNews(run)) {
+    const { checkCommitted, recordRun } = await import('../../history/store/record.js');
+    const isCommitted = await checkCommitted(change);
+    // With --stdin another process ran the tests, on whichever commit.
+    await recordRun(report, options, root, warn, isCommitted && run.mode.policy.streamOnly ? null : isCommitted);
+  }
   if (ended.size > 0 && (report.findings.length > 0 || exists(lastFailedFile(project)))) {
     const { readResults, rememberFailures } = await import('../last-failed/failure-list.js');
     // A read-only checkout is common in CI, where nobody wants the list.
@@ -55,9 +63,12 @@ export async function publishRun(run: TestedRun, report: Report): Promise<Delive
   return delivery;
 }
 
-/** A cached pass is no sample. */
-function hasNews({ findings, packages }: Pick<Report, 'findings' | 'packages'>): boolean {
-  return findings.length > 0 || packages.some(({ cached, outcome }) => !cached && outcome !== 'skip');
+/** A cached pass is no sample, and is news only of a test that was broken. */
+function hasNews({ report, setup }: TestedRun): boolean {
+  const { findings, packages } = report;
+  if (findings.length > 0 || packages.some(({ cached, outcome }) => !cached && outcome !== 'skip')) return true;
+  const dir = historyDir(setup.settings.options, setup.root);
+  return dir !== null && listFixed(dir, report).length > 0;
 }
 
 /** With --stdin another process ran the tests, on whichever commit. */

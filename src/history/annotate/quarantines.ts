@@ -3,7 +3,7 @@ import { globSync } from 'tinyglobby';
 import { findImportPath } from '../../go/module.js';
 import { listTestsOfPackage } from '../../go/test-functions.js';
 import type { Project } from '../../select/project.js';
-import { PASSES_TO_RECOVER, type QuarantineStatus, type TroubledTest } from '../../shared/model/history.js';
+import type { QuarantineStatus, TroubledTest } from '../../shared/model/history.js';
 import type { TestRule } from '../../shared/model/verdict.js';
 import { lazy, unique } from '../../shared/util/collections.js';
 import { dirOf } from '../../shared/util/posix-path.js';
@@ -18,6 +18,9 @@ interface RuledPackage {
   rules: TestRule[];
   functions: () => string[];
 }
+
+/** With no failure on record, the earlier rate is not known. So many passes make one of 1% unlikely. */
+const PASSES_WITHOUT_FAILURE = 300;
 
 /** Marks the tests that a quarantine names. One in force comes before one that has expired. */
 export function markQuarantines(tests: TroubledTest[], project: Project, now: number): TroubledTest[] {
@@ -55,7 +58,7 @@ export function quarantineStatuses(
     if (homes.length === 0 && (packages.length > 0 || failed.length === 0)) return 'unmatched';
     if (failed.length > 0) return failed.every(({ state }) => state === 'recovered') ? 'recovered' : 'active';
     const runsOf = (name: string | null): number[] => homes.map(({ importPath }) => counts.runs(importPath, name));
-    if (runsOf(test).every((runs) => runs >= PASSES_TO_RECOVER)) return 'recovered';
+    if (runsOf(test).every((runs) => runs >= PASSES_WITHOUT_FAILURE)) return 'recovered';
     // Only a run shows a subtest's name.
     const isMissing = test !== null && !isTopLevel(test) && !runsOf(test).some(Boolean);
     return isMissing && runsOf(topLevelOf(test)).some(Boolean) ? 'unmatched' : 'active';

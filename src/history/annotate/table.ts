@@ -5,9 +5,11 @@ import type { DayTally, History, HistoryTable, TestName, TroubledTest } from '..
 import type { Options } from '../../shared/model/settings.js';
 import { relativePath } from '../../shared/system/files.js';
 import { sum } from '../../shared/util/collections.js';
+import type { Masker } from '../../shared/util/mask.js';
 import { isoTime } from '../../shared/util/text.js';
 import type { HistoryOnIssue } from '../issue-table.js';
 import { keyOf } from '../known.js';
+import { maskHistory, maskTest } from '../mask.js';
 import { RunCounts } from '../run-counts.js';
 import { EarlierRuns } from '../store/earlier-runs.js';
 import { dayTallies, roundedSeconds, troubledTests } from '../table.js';
@@ -18,6 +20,7 @@ import { markQuarantines, quarantineStatuses } from './quarantines.js';
 export interface HistoryForIssue {
   history: HistoryOnIssue | null;
   markQuarantines(tests: TroubledTest[]): TroubledTest[];
+  maskSecrets(test: TroubledTest): TroubledTest;
 }
 
 export interface TableSources {
@@ -38,12 +41,14 @@ export function buildHistoryTable(
   const counts = new RunCounts(history);
   const all = markQuarantines(addOwners(troubledTests(history, counts), sources), project, now);
   const tests = all.filter((row) => pattern?.test(keyOf(row)) ?? true);
-  const [first] = history.records;
+  // A record of nothing but cached passes is no run.
+  const runs = history.records.filter(({ packages, outage, cached }) => packages !== '' || outage === true || !cached);
+  const [first] = runs;
   const table: HistoryTable = {
     schemaVersion: 1,
     gotriageVersion,
-    runs: history.records.length,
-    outages: history.records.filter(({ outage }) => outage).length,
+    runs: runs.length,
+    outages: runs.filter(({ outage }) => outage).length,
     from: first ? isoTime(first.startedAt) : null,
     timeLost: roundedSeconds(sum(tests.map(({ timeLost }) => timeLost))),
     tests,
@@ -56,6 +61,7 @@ export function buildHistoryTable(
 export function readHistoryForIssue(
   options: Pick<Options, 'history' | 'no-history'>,
   given: Omit<TableSources, 'warn'>,
+  masker: Masker,
 ): HistoryForIssue {
   const { project, now } = given;
   // The findings have had any warning about the same files.
@@ -63,10 +69,11 @@ export function readHistoryForIssue(
   const history = new EarlierRuns(options, project.isRepository ? project.top : null, sources.warn).read();
   return {
     history: history && {
-      tests: buildHistoryTable(history, sources).table.tests,
+      tests: buildHistoryTable(maskHistory(history, masker), sources).table.tests,
       ids: new Set(history.records.map(({ id }) => id)),
     },
     markQuarantines: (tests) => markQuarantines(tests, project, now),
+    maskSecrets: (test) => maskTest(test, masker),
   };
 }
 

@@ -15,6 +15,8 @@ export const LISTS = 'tests';
 const RECORD_PATH = /^runs\/(\d{13})-[\da-f]{12}\.json$/;
 const LIST_PATH = /^tests\/([\da-f]{9})\.json\.gz$/;
 const HEX_PER_DIGIT = 1.5;
+/** Days with runs. The ten spare ones are for those that a wrong clock adds. */
+const STORED_DAYS = KEPT_DAYS + 10;
 
 export const LIST_PATH_START_LENGTH = `${LISTS}/`.length + PACKAGE_PREFIX_LENGTH * HEX_PER_DIGIT;
 
@@ -50,14 +52,22 @@ export function timeOfRecord(file: string): number | null {
   return time === undefined ? null : Number(time);
 }
 
-/** A time in the future would never grow old. A day allows for another machine's clock. */
+/** Whether a run counts. A day allows for another machine's clock. */
 export function isCurrent(time: number, now: number): boolean {
   return time >= now - KEPT_DAYS * DAY_MS && time <= now + DAY_MS;
 }
 
-/** Files go a whole day's at a time, since dropping any means reading all the others. */
-export function isExpired(time: number, now: number): boolean {
-  return time < now - (now % DAY_MS) - KEPT_DAYS * DAY_MS;
+/**
+ * The records among these files that may be removed. This machine's clock may be a year ahead, so its word is not
+ * enough: the files must also hold runs of that many later days, and a wrong clock adds only one of those a day.
+ */
+export function listExpired(files: readonly string[], now: number): string[] {
+  const dayOfFile = (file: string): number => Math.floor((timeOfRecord(file) ?? NaN) / DAY_MS);
+  const today = Math.floor(now / DAY_MS);
+  const days = [...new Set(files.map(dayOfFile))].filter((day) => day <= today).sort((a, b) => b - a);
+  const firstKept = days[STORED_DAYS - 1];
+  // Files go a whole day's at a time, since dropping any means reading all the others.
+  return firstKept === undefined ? [] : files.filter((file) => dayOfFile(file) < firstKept);
 }
 
 export function listIdOf(list: TestList): string {

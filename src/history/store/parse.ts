@@ -17,6 +17,7 @@ const MOST_SECONDS = 1e9;
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
+const isEntries = (value: unknown): boolean => isText(value) && value.length % ENTRY_LENGTH === 0;
 /** Blame hands these to git. */
 const isSha = (value: unknown): boolean => isText(value) && /^[\da-f]{4,64}$/.test(value);
 
@@ -46,6 +47,7 @@ function parse<Value>(read: () => unknown, isWhole: (value: Unchecked<Value>) =>
 
 function isRecord(record: Unchecked<RunRecord>): boolean {
   const { id, commit, onDefaultBranch, label = '', mergedFrom = [], outage = false, failures, packages } = record;
+  const { committed = false, cached = '' } = record;
   return (
     isText(id) &&
     (commit === null || isSha(commit)) &&
@@ -56,8 +58,9 @@ function isRecord(record: Unchecked<RunRecord>): boolean {
     typeof outage === 'boolean' &&
     Array.isArray(failures) &&
     failures.every(isFailure) &&
-    isText(packages) &&
-    packages.length % ENTRY_LENGTH === 0
+    typeof committed === 'boolean' &&
+    isEntries(packages) &&
+    isEntries(cached)
   );
 }
 

@@ -11,8 +11,8 @@ import {
   listHistoryFiles,
   idOfList,
   isCurrent,
-  isExpired,
   LIST_PATH_START_LENGTH,
+  listExpired,
   listPathStart,
   LISTS,
   RECORDS,
@@ -29,11 +29,16 @@ export function readHistory(dir: string, warn: (text: string) => void, now: numb
   return { records: withoutRepeats(records, listsOf), listsOf };
 }
 
-export function readRecords(dir: string, now: number): { records: RunRecord[]; skipped: Map<string, Unreadable> } {
+/** Those that count at that time, or all of them. */
+export function readRecords(
+  dir: string,
+  now: number | 'all',
+): { records: RunRecord[]; skipped: Map<string, Unreadable> } {
   const records: RunRecord[] = [];
   const skipped = new Map<string, Unreadable>();
   for (const file of listHistoryFiles(dir, RECORDS).sort()) {
-    const content = isCurrent(timeOfRecord(file) ?? 0, now) ? readFile(dir, file) : null;
+    const time = timeOfRecord(file);
+    const content = time !== null && (now === 'all' || isCurrent(time, now)) ? readFile(dir, file) : null;
     const record = content && parseRecord(file, content);
     if (typeof record === 'string') skipped.set(file, record);
     else if (record) records.push(record);
@@ -101,11 +106,11 @@ function listReader(dir: string, warn: (text: string) => void): History['listsOf
 
 /** Removes old records, the lists that only they named, and the drafts of writers that were killed. */
 export function pruneIfDue(dir: string, now: number): void {
-  const expired = listHistoryFiles(dir, RECORDS).filter((file) => isExpired(timeOfRecord(file) ?? now, now));
+  const expired = listExpired(listHistoryFiles(dir, RECORDS), now);
   if (expired.length === 0) return;
   for (const file of expired) removeFile(dir, file);
   const files = [...listHistoryFiles(dir, RECORDS), ...listHistoryFiles(dir, LISTS)];
-  const { records, skipped } = readRecords(dir, now);
+  const { records, skipped } = readRecords(dir, 'all');
   // What a later release's records name cannot be told.
   const named = [...skipped.values()].includes('newer') ? null : listsNamedBy(records);
   for (const file of files) {
@@ -119,6 +124,6 @@ export function pruneIfDue(dir: string, now: number): void {
 
 export function listsNamedBy(records: Iterable<RunRecord>): Set<string> {
   const ids = new Set<string>();
-  for (const { packages } of records) for (const id of listIdsIn(packages)) ids.add(id);
+  for (const { packages, cached = '' } of records) for (const id of listIdsIn(packages + cached)) ids.add(id);
   return ids;
 }

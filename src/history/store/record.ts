@@ -4,28 +4,34 @@ import type { ActionsContext } from '../../shared/model/ci.js';
 import type { Report } from '../../shared/model/report.js';
 import type { Options } from '../../shared/model/settings.js';
 import { errorCode, messageOf } from '../../shared/util/errors.js';
-import { listHistoryFiles, historyDir, isCurrent, isExpired, RECORDS, timeOfRecord } from './folder.js';
+import { listFixed } from './broken.js';
+import { listHistoryFiles, historyDir, isCurrent, listExpired, RECORDS, removeFile } from './folder.js';
 import { recordingOf, writeRecording } from './write.js';
 
 const READ_ONLY = ['EACCES', 'EPERM', 'EROFS'];
 
-/** Adds a finished run to the history, if one is kept. A failure to do so is only a warning. */
+/**
+ * Adds a finished run to the history, if one is kept. A failure to do so is only a warning. `isCommitted` is whether the
+ * run tested its commit with no edit on top; null if that is not known.
+ */
 export async function recordRun(
   report: Report,
   options: Pick<Options, 'history' | 'no-history'>,
   root: string | null,
   warn: (text: string) => void,
+  isCommitted: boolean | null = null,
 ): Promise<void> {
   const dir = historyDir(options, root);
   // `merge` records once for all legs.
   if (dir === null || report.leg) return;
   const now = Date.now();
   try {
-    const recording = isCurrent(report.startedAt, now) && recordingOf(report);
+    const recording = isCurrent(report.startedAt, now) && recordingOf(report, isCommitted);
     if (!recording) return;
+    for (const file of listFixed(dir, report)) removeFile(dir, file);
     writeRecording(dir, recording);
     // Pruning reads records, and a green run should not load the code for that in vain.
-    if (listHistoryFiles(dir, RECORDS).some((file) => isExpired(timeOfRecord(file) ?? now, now))) {
+    if (listExpired(listHistoryFiles(dir, RECORDS), now).length > 0) {
       (await import('./read.js')).pruneIfDue(dir, now);
     }
   } catch (error) {
@@ -46,10 +52,20 @@ export async function isCleanDefaultBranch(
 ): Promise<boolean | undefined> {
   if (historyDir(options, root) === null && options.report === null) return undefined;
   try {
-    const repository = await change.repository;
-    if ((await change.meaningfulFiles(repository.head)).length > 0) return false;
-    return await isOnDefaultBranch(repository, process.env, actions);
+    return (
+      (await checkCommitted(change)) === true &&
+      (await isOnDefaultBranch(await change.repository, process.env, actions))
+    );
   } catch {
     return false;
+  }
+}
+
+/** Null where git cannot say, as outside a repository. */
+export async function checkCommitted(change: Change): Promise<boolean | null> {
+  try {
+    return (await change.meaningfulFiles((await change.repository).head)).length === 0;
+  } catch {
+    return null;
   }
 }

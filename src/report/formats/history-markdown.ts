@@ -9,11 +9,20 @@ const ROOM_FOR_TESTS = 45_000;
 const MOST_QUARANTINES = 20;
 const LONGEST_CELL = 200;
 const MOST_OWNERS = 5;
-const SIGNS: Record<TestState, string> = { broken: '❌', flaky: '⚠️', recovered: '✅' };
-const HEADING = `| Test | State | Failed | Recent runs | Time lost | Last seen | Owner | Notes |
-| --- | --- | --: | --- | --: | --- | --- | --- |`;
+const SIGNS: Record<TestState, string> = {
+  broken: '❌',
+  'newly-flaky': '⚠️',
+  'order-dependent': '⚠️',
+  flaky: '⚠️',
+  passing: '☑️',
+  recovered: '✅',
+};
 
-export function historyMarkdown(table: HistoryTable, view: words.View): string {
+export function historyMarkdown(
+  table: HistoryTable,
+  view: words.View,
+  chart: words.Chart = words.CHART_OF_RUNS,
+): string {
   const stale = table.quarantines.flatMap((quarantine) => {
     const advice = words.quarantineAdvice(quarantine);
     return advice ? `- ${cell(ruleName(quarantine))} (${cell(quarantine.owner)}) ${advice}` : [];
@@ -22,7 +31,7 @@ export function historyMarkdown(table: HistoryTable, view: words.View): string {
   const parts = [
     `## ${words.headline(table, view)}`,
     ...words.remarksOn(table, view).map(sentence),
-    table.tests.length > 0 && testsTable(table.tests, fittingRows(table.tests, ROOM_FOR_TESTS)),
+    table.tests.length > 0 && testsTable(table.tests, fittingRows(table.tests, ROOM_FOR_TESTS), chart),
     stale.length > 0 && `### Quarantines to look at\n\n${[...stale.slice(0, MOST_QUARANTINES), ...others].join('\n')}`,
   ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
@@ -35,23 +44,25 @@ export function fittingRows(
   extra: (test: TroubledTest) => number = () => 0,
 ): number {
   let left = room;
-  const end = tests.findIndex((test) => (left -= rowOf(test).length + 1 + extra(test)) < 0);
+  const end = tests.findIndex((test) => (left -= rowOf(test, words.CHART_OF_RUNS).length + 1 + extra(test)) < 0);
   return end < 0 ? tests.length : end;
 }
 
-export function testsTable(tests: TroubledTest[], shown: number): string {
+export function testsTable(tests: TroubledTest[], shown: number, chart: words.Chart = words.CHART_OF_RUNS): string {
+  const heading = `| Test | State | Failed | ${chart.heading.replace(/^./, (letter) => letter.toUpperCase())} | Time lost | Last seen | Owner | Notes |
+| --- | --- | --: | --- | --: | --- | --- | --- |`;
   const others = tests.length - shown;
-  const footnote = `${others > 0 ? `${count(others, 'cheaper test')} did not fit. ` : ''}${words.LEGEND}.`;
-  return `${[HEADING, ...tests.slice(0, shown).map(rowOf)].join('\n')}\n\n${footnote}`;
+  const footnote = `${others > 0 ? `${count(others, 'cheaper test')} did not fit. ` : ''}${chart.legend}.`;
+  return `${[heading, ...tests.slice(0, shown).map((test) => rowOf(test, chart))].join('\n')}\n\n${footnote}`;
 }
 
-function rowOf(test: TroubledTest): string {
+function rowOf(test: TroubledTest, chart: words.Chart): string {
   const { share, percent } = words.rateOf(test);
   const cells = [
     cell(words.testTitle(test)),
     `${SIGNS[test.state]} ${test.state}`,
     `${share} (${percent.replace('<', '&lt;')})`,
-    code(words.chartOf(test)),
+    code(chart.marksOf(test)),
     words.timeSpan(test.timeLost),
     test.lastSeen.slice(0, 10),
     // As code, so that an edit of the table calls nobody.

@@ -1,8 +1,12 @@
+import { KINDS_OF_FLAKE } from '../../history/state.js';
 import {
+  DAY_MS,
+  type DayTally,
   type HistoryTable,
   KEPT_DAYS,
-  PASSES_TO_RECOVER,
   type QuarantineStatus,
+  RECENT_RUNS,
+  type TestName,
   type TroubledTest,
 } from '../../shared/model/history.js';
 import type { Finding } from '../../shared/model/report.js';
@@ -21,17 +25,33 @@ export interface View {
   hasOlderRuns: boolean;
 }
 
+/** A column of marks. */
+export interface Chart {
+  heading: string;
+  legend: string;
+  marksOf(test: TroubledTest): string;
+}
+
 const MARKS: Record<string, string> = { P: '▁', F: '▄', X: '█' };
 const MOST_OWNERS = 3;
 const MOST_COMMITS = 3;
 const LONGEST_SUBJECT = 100;
 
-export const LEGEND = `${MARKS.P} passed, ${MARKS.F} flaked, ${MARKS.X} failed every attempt; the latest run is on the right`;
+const CHARTED_DAYS = 20;
+/** With fewer, a chart of days would be a mark or two. */
+const FEWEST_DAYS = 3;
+const KEY = `${MARKS.P} passed, ${MARKS.F} passed on a re-run, ${MARKS.X} failed every attempt`;
+
+export const CHART_OF_RUNS: Chart = {
+  heading: 'recent runs',
+  legend: `${KEY}; the latest run is on the right`,
+  marksOf: ({ recent }) => [...recent].map((letter) => MARKS[letter]).join(''),
+};
 
 const ADVICE: Record<Exclude<QuarantineStatus['status'], 'active'>, (until: string) => string> = {
   expired: (until) => `ended on ${until}; renew or remove it`,
   unmatched: () => 'matches no test; fix or remove it',
-  recovered: () => `has passed ${PASSES_TO_RECOVER} times in a row; remove it`,
+  recovered: () => 'is not needed, since its tests have stopped failing; remove it',
 };
 
 /** "flaked in 3 of 40 runs on the default branch since 2 November", then who owns the test and what covers it. */
@@ -39,7 +59,7 @@ export function findingNotes({ history, owners = [], quarantine, since }: Findin
   const { runs = 0, failures = 0, flakes = 0, firstSeen = null } = history ?? {};
   const past =
     firstSeen === null
-      ? `first failure after ${count(runs, 'run')} on the default branch`
+      ? `no failure in ${count(runs, 'earlier run')} on the default branch`
       : `${flakes === failures ? 'flaked' : 'failed'} in ${failures} of ${count(runs, 'run')} on the default branch since ${dayAndMonth(firstSeen)}`;
   return [
     quarantine && quarantinePhrase(quarantine),
@@ -100,8 +120,21 @@ export function quarantineAdvice({ status, until }: QuarantineStatus): string | 
   return status === 'active' ? null : ADVICE[status](until);
 }
 
-export function chartOf({ recent }: TroubledTest): string {
-  return [...recent].map((letter) => MARKS[letter]).join('');
+/** At 40 runs a day, the latest 20 would show nothing of a test that flakes daily. */
+export function chooseChart({ runs, from }: HistoryTable, now: number, daysOf: (name: TestName) => DayTally[]): Chart {
+  const today = Math.floor(now / DAY_MS);
+  const length = Math.min(from === null ? 0 : today + 1 - Math.floor(Date.parse(from) / DAY_MS), CHARTED_DAYS);
+  if (length < FEWEST_DAYS || runs <= 2 * RECENT_RUNS) return CHART_OF_RUNS;
+  const markOf = (day: DayTally | undefined): string | undefined =>
+    day ? MARKS[day.broken > 0 ? 'X' : day.flaked > 0 ? 'F' : 'P'] : '·';
+  return {
+    heading: `last ${length} days`,
+    legend: `each day's worst run: ${KEY}, · no run`,
+    marksOf(test) {
+      const days = new Map(daysOf(test).map((tally) => [tally.day, tally]));
+      return Array.from({ length }, (_, at) => markOf(days.get(today + 1 - length + at))).join('');
+    },
+  };
 }
 
 /** "3/40 8%". A rate is never rounded to none or all. */
@@ -111,14 +144,18 @@ export function rateOf({ failures, runs }: TroubledTest): { share: string; perce
 }
 
 /** What else a reader needs before acting on a row. */
-export function rowNotes({ state, flakes, recent, quarantine, since, labels }: TroubledTest): string[] {
+export function rowNotes(test: TroubledTest): string[] {
+  const { state, flakes, recent, quarantine, since, labels, verdicts = {}, mixedCommits = 0 } = test;
   return [
     quarantine && `${quarantine.expired ? 'quarantine ended on' : 'quarantined until'} ${quarantine.until}`,
     since && `since ${shortSha(since.sha)} ${since.subject}`,
     labels && `on ${listOf(labels, MOST_OWNERS)}`,
-    // Until it has recovered, a test that broke and was fixed has the same state as one that flakes.
-    state === 'flaky' && flakes === 0 && /^P*X+P+$/.test(recent) && 'may be fixed: it never flaked, and passes now',
-    state === 'flaky' && flakes === 0 && /XP+X/.test(recent) && 'never passed on a re-run',
+    ...KINDS_OF_FLAKE.map(
+      (kind) => state !== kind && verdicts[kind] && `${count(verdicts[kind], 'failure was', 'failures were')} ${kind}`,
+    ),
+    flakes === 0 && mixedCommits > 0 && 'failed one run and passed another of the same commit',
+    state === 'passing' && recent.endsWith('X') && 'its last pass was cached',
+    state === 'passing' && /XP+X/.test(recent) && 'broke more than once, and never passed on a re-run',
   ].filter((note) => typeof note === 'string');
 }
 

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { IssueState } from '../../history/issue-table.js';
 import { ISSUE_MARKER } from './standing-issue.js';
-import { PASSES_TO_RECOVER, TEST_STATES, type TroubledTest } from '../../shared/model/history.js';
+import { RECENT_RUNS, TEST_STATES, type TroubledTest } from '../../shared/model/history.js';
 import { fittingRows, testsTable } from '../formats/history-markdown.js';
 import { timeSpan } from '../formats/history-wording.js';
 import { amount, text } from '../report-schema.js';
@@ -31,11 +31,14 @@ const stateSchema: v.GenericSchema<unknown, IssueState> = v.object({
       failures: amount,
       flakes: amount,
       excused: amount,
+      verdicts: v.exactOptional(v.record(text, amount)),
+      mixedCommits: v.exactOptional(amount),
+      passesInARow: v.exactOptional(amount),
       firstSeen: time,
       lastSeen: time,
       timeLost: v.pipe(v.number(), v.minValue(0), v.maxValue(1e12)),
       owners: v.array(text),
-      recent: v.pipe(text, v.regex(/^[PFX]*$/), v.maxLength(PASSES_TO_RECOVER)),
+      recent: v.pipe(text, v.regex(/^[PFX]*$/), v.maxLength(RECENT_RUNS)),
       labels: v.exactOptional(v.array(text)),
       since: v.exactOptional(v.object({ sha: text, subject: text })),
     }),
@@ -71,7 +74,7 @@ export function formatBody(body: string, { counted, tests }: IssueState): { body
       ? `gotriage has excused failures of ${count(troubled.length, 'test')}, at a cost of ${lost} so far: they were flaky, already failing at the base, or quarantined.`
       : 'Every test whose failures gotriage excused has recovered.',
     tests.length > 0 && testsTable(tests, shown.length),
-    `Runs keep this table up to date, and comment only when a test is new to it or has passed ${PASSES_TO_RECOVER} times in a row. Close this issue when the tests are fixed; the next excused failure opens a new one.`,
+    `Runs keep this table up to date, and comment only when a test is new to it or has recovered. Close this issue when the tests are fixed; the next excused failure opens a new one.`,
     `<!-- gotriage state ${Buffer.from(JSON.stringify(stored)).toString('base64')} -->\n${END}`,
   ];
   return { body: before + parts.filter(Boolean).join('\n\n') + after, shown };

@@ -3,10 +3,11 @@ import { newsBetween, nextState } from '../../history/issue-table.js';
 import { keyOf } from '../../history/known.js';
 import { observationsOf } from '../../history/observations.js';
 import { recordIdOf } from '../../history/store/write.js';
-import { PASSES_TO_RECOVER, type TroubledTest } from '../../shared/model/history.js';
+import type { TroubledTest } from '../../shared/model/history.js';
 import type { Report } from '../../shared/model/report.js';
 import { wasExcused } from '../../shared/model/verdict.js';
 import { digest } from '../../shared/system/digest.js';
+import { lazy } from '../../shared/util/collections.js';
 import { listOf, shorten } from '../../shared/util/text.js';
 import { code } from '../formats/escape.js';
 import { testTitle } from '../formats/history-wording.js';
@@ -25,14 +26,16 @@ export async function updateStandingIssue(
   signal: AbortSignal,
 ): Promise<string | null> {
   const run = { ...observationsOf(report), id: recordIdOf(report), startedAt: report.startedAt };
+  const readMemory = lazy(readHistory);
   const edit = async (old: string): Promise<IssueEdit> => {
-    const state = parseState(old);
-    const memory = await readHistory();
+    const memory = await readMemory();
+    const stored = parseState(old);
+    const state = { ...stored, tests: stored.tests.map((test) => memory.maskSecrets(test)) };
     const next = nextState(state, run, memory.history);
     const { body, shown } = formatBody(old, { ...next, tests: memory.markQuarantines(next.tests) });
     const { fresh, recovered } = newsBetween(state.tests, shown);
     // A run that touched none of the tests leaves the issue alone.
-    const isSame = JSON.stringify(parseState(body).tests) === JSON.stringify(state.tests);
+    const isSame = JSON.stringify(parseState(body).tests) === JSON.stringify(stored.tests);
     const text = commentOn(fresh, recovered, report, access.runUrl);
     // The jobs of one matrix share a mark, and may all have the same news.
     const key = digest(
@@ -56,7 +59,7 @@ function commentOn(fresh: TroubledTest[], recovered: TroubledTest[], report: Rep
   const isFresh = new Set(fresh.map(keyOf));
   const findings = report.findings.filter(({ package: name, test }) => isFresh.has(`${name} ${test}`));
   return [
-    recovered.length > 0 && `Recovered, with ${PASSES_TO_RECOVER} passes in a row: ${names(recovered)}.`,
+    recovered.length > 0 && `Recovered: ${names(recovered)}.`,
     fresh.length > 0 && `New in the table: ${names(fresh)}.`,
     findings.length > 0 && issueComment(report, findings, runUrl),
   ]

@@ -37,6 +37,8 @@ export interface RunRecord {
   commit: string | null;
   /** It tested a commit of the default branch, with no change on top. */
   onDefaultBranch: boolean;
+  /** It is known to have tested its commit with no edit on top, on whichever branch. */
+  committed?: boolean;
   label?: string;
   /** For a merge: when each of its reports started. It stands in for their own records. */
   mergedFrom?: number[];
@@ -45,6 +47,8 @@ export interface RunRecord {
   failures: RecordedFailure[];
   /** The id of a test list and a time for each package that really ran; history/package-entries.ts packs them. */
   packages: string;
+  /** The same for the packages that passed from Go's cache. */
+  cached?: string;
 }
 
 /** The tests that one package ran. It seldom changes, so records share it. */
@@ -75,10 +79,10 @@ export interface Known {
   firstFailed: string | null;
 }
 
-/** So many passes in a row make a test `recovered`. */
-export const PASSES_TO_RECOVER = 20;
+/** The length of a test's `recent`. */
+export const RECENT_RUNS = 20;
 
-export const TEST_STATES = ['flaky', 'broken', 'recovered'] as const;
+export const TEST_STATES = ['broken', 'newly-flaky', 'order-dependent', 'flaky', 'passing', 'recovered'] as const;
 export type TestState = (typeof TEST_STATES)[number];
 
 /** A test that has failed. Times are as in 2026-11-02T09:14:00Z. */
@@ -91,6 +95,12 @@ export interface TroubledTest extends TestName {
   flakes: number;
   /** The failures that were flaky, inherited, json-only or quarantined. */
   excused: number;
+  /** How many of the failures had each verdict. */
+  verdicts?: Record<string, number>;
+  /** The commits at which it failed every attempt of one run, and passed another run. */
+  mixedCommits?: number;
+  /** Since its last failure. */
+  passesInARow?: number;
   /** Its first and last failure. */
   firstSeen: string;
   lastSeen: string;

@@ -32,7 +32,7 @@ test('runs are remembered across worktrees, and a flake from before the change i
   expect((await repo.run(['history'])).stdout).toMatch(/No runs are recorded yet\n.*-count=1/);
   await repo.run(['-count=1', './a']);
   const first = await repo.triage(['-count=1', './a']);
-  expect(first.stdout).toContain('first failure after 1 run on the default branch');
+  expect(first.stdout).toContain('no failure in 1 earlier run on the default branch');
   repo.git('worktree', 'add', '-q', '-b', 'change', '../other');
   repo.write({ '../other/a/new.go': 'package a\n' });
   await repo.run(['-count=1', './a'], { cwd: '../other' });
@@ -49,6 +49,39 @@ test('runs are remembered across worktrees, and a flake from before the change i
   expect(repo.git('status', '--porcelain')).toBe('');
 });
 
+test('a typo that is undone leaves no trace, and a cached pass ends a breakage', async ({ repo }) => {
+  const source = (value) => ({ 'a/a.go': `package a\n\nconst N = ${value}\n` });
+  repo.commit({ ...MODULE_FILES, ...goTests('a', { TestN: 'if N != 1 { t.Fatal("wrong") }' }), ...source(1) });
+  const stateAfterRun = async () => {
+    const { report } = await repo.triage(['--no-base', '--rerun-failed=0', './a']);
+    const { table } = await tableOf(repo);
+    return [report.packages[0].cached, ...table.tests.map(({ state }) => state)];
+  };
+  await stateAfterRun();
+  repo.write(source(2));
+  expect(await stateAfterRun()).toEqual([false]);
+  repo.commit(source(2));
+  expect(await stateAfterRun()).toEqual([false, 'broken']);
+  repo.commit(source(1));
+  expect(await stateAfterRun()).toEqual([true, 'passing']);
+  const listRecords = () => fs.readdirSync(path.join(repo.repo, '.git/gotriage/runs'));
+  const records = listRecords();
+  expect([await stateAfterRun(), listRecords()]).toEqual([[true, 'passing'], records]);
+});
+
+test('a secret in a record of release 0.2.0 is in no output, and "purge" alone is a pattern', async ({ repo }) => {
+  repo.commit(MODULE_FILES);
+  const reports = series('FPP', 'Testpurge/made-up-4f9a/postgres://ci:hunter22@db');
+  store(
+    path.join(repo.repo, '.git', 'gotriage'),
+    reports.map((report) => ({ ...report, label: 'made-up-4f9a' })),
+  );
+  const args = ['history', 'purge', '--report=h.json', '--htmlfile=h.html', '--markdownfile=h.md'];
+  const { stdout } = await runInProcess(repo, args, { env: { API_TOKEN: 'made-up-4f9a' } });
+  expect(stdout).toMatch(/Testpurge\/\*\*\*\/postgres:\/\/ci:\*\*\*@db +flaky +1\/3/);
+  expect([stdout, ...['h.json', 'h.html', 'h.md'].map((file) => repo.read(file))].join()).not.toMatch(/made-up|hunter/);
+});
+
 test('the table narrows by pattern and time, names stale quarantines, and keeps text as text', async ({ repo }) => {
   const rules = [
     `{ package: ./a, test: TestSave, quarantine: { ${UNTIL} } }`,
@@ -62,7 +95,7 @@ test('the table narrows by pattern and time, names stale quarantines, and keeps 
     ...goTests('a', { TestSave: '', TestFixed: '' }),
     '.gotriage.yml': `markdownfile: run.md\ntests: [${rules.join(', ')}]`,
   });
-  store(path.join(repo.repo, '.git', 'gotriage'), [...series('FPF'), ...series(`F${'P'.repeat(20)}`, 'TestFixed')]);
+  store(path.join(repo.repo, '.git', 'gotriage'), [...series('FPF'), ...series(`FF${'P'.repeat(20)}`, 'TestFixed')]);
   const hostile = runOf({ TestX: 'X' }, Date.now() - 50 * HOUR, { label: HOSTILE });
   repo.write({
     'odd.json': JSON.stringify(hostile).replaceAll('TestX', JSON.stringify(`::x::${HOSTILE}`).slice(1, -1)),
@@ -79,7 +112,7 @@ test('the table narrows by pattern and time, names stale quarantines, and keeps 
     'expired',
   ]);
   expect(stdout).toMatch(/a TestSave +flaky +2\/3 +67% +▄▁▄ +4.0s +1h ago +quarantined until 2099-01-01\n/);
-  expect(stdout).toMatch(/\n3 troubled tests cost 8.0s in 25 runs since \d+ \w+\n$/);
+  expect(stdout).toMatch(/\n3 troubled tests cost 10.0s in 26 runs since \d+ \w+\n$/);
   expect([
     obeyedCommands(stdout),
     /[\0\x07\x1b\r]/.test(stdout),

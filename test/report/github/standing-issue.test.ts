@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { parseState } from '../../../src/report/github/issue-body.js';
 import { actionsEnv, pullRequestPayload } from '../../support/actions.js';
 import { test } from '../../support/fixtures.js';
 import { range } from '../../support/go-source.mjs';
@@ -68,8 +69,33 @@ test.for([[[]], [['regression']]])(
   },
 );
 
+test("an edit that another job's has overwritten is made again", async ({ repo, github }) => {
+  const env = { GOTRIAGE_NO_HISTORY: 'true' };
+  await record(repo, github, { verdicts: ['inherited'], env });
+  const others = github.issues[0].body;
+  github.issues[0].body = '';
+  github.intercept = (route, handle) => {
+    const reply = handle();
+    if (route !== 'PATCH /issues/1') return reply;
+    github.issues[0].body = others;
+    github.intercept = (_, usual) => usual();
+    return reply;
+  };
+  await record(repo, github, { verdicts: ['flaky'], env, startedAt: NOW + 1 });
+  expect(github.issues[0].body).toMatch(/Test-flaky.*1\/1[^]*Test-inherited.*1\/1/);
+  expect(github.comments).toHaveLength(2);
+});
+
+test('a secret that the table held already is masked at the next edit', async ({ repo, github }) => {
+  repo.write({ 'report.json': JSON.stringify(series('F', 'TestOpen/made-up-4f9a')[0]) });
+  await runInProcess(repo, MERGE, { env: actionsEnv(repo, { github }) });
+  await record(repo, github, { verdicts: [], env: { DB_PASSWORD: 'made-up-4f9a' } });
+  expect(parseState(github.issues[0].body).tests.map((row) => row.test)).toEqual(['TestOpen/***']);
+  expect([github.issues[0].body.includes('made-up'), github.comments.length]).toEqual([false, 1]);
+});
+
 test('a green run says so when the history shows that a test has recovered', async ({ repo, github }) => {
-  const reports = series(`F${'P'.repeat(20)}`);
+  const reports = series(`F${'P'.repeat(99)}`);
   store(`${repo.repo}/.git/gotriage`, reports.slice(1, -1));
   for (const report of [reports[0], reports.at(-1), reports.at(-1)]) {
     repo.write({ 'report.json': JSON.stringify(report) });
@@ -77,9 +103,9 @@ test('a green run says so when the history shows that a test has recovered', asy
   }
   expect(github.comments.map(({ body }) => body.split('\n')[1])).toEqual([
     'New in the table: `a TestSave`.',
-    'Recovered, with 20 passes in a row: `a TestSave`.',
+    'Recovered: `a TestSave`.',
   ]);
-  expect(github.issues[0].body).toContain('recovered | 1/21');
+  expect(github.issues[0].body).toContain('recovered | 1/100');
 });
 
 test.for([
