@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
 
 export default defineConfig({
   entry: { main: 'src/commands/main.ts', re2js: 'node_modules/re2js/build/index.js' },
@@ -19,15 +19,41 @@ export default defineConfig({
   // With DEBUG=* simple-git would print git's whole environment, tokens and all.
   define: { 'process.env.DEBUG': 'globalThis.simpleGitDebug' },
   loader: { '.css': 'text', '.client.js': 'text' },
-  // A require() makes no chunk, so this library is an entry, which the rest of the bundle requires when it needs it.
-  esbuildPlugins: [
-    {
-      name: 're2js',
-      setup: (build) => build.onResolve({ filter: /^re2js$/ }, () => ({ path: './re2js.js', external: true })),
-    },
-  ],
+  esbuildPlugins: [requireEntry('re2js'), keepInOneChunk('src/commands/test/command.ts')],
   onSuccess: () => Promise.resolve(writeLicences()),
 });
+
+type Plugin = NonNullable<Options['esbuildPlugins']>[number];
+
+/** A require() makes no chunk, so such a library is an entry, which the rest of the bundle requires when it needs it. */
+function requireEntry(name: string): Plugin {
+  return {
+    name,
+    setup: (build) =>
+      build.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: `./${name}.js`, external: true })),
+  };
+}
+
+/**
+ * esbuild makes a chunk for each set of dynamic imports that share a file, so a green run would load some 60 of them.
+ * If every dynamic import also imports `file`, then it and all that it imports are one chunk.
+ */
+function keepInOneChunk(file: string): Plugin {
+  return {
+    name: 'one-chunk',
+    setup(build) {
+      build.onResolve({ filter: /^\./ }, async ({ kind, path: name, importer, resolveDir }) => {
+        if (kind !== 'dynamic-import' || importer.includes('node_modules')) return null;
+        const target = await build.resolve(name, { kind: 'import-statement', resolveDir });
+        return { path: path.relative('.', target.path), namespace: 'lazy' };
+      });
+      build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: target }) => ({
+        contents: `import ${JSON.stringify(`./${file}`)}; export * from ${JSON.stringify(`./${target}`)};`,
+        resolveDir: '.',
+      }));
+    },
+  };
+}
 
 /** Bundling is redistribution, so each bundled library's licence ships with it. */
 function writeLicences(): void {
