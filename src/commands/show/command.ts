@@ -6,6 +6,7 @@ import { type Destination, removeOutputs } from '../../report/destination.js';
 import { findingsText } from '../../report/formats/terminal/findings.js';
 import { wholeText } from '../../report/formats/terminal/whole-text.js';
 import { findingTitle } from '../../report/formats/cause-wording.js';
+import { maskReport } from '../../report/formats/mask-report.js';
 import { publish } from '../../report/publish.js';
 import { readReport } from '../../report/stored-files.js';
 import type { Finding, Report } from '../../shared/model/report.js';
@@ -27,7 +28,8 @@ export async function showCommand(invocation: Invocation, tools: Tools): Promise
   }
   const regex = pattern === undefined ? null : compilePattern(pattern);
   removeOutputs(setup.outputs);
-  const report = readLastRun(lastRunFile(setup.cwd));
+  // The run masked the secrets that it knew of. --redact may name another by now.
+  const report = maskReport(readLastRun(lastRunFile(setup.cwd)), setup.masker);
   const commit = report.head ? ` on ${shortSha(report.head.sha)}` : '';
   terminal.note(`from ${isoTime(report.startedAt)}${commit}: ${report.command}`);
   for (const warning of report.warnings) terminal.warn(warning);
@@ -66,7 +68,7 @@ function readLastRun(file: string): Report {
   return readReport(file);
 }
 
-/** The configuration and the variables are for test runs. Looking at one again sends nothing unless a flag asks. */
+/** What the configuration asks for is for test runs. Looking at one again sends nothing unless a flag asks. */
 function openOwnDestination(setup: Setup): Destination {
   const { options: given, sources } = setup.settings;
   const fileOf = (name: OptionName): string | null => setup.outputs.find((one) => one.name === name)?.file ?? null;

@@ -11,7 +11,7 @@ import { count } from '../../shared/util/text.js';
 // One file per checkout holds the last run's report for `gotriage show`, or says why there is none.
 
 /** In place of a report: a run has started and has no verdict yet, or its report was too large. */
-export type Placeholder = { startedBy: number } | { tooLarge: true };
+type Placeholder = { startedBy: number } | { tooLarge: true };
 
 const MAX_MEGABYTES = 64;
 /** Writing more would slow down a cached run. */
@@ -21,7 +21,8 @@ export const PLACEHOLDER_BYTES = 64;
 /** In the worktree's own git directory. Outside a repository it is in the user's cache, under the module's path. */
 export function lastRunFile(cwd: string): string {
   const root = findRoot(cwd);
-  if (root !== null) return path.join(findGitDir(root), 'gotriage-last-run.json');
+  // A test may look for .git to find the root. A new file directly in it would change its time, and void Go's cached pass.
+  if (root !== null) return path.join(findGitDir(root), 'gotriage-last-run', 'report.json');
   const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
   return path.join(cache, 'gotriage', (findModuleDir(cwd) ?? cwd).replace(':', ''), 'last-run.json');
 }
@@ -36,17 +37,18 @@ export function forgetLastRun(cwd: string): void {
 }
 
 export function keepLastRun(cwd: string, report: Report, warn: (text: string) => void): void {
-  const file = lastRunFile(cwd);
-  // A run that started later may have been killed, and this green must not stand for it.
-  const starter = /^\{"startedBy":(\d+)/.exec(readStart(file, PLACEHOLDER_BYTES))?.[1];
-  if (report.verdict === 'green' && starter !== undefined && Number(starter) !== process.pid) return;
+  let file: string | undefined;
   try {
+    file = lastRunFile(cwd);
+    // A run that started later may have been killed, and this green must not stand for it.
+    const starter = /^\{"startedBy":(\d+)/.exec(readStart(file, PLACEHOLDER_BYTES))?.[1];
+    if (report.verdict === 'green' && starter !== undefined && Number(starter) !== process.pid) return;
     const text = JSON.stringify(limitTests(report));
     replace(file, Buffer.byteLength(text) > MAX_MEGABYTES * 2 ** 20 ? placeholder({ tooLarge: true }) : text);
   } catch (error) {
     // A read-only checkout is common in CI, where there is no earlier run to mistake for this one.
-    if (exists(file))
-      warn(`gotriage show will not know of this run: cannot write ${displayPath(file)}: ${causeOf(error)}`);
+    if (file === undefined || !exists(file)) return;
+    warn(`gotriage show will not know of this run: cannot write ${displayPath(file)}: ${causeOf(error)}`);
   }
 }
 

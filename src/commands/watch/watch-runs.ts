@@ -17,6 +17,7 @@ import { readResults, type RunResults, updateFailures } from '../last-failed/fai
 import { dropMissing, namesOf } from '../last-failed/retry.js';
 import { type FailedPackage, lastFailedFile, readLastFailedOrNone } from '../last-failed/store.js';
 import { allowPlainFailures, fixingMode, ordinaryMode, type RunMode } from '../test/mode.js';
+import { forgetLastRun } from '../show/last-run.js';
 import { finishRun, testPackages } from '../test/run.js';
 import type { TestedRun } from '../test/testing.js';
 import { isWorthPreview, previewFailures } from './preview.js';
@@ -106,6 +107,7 @@ export class WatchRuns {
       const mode = watchMode(request, setup.settings);
       const { terminal, project } = setup;
       if (this.runs++ > 0) terminal.write('\n');
+      forgetLastRun(setup.cwd);
       this.forgetGone(project.top);
       const targets = this.takeTargets(request);
       this.running = lifetime;

@@ -50,9 +50,7 @@ export function causesOf(report: Report, findings: readonly Finding[] = report.f
 
 /** Shares out `room` lines. `linesOf` gives a cause's length in full, and is asked only about the first few. */
 export function fitCauses(causes: Cause[], room: number, linesOf: (cause: Cause) => number): Fit {
-  if (sum(causes.map(({ findings }) => findings.length)) <= FEW_FINDINGS) {
-    return { inFull: causes, named: [], counted: [] };
-  }
+  if (hasFewFindings(causes)) return { inFull: causes, named: [], counted: [] };
   let shown = 0;
   let left = room;
   for (const cause of causes) {
@@ -63,6 +61,22 @@ export function fitCauses(causes: Cause[], room: number, linesOf: (cause: Cause)
   }
   const end = shown + Math.max(left, 0);
   return { inFull: causes.slice(0, shown), named: causes.slice(shown, end), counted: causes.slice(end) };
+}
+
+/** One wrong line often fails tests in several ways. Of the causes that point at it, the first is shown in full. */
+export function fitBySuspect(causes: Cause[]): Fit {
+  if (hasFewFindings(causes)) return { inFull: causes, named: [], counted: [] };
+  const groups = groupBy(causes, (cause) => {
+    const { hunks, suspects } = cause.lead;
+    const [place] = hunks ?? suspects ?? [];
+    return place ? `${place.file}:${place.line}` : cause;
+  });
+  const inFull = [...groups.values()].flatMap((group) => group.slice(0, 1));
+  return { inFull, named: causes.filter((cause) => !inFull.includes(cause)), counted: [] };
+}
+
+function hasFewFindings(causes: readonly Cause[]): boolean {
+  return sum(causes.map(({ findings }) => findings.length)) <= FEW_FINDINGS;
 }
 
 export function findingsOf(causes: readonly Cause[]): Finding[] {

@@ -33,6 +33,8 @@ const CLOCK = [
 ].join('|');
 const DURATION = String.raw`\b(?<!\.)(?:\d+h)?(?:\d+m)?\d+(?:\.\d+)?(?:[nµum]?s| seconds)\b`;
 const TIME = new RegExp(`(${CLOCK})|${DURATION}`, 'g');
+/** The part that holds still while the clock moves, and so shows that a change has put the time a day or a year out. */
+const DAY_OF_CLOCK = new RegExp(String.raw`^(?:${DATE}|time\.Date\(\d+, time\.\w+, \d+|[12]\d{4}(?=\d{5}(?:\d{3})*$))`);
 const MAY_HOLD_TIME = /\d(?::\d\d|\d{9}|[nµum]?s| seconds)|\.Date/;
 const TEMPORARY = /(?<![\w/.])(?:\/private)?(?:\/tmp|\/var\/folders|\/var\/tmp)\/[^\s"':,;)\]]*/g;
 const FRAME = /^(.*)\([^(\n]*\)\n[ \t]+(?:[A-Za-z]:)?[^\s:][^:\n]*\.(?:go|s):\d+(?: \+0x.*)?$/gm;
@@ -58,6 +60,8 @@ export function withoutNoise(message: string, lines: SourceLines, onTime?: (time
   if (!MAY_HOLD_TIME.test(text)) return text;
   return text.replace(TIME, (time, clock?: string) => {
     onTime?.({ text: time, isClock: clock !== undefined });
+    const day = clock && DAY_OF_CLOCK.exec(clock)?.[0];
+    if (day) onTime?.({ text: day, isClock: true });
     return '#';
   });
 }

@@ -38,9 +38,12 @@ test('show brings back the last run of this worktree, whole or for one test, and
 
 test.skipIf(process.platform === 'win32')('show never takes an older run for the last one', async ({ repo }) => {
   const kill = 'pid := 0; fmt.Sscan(os.Getenv("VICTIM"), &pid); p, _ := os.FindProcess(pid); p.Kill()';
-  repo.withChange(goTests('a', { TestRed: 't.Fail()', TestGreen: '', TestKills: kill }));
+  repo.withChange(goTests('a', { TestRed: 't.Fail()', TestFine: '', TestKills: kill }));
   await repo.run([...ONCE, '-run=Red', './a']);
-  await repo.run([...ONCE, '-run=Green', './a']);
+  const { mtimeMs } = fs.statSync(path.join(repo.repo, '.git'));
+  await repo.run([...ONCE, '-run=Fine', './a']);
+  // Go's cache holds the time of each file that a test looks at, and many look for .git.
+  expect(fs.statSync(path.join(repo.repo, '.git')).mtimeMs).toBe(mtimeMs);
   await repo.run(['-list=.', './a']);
   expect(await repo.run(['show'])).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/^GREEN/m) });
   expect(fs.statSync(lastRunFile(repo.repo)).mode & 0o777).toBe(0o600);
@@ -68,4 +71,13 @@ test('of a huge run only the failed tests are kept, and show says so', async ({ 
   keepLastRun(repo.repo, makeReport([makeFinding('regression')], {}, rows), expect.fail);
   expect(fs.statSync(lastRunFile(repo.repo)).size).toBeLessThan(5000);
   expect(await repo.run(['show'])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('50,000 tests') });
+});
+
+test('what is kept holds no secret, and show masks one that is named later', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestPay: 't.Fatal(os.Getenv("PAY_TOKEN"), os.Getenv("LICENCE"))' }));
+  const env = { PAY_TOKEN: 'made-up-4f9a7c21', LICENCE: 'pretend-88d1e0b3' };
+  await repo.run([...ONCE, './a'], { env });
+  const kept = fs.readFileSync(lastRunFile(repo.repo), 'utf8');
+  expect([kept.includes(env.PAY_TOKEN), kept.includes(env.LICENCE)]).toEqual([false, true]);
+  expect((await repo.run(['show', '--redact=LICENCE', 'TestPay'], { env })).stdout).toContain(': *** ***');
 });

@@ -47,6 +47,11 @@ test.each([
     ['expired at 1798270064', 'expired at 1798270065', 'expired at 1798270067'],
     'expired at 1798270066',
   ],
+  [
+    'a clock that passes midnight',
+    ['at 2027-01-01 23:59:58', 'at 2027-01-01 23:59:59', 'at 2027-01-02 00:00:02'],
+    ['at 2027-01-02 00:00:01', 'at 2027-01-02 00:00:03'],
+  ],
   ['a rounded one that varies', ['got 101ms', 'got 103ms', 'got 101ms'], 'got 102ms'],
   ['ports', 'dial 127.0.0.1:40001: refused', 'dial 127.0.0.1:53122: refused'],
   ['addresses', 'got {0xc000012345 0x5f101e}', 'got {0x27719c31fa70 0x602360}'],
@@ -80,6 +85,16 @@ test.each([
     'a date beside a clock',
     ['03:04:05', '03:04:06', '03:04:07'].map((now) => `${now} due 09:30:00`),
     '03:04:06 due 10:30:00',
+  ],
+  [
+    'the day of a clock that moves',
+    ['05', '06', '07'].map((second) => `expires 2028-01-02T03:04:${second}Z`),
+    ['06', '08'].map((second) => `expires 2027-01-02T03:04:${second}Z`),
+  ],
+  [
+    'a year of seconds since 1970',
+    ['at 1829806064', 'at 1829806065', 'at 1829806067'],
+    ['at 1798270066', 'at 1798270068'],
   ],
   ['a short duration', 'backoff(3): got 8ms', 'backoff(3): got 16ms'],
   ['a duration where one is wanted', 'the timeout is 5s, want 10s', 'the timeout is 1m0s, want 10s'],

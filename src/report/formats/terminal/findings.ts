@@ -4,7 +4,7 @@ import { sum } from '../../../shared/util/collections.js';
 import { count, oneLine, printable } from '../../../shared/util/text.js';
 import { wordFor } from '../../../triage/wording.js';
 import { leftOut, reasonBesideLabel } from '../cause-wording.js';
-import { type Cause, causesOf, type Fit, fitCauses, gravity } from '../causes.js';
+import { type Cause, causesOf, type Fit, fitBySuspect, fitCauses, gravity } from '../causes.js';
 import { baseLine, fullReason, quickHint, totals } from '../wording.js';
 import { causeBlock, causeLine, type Layout } from './cause-block.js';
 import { type Paint, type Screen, wrap } from './screen.js';
@@ -50,8 +50,12 @@ export function findingsText(
   const inFull = (nameLines: number): string =>
     render({ inFull: causes, named: [], counted: [] }, { ...page, layout: { ...layout, nameLines } });
   if (extent === 'all') return inFull(NAME_LINES.most);
-  const roomy = causes.length < BRIEF_ROWS ? inFull(NAME_LINES.usual) : null;
-  return roomy && rowsOf(roomy, columns) <= BRIEF_ROWS ? roomy : render(fitTwoScreens(causes, page), page);
+  const shorterAndShorter =
+    causes.length < BRIEF_ROWS
+      ? [inFull(NAME_LINES.usual), inFull(NAME_LINES.fewest), render(fitBySuspect(causes), page)]
+      : [];
+  const oneScreen = shorterAndShorter.find((text) => rowsOf(text, columns) <= BRIEF_ROWS);
+  return oneScreen ?? render(fitTwoScreens(causes, page), page);
 }
 
 function fitTwoScreens(causes: Cause[], { report, layout, remarks }: Page): Fit {

@@ -80,13 +80,26 @@ test('a changed failure shows where two long complaints part', () => {
   expect(findingsText(report, PAGE)).toMatch(/here: round\n.*base: square\n/s);
 });
 
-test('three causes over the cap add at most 25 lines to those of Go, and explain the cap once', () => {
+test('two typos with three causes over the cap add at most 25 lines to those of Go, and explain the cap once', () => {
   const reason = 'not re-run: more tests failed than --rerun-failed-max-failures=10; fix some, or raise it';
-  const fields = { excerpt: DIFF, overCap: 10, atBase: 'passes', reason, suspects: [{ file: 'a/a.go', line: 3 }] };
-  const findings = [9, 9, 1].flatMap((tests, at) =>
-    manyFindings(tests, 'unverified', 'TestControlFile', { ...fields, cause: `c${at}`, attempts: [] }),
-  );
-  const text = findingsText(makeReport(findings), PAGE);
+  const fields = { excerpt: DIFF, overCap: 10, atBase: 'passes', reason, attempts: [] };
+  const textFor = (files) =>
+    findingsText(
+      makeReport(
+        [9, 9, 1].flatMap((tests, at) =>
+          manyFindings(tests, 'unverified', 'TestControlFile', {
+            ...fields,
+            cause: `c${at}`,
+            suspects: [{ file: files[at], line: 3 }],
+          }),
+        ),
+      ),
+      PAGE,
+    );
+  // A cause keeps its block unless another names its suspect.
+  expect(textFor(['a.go', 'b.go', 'c.go']).match(/\w\.go:3/g)).toEqual(['a.go:3', 'b.go:3', 'c.go:3']);
+  const text = textFor(['a.go', 'b.go', 'b.go']);
+  expect(text.match(/\w\.go:3/g)).toEqual(['a.go:3', 'b.go:3']);
   expect(text.split('\n').length + 1).toBeLessThanOrEqual(25);
   expect([/max-failures/g, /\+size/g].map((pattern) => text.match(pattern).length)).toEqual([1, 3]);
 });
