@@ -4,7 +4,7 @@ import { setUp, type Setup, type Tools } from '../cli/setup.js';
 import type { Change } from '../git/change.js';
 import { unregisterWorktrees } from '../git/git-dir.js';
 import { type GoCommand, parseGoArguments } from '../go/arguments.js';
-import { flagThatTestsNothing, OUTPUT_FLAGS, valueOf } from '../go/flags.js';
+import { flagThatTestsNothing, isOn, OUTPUT_FLAGS, valueOf } from '../go/flags.js';
 import { removeOutputs, withdrawUnlessComplete } from '../report/destination.js';
 import { maskData } from '../report/formats/mask-report.js';
 import { writeResults } from '../report/report-files.js';
@@ -37,7 +37,10 @@ export async function setUpRepeating(invocation: Invocation, tools: Tools): Prom
   if (refused) {
     throw new UserError(`gotriage ${invocation.command} runs tests, which ${refused} does not; leave it out`);
   }
-  const ignored = given.flags.filter(({ name }) => OUTPUT_FLAGS.has(name) || name === 'bench' || name === 'json');
+  const keepsArtifacts = invocation.command === 'stress' && isOn(given.flags, 'artifacts');
+  const ignored = given.flags.filter(({ name }) =>
+    name === 'outputdir' ? !keepsArtifacts : OUTPUT_FLAGS.has(name) || name === 'bench' || name === 'json',
+  );
   for (const { name } of ignored) setup.warn(`-${name} has no effect in gotriage ${invocation.command}`);
   const args = { ...given, flags: given.flags.filter((flag) => !ignored.includes(flag)) };
   terminal.openFence();

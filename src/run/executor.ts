@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TestedPackage } from '../go/packages.js';
 import type { Run, Step } from '../shared/model/evidence.js';
-import { emptyResult } from '../shared/model/results.js';
+import { emptyResult, type Listener } from '../shared/model/results.js';
 import { causeOf } from '../shared/system/files.js';
 import { Launcher } from '../shared/system/launcher.js';
 import { untilAborted } from '../shared/system/lifetime.js';
@@ -33,6 +33,8 @@ export interface StepLimits {
   seconds: number;
   /** The packages that the step's `after` names. */
   others?: TestedPackage[];
+  /** Hears the events of each process while it runs. */
+  listener?: Listener;
 }
 
 const SIGNAL_LAG_MS = 250;

@@ -38,6 +38,7 @@ export interface TestProcess {
   launcher: Launcher;
   /** Without it the process has the real temporary folder, and what it opens is not noted. */
   temp: Temp | null;
+  listener?: Listener;
   signal: AbortSignal;
   /** How long the tests may run once they are built. */
   seconds: number;
@@ -47,7 +48,7 @@ const TOO_MANY_NAMES = 'their names are too long for one command line; fix some 
 
 /** Runs one process of a step. Its text names the folders that the first pass had, and none that are ours. */
 export async function runProcess(
-  { step, tested, location, findBinary, launcher, temp, seconds: allowed, signal: parent }: TestProcess,
+  { step, tested, location, findBinary, launcher, temp, listener, seconds: allowed, signal: parent }: TestProcess,
   { scratch, plain, outputs }: ProcessOptions,
 ): Promise<{ result: PackageResult; opened: string[] }> {
   const { isFirstRun = false, isCounted, addsCoverage, keepsNames, mayRunMore } = MEANINGS[step.purpose];
@@ -81,6 +82,7 @@ export async function runProcess(
     listener: (event) => {
       if (mode !== 'verbose') watch.handle(event);
       if (isFirstRun) outputs?.listener(event);
+      listener?.(event);
       // The clock starts after the build, which a cold cache can make slow.
       if (event.type === 'packageStarted') cancel ??= afterRunningFor(seconds, () => watchdog.abort());
     },

@@ -3,10 +3,11 @@ import { commandFor } from '../../run/finding-context.js';
 import type { Run } from '../../shared/model/evidence.js';
 import type { Location } from '../../shared/model/results.js';
 import { runsToSee } from '../../shared/util/statistics.js';
-import { topLevelOf } from '../../shared/util/test-name.js';
+import { isBelow, topLevelOf } from '../../shared/util/test-name.js';
 import { seedIn } from '../../triage/failure/read.js';
 import { describe, failuresIn, outputOf, type RunFailure } from '../../triage/describe.js';
 import { asStressCommand } from '../../triage/wording.js';
+import type { Artifacts } from './process-watch.js';
 
 export interface Cause {
   first: RunFailure;
@@ -14,6 +15,7 @@ export interface Cause {
   tests: Set<string>;
   count: number;
   seeds: string[];
+  artifacts: string[];
 }
 
 /** Past this, as when each failure has other words, a test's further failures are one cause. Memory stays bounded. */
@@ -26,14 +28,21 @@ export class Causes {
 
   constructor(private readonly roots: readonly string[]) {}
 
-  add(run: Run): void {
+  add(run: Run, artifacts: readonly Artifacts[] = []): void {
     const seen = new Set<Cause>();
     for (const failure of failuresIn(run, this.roots)) {
       const name = [run.result.package, failure.test].filter(Boolean).join(' ');
       const { cause: id, location } = describe(failure, this.roots);
       const hasRoom = id !== undefined && (this.causes.has(id) || this.causes.size < MOST_CAUSES);
       const key = hasRoom ? id : `${run.result.package} ${topLevelOf(failure.test ?? '')} ${failure.hard?.verdict}`;
-      const cause = this.causes.get(key) ?? { first: failure, location, tests: new Set(), count: 0, seeds: [] };
+      const cause = this.causes.get(key) ?? {
+        first: failure,
+        location,
+        tests: new Set(),
+        count: 0,
+        seeds: [],
+        artifacts: findArtifacts(failure, artifacts),
+      };
       this.causes.set(key, cause);
       seen.add(cause);
       cause.tests.add(name);
@@ -51,9 +60,16 @@ export class Causes {
   }
 }
 
+/** Those of the test, of its parents and of its subtests. For a failure of the package itself, all. */
+function findArtifacts({ test: failed }: RunFailure, artifacts: readonly Artifacts[]): string[] {
+  return artifacts
+    .filter(({ test }) => failed === null || test === failed || isBelow(failed, test) || isBelow(test, failed))
+    .map(({ folder }) => folder);
+}
+
 /** `runs` is how many there were in all. */
 export function describeCause(cause: Cause, runs: number, packages: TestedPackage[]): StressCause {
-  const { first, location, tests, count, seeds } = cause;
+  const { first, location, tests, count, seeds, artifacts } = cause;
   const { package: name, shuffleSeed } = first.run.result;
   const tested = packages.find(({ importPath }) => importPath === name);
   const output = outputOf(first);
@@ -72,6 +88,7 @@ export function describeCause(cause: Cause, runs: number, packages: TestedPackag
     output,
     ...(location && { location }),
     seeds,
+    ...(artifacts.length > 0 && { artifacts }),
     reproduce: (isChance && asStressCommand(command, runsToSee(count / runs))) || command,
   };
 }
@@ -90,5 +107,7 @@ export interface StressCause {
   location?: Location;
   /** The -shuffle seed of each of those processes. */
   seeds: string[];
+  /** With -artifacts, the folders of its first failure. */
+  artifacts?: string[];
   reproduce: string;
 }

@@ -3,6 +3,7 @@ import { type Paint, type Screen, wrap } from '../../report/formats/terminal/scr
 import { rateInterval, rateRuledOutBy, runsToSee } from '../../shared/util/statistics.js';
 import { count, duration, listOf, printable, shortSha } from '../../shared/util/text.js';
 import type { StressCause } from './causes.js';
+import type { Unfinished } from './sampler.js';
 import type { StressReport } from './stress.js';
 
 const SIGNIFICANCE = 0.05;
@@ -11,8 +12,9 @@ const MOST_NAMED = 3;
 
 /** Each cause with one whole output, the commonest last; then the base, and the rate on the last line. */
 export function stressText(report: StressReport, { paint, columns }: Pick<Screen, 'paint' | 'columns'>): string {
-  const { causes, failures, processes } = report;
+  const { causes, failures, processes, unfinished } = report;
   const remarks = [
+    ...unfinished.slice(0, MOST_SHOWN).map(describeUnfinished),
     causes.length > MOST_SHOWN &&
       `Not shown: ${count(causes.length - MOST_SHOWN, 'rarer cause')}; --report lists them.`,
     failures > 0 &&
@@ -38,10 +40,11 @@ export function isStressGreen({ runs, causes, failures, interrupted }: StressRep
 }
 
 function causeBlock(cause: StressCause, { runs }: StressReport, paint: Paint): string {
-  const { tests, count: times, output, location, seeds, reproduce } = cause;
+  const { tests, count: times, output, location, seeds, artifacts, reproduce } = cause;
   const details = [
     location && `at ${location.file}:${location.line}`,
     seeds.length > 0 && `with -shuffle ${listOf(seeds, MOST_NAMED)}`,
+    artifacts && `artifacts in ${listOf(artifacts, MOST_NAMED)}`,
   ].filter(Boolean);
   return [
     `${paint.bold(paint.red(runs > 0 ? `${times}×` : 'FAIL'))} ${paint.bold(inert(listOf(tests, MOST_NAMED)))}`,
@@ -52,6 +55,11 @@ function causeBlock(cause: StressCause, { runs }: StressReport, paint: Paint): s
       .map((line) => inert(`    ${line.replace(/^ {4}/, '')}`)),
     `    ${paint.cyan(inert(reproduce))}`,
   ].join('\n');
+}
+
+function describeUnfinished({ package: name, tests, side, seconds }: Unfinished): string {
+  const what = [name, listOf(tests, MOST_NAMED), side === 'base' && 'at the base'].filter(Boolean).join(' ');
+  return inert(`${what} was still running after ${seconds}s. That run is not counted.`);
 }
 
 function comparison({ base, runs, failures }: StressReport): string[] {
@@ -74,11 +82,11 @@ function comparison({ base, runs, failures }: StressReport): string[] {
 }
 
 function lastLine(report: StressReport, paint: Paint): string {
-  const { runs, failures, causes, interrupted, elapsed } = report;
+  const { runs, failures, causes, interrupted, failedFast, elapsed } = report;
   const word = paint.bold(isStressGreen(report) ? paint.green('GREEN') : paint.red('RED'));
   const parts = [
-    interrupted && `stopped by ${interrupted}`,
-    runs > 0 ? rateText(failures, runs) : 'no test ran',
+    (interrupted ?? failedFast) && `stopped by ${interrupted ?? '-failfast'}`,
+    runs > 0 ? rateText(failures, runs) : interrupted ? 'no run ended' : 'no test ran',
     failures > 0 && count(causes.length, 'cause'),
     failures === 0 &&
       causes.length > 0 &&

@@ -8,7 +8,8 @@ import { type BaseSetup, baseWorktree } from '../../run/worktree/commits.js';
 import { UserError } from '../../shared/util/errors.js';
 import { chanceIfAlike, rateInterval } from '../../shared/util/statistics.js';
 import { describeCause, type StressCause } from './causes.js';
-import { Pool, type PoolOptions, Sampler, type SamplerContext } from './pool.js';
+import { Pool, type PoolOptions } from './pool.js';
+import { Sampler, type SamplerContext, type Unfinished } from './sampler.js';
 
 /** A run tests each package once, and fails if any of them does. */
 export interface StressReport {
@@ -27,6 +28,10 @@ export interface StressReport {
   elapsed: number;
   /** The signal that stopped it. */
   interrupted: string | null;
+  /** -failfast stopped it at the first failure. */
+  failedFast: boolean;
+  /** The processes that were stopped after a second or more, and were not known to hang. They are in no count. */
+  unfinished: Unfinished[];
 }
 
 export interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Omit<PoolOptions, 'processes' | 'roots'> {
@@ -71,6 +76,8 @@ export async function stress(request: StressRequest): Promise<StressReport> {
     processes,
     elapsed: (Date.now() - request.startedAt) / 1000,
     interrupted: lifetime.stoppedBy,
+    failedFast: pool.hasFailedFast,
+    unfinished: pool.unfinished,
   };
 }
 

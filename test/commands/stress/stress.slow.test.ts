@@ -41,3 +41,53 @@ test('a signal leaves the count so far, and no process or file', async ({ repo }
   expect(fs.readdirSync(repo.tmp).filter((name) => name.startsWith('go-build'))).toEqual([]);
   await until(() => survivors(repo).length === 0);
 });
+
+test('a run that hangs is named while it runs, and counted at the signal', async ({ repo }) => {
+  const body = `t.Run("save", func(t *testing.T) { if probe.Run("a") == 8 { t.Log("locking"); ${HANGS} } })`;
+  repo.withChange(goTests('a', { TestA: body }));
+  const child = repo.run(['stress', '-p=1', `--report=${repo.out}/report`, './a']);
+  let said = '';
+  child.stderr.on('data', (text) => (said += text));
+  await until(() => /TestA\/save is still running after \d+s/.test(said));
+  process.kill(child.pid, 'SIGTERM');
+  expect((await child).stdout).toContain('RED  stopped by SIGTERM; 1 of 8 runs failed');
+  expect(JSON.parse(repo.read(`${repo.out}/report`))).toMatchObject({
+    unfinished: [],
+    causes: [{ test: 'TestA/save', count: 1, output: expect.stringMatching(/locking\nit hung/) }],
+  });
+  await until(() => survivors(repo).length === 0);
+});
+
+test('a first run that is stopped has nothing to be compared with, and is shown but not counted', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestA: `time.Sleep(2 * time.Second); ${HANGS}` }));
+  const child = repo.run(['stress', '-p=1', './a']);
+  await hangingPids(repo);
+  process.kill(child.pid, 'SIGTERM');
+  expect((await child).stdout).toMatch(/TestA was still running after \d+s.*stopped by SIGTERM; no run ended/s);
+});
+
+test("a run that reaches Go's -timeout is counted, and the others go on", async ({ repo }) => {
+  repo.withChange(goTests('a', { TestA: 'if probe.Run("a") == 3 { time.Sleep(time.Hour) }' }));
+  expect((await stress(repo, ['--runs=6', '-p=1', '-timeout=2s', './a'])).report).toMatchObject({
+    runs: 6,
+    causes: [{ test: 'TestA', count: 1, output: expect.stringContaining('test timed out') }],
+  });
+});
+
+test.for([
+  [[], '.'],
+  [['-outputdir=out'], 'out'],
+])('-artifacts %j keeps those of failures alone', async ([flags, folder], { repo, skip }) => {
+  if ((await repo.shell('go doc testing.T.ArtifactDir')).exitCode !== 0) skip('-artifacts needs Go 1.26');
+  const body = `n := probe.Run("a")
+    os.WriteFile(t.ArtifactDir()+"/run.txt", []byte(fmt.Sprint(n)), 0o600)
+    if n%4 == 0 { t.Fatal("wrong") }`;
+  repo.withChange(goTests('a', { TestA: body }));
+  const { stdout, stderr, report } = await stress(repo, ['--runs=9', '-p=1', '-artifacts', ...flags, './a']);
+  const [shown] = report.causes[0].artifacts;
+  const root = `${repo.repo}/${folder}/_artifacts`;
+  const files = fs.readdirSync(root, { recursive: true }).filter((file) => file.endsWith('run.txt'));
+  expect(files.map((file) => repo.read(`${root}/${file}`)).sort()).toEqual(['4', '8']);
+  expect([repo.read(`${repo.repo}/${shown}/run.txt`), stderr]).toEqual(['4', expect.not.stringContaining('warning')]);
+  expect(stdout).toContain(`artifacts in ${shown}`);
+});

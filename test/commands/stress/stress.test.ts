@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { RunCounts } from '../../../src/commands/stress/pool.js';
+import { RunCounts } from '../../../src/commands/stress/run-counts.js';
 import { test } from '../../support/fixtures.js';
 import { goTests } from '../../support/go-source.mjs';
 
@@ -69,9 +69,23 @@ test('a run is one process of each package, and one that is not whole counts onl
   expect(counts.tally).toEqual({ failed: 2, runs: 3 });
 });
 
-test('a process that exits with 0 before its tests is a failure, and hides no other', async ({ repo }) => {
-  const main = 'func TestMain(m *testing.M) { if probe.Run("main") == 3 { os.Exit(0) }; os.Exit(m.Run()) }';
-  repo.withChange({ ...goTests('a', { TestA: '' }, main), ...goTests('b', { TestB: '' }) });
-  const { exitCode, report } = await stress(repo, ['--runs=5', '-p=1', './a', './b']);
-  expect([exitCode, report.runs, report.failures]).toEqual([1, 5, 1]);
+test('a process that exits with 0 before its tests is a failure, unless all of its package do', async ({ repo }) => {
+  const main = (when) => `func TestMain(m *testing.M) { if ${when} { os.Exit(0) }; os.Exit(m.Run()) }`;
+  repo.withChange({
+    ...goTests('a', { TestA: '' }, main('n := probe.Run("main"); n <= 2 || n == 4')),
+    ...goTests('b', { TestB: '' }, main('true')),
+  });
+  const { exitCode, stderr, report } = await stress(repo, ['--runs=5', '-p=1', './a', './b']);
+  expect([exitCode, report]).toMatchObject([
+    1,
+    { runs: 5, failures: 3, causes: [{ test: null, count: 3, output: expect.stringContaining('before any test') }] },
+  ]);
+  expect(stderr).toMatch(/\/b is left out: it exited with 0 before any test/);
+});
+
+test('-failfast stops at the first failure, also inside a batch and a process', async ({ repo }) => {
+  repo.withChange(goTests('a', { TestA: 'if probe.Run("a") >= 7 { t.Fatal("reset") }', TestB: 'probe.Run("b")' }));
+  const { exitCode, stdout, report } = await stress(repo, ['-failfast', '-p=1', './a']);
+  expect([exitCode, report, repo.runs('a'), repo.runs('b')]).toMatchObject([1, { failedFast: true }, 7, 6]);
+  expect(stdout).toContain('RED  stopped by -failfast; 1 of 7 runs failed');
 });
