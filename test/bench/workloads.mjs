@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { failsOnce, goFile, goTests, range } from '../support/go-source.mjs';
 import { BIN, MODULE } from '../support/sandbox.mjs';
-import { blame, stress } from './blame.mjs';
+import { blame, hunks, stress } from './blame.mjs';
 import { compare } from './compare.mjs';
 import { growth } from './growth.mjs';
 import { history } from './history.mjs';
@@ -159,6 +159,7 @@ export const WORKLOADS = {
 
   history,
   blame,
+  hunks,
   stress,
 
   async select(sandbox) {

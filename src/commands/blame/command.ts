@@ -3,8 +3,10 @@ import type { Tools } from '../../cli/setup.js';
 import { resolveCommit, isAncestor, isShallow } from '../../git/commits.js';
 import { type Repository } from '../../git/repository.js';
 import { GitUnavailable } from '../../git/command.js';
+import { commitUncommitted } from '../../git/make-commit.js';
 import { listPackagesWithTests } from '../../go/packages.js';
 import { EarlierRuns } from '../../history/store/earlier-runs.js';
+import { maskData } from '../../report/formats/mask-report.js';
 import type { Settings } from '../../shared/model/settings.js';
 import { UserError } from '../../shared/util/errors.js';
 import { shortSha } from '../../shared/util/text.js';
@@ -13,7 +15,7 @@ import { blame } from './blame.js';
 import { blameRequest } from './findings.js';
 import { failuresOfAll } from './first-failures.js';
 import { blameText, isAllTraced } from './printer.js';
-import type { BlameReport } from './culprit.js';
+import type { BlameReport, Culprit } from './culprit.js';
 
 export async function blameCommand(invocation: Invocation, tools: Tools): Promise<number> {
   const started = await setUpRepeating(invocation, tools);
@@ -22,31 +24,56 @@ export async function blameCommand(invocation: Invocation, tools: Tools): Promis
     throw error instanceof GitUnavailable ? new UserError(`blame searches a git history, and ${error.message}`) : error;
   });
   const { head } = repository;
-  const [good, edits] = await Promise.all([
-    resolveGoodCommit(setup.settings, repository),
-    change.meaningfulFiles(head),
-  ]);
-  if (edits.length > 0) setup.terminal.note(`uncommitted changes are left out: this tests HEAD, ${shortSha(head)}`);
+  const start = await commitUncommitted(change, setup.lifetime.signal);
+  const isUncommitted = start !== head;
+  const good = await resolveGoodCommit(setup.settings, { ...repository, head: start });
+  if (isUncommitted) setup.terminal.note('the uncommitted changes count as the newest commit');
   const { options } = setup.settings;
   const earlierRuns = new EarlierRuns(options, setup.root, setup.warn);
   let tests = 0;
-  const culprits = await runInRevisions(started, (context) =>
+  const found = await runInRevisions(started, (context) =>
     blame({
       ...blameRequest(context, setup.project, options, earlierRuns),
-      start: head,
+      start,
+      isUncommitted,
       good,
+      findsHunks: true,
       async findFailures(runner) {
         const { packages } = await listPackagesWithTests(command, context.lifetime.signal);
-        const found = await failuresOfAll(packages, runner, head, { ...context, listener, earlierRuns });
-        tests = found.tests;
-        return found.failing;
+        const first = await failuresOfAll(packages, runner, start, { ...context, listener, earlierRuns });
+        tests = first.tests;
+        return first.failing;
       },
     }),
   );
   const elapsed = (Date.now() - setup.startedAt) / 1000;
   const interrupted = setup.lifetime.stoppedBy;
-  const report: BlameReport = { schemaVersion: 1, head: { sha: head }, tests, culprits, elapsed, interrupted };
-  return publishResult(setup, report, blameText(report, setup.terminal), isAllTraced(report));
+  const report: BlameReport = {
+    schemaVersion: 1,
+    head: { sha: head, ...(isUncommitted && { uncommitted: true }) },
+    tests,
+    culprits: isUncommitted ? found.map((culprit) => markUncommitted(culprit, start)) : found,
+    elapsed,
+    interrupted,
+  };
+  return publishResult(setup, report, blameText(maskData(report, setup.masker), setup.terminal), isAllTraced(report));
+}
+
+/** `sha` is the commit that was made of the uncommitted changes. The user has no such commit, so nothing names it. */
+function markUncommitted({ failingSince, ...culprit }: Culprit, sha: string): Culprit {
+  const reason = culprit.reason.replaceAll(shortSha(sha), 'uncommitted');
+  const own = {
+    ...culprit,
+    ...(failingSince && failingSince.sha !== sha && { failingSince }),
+    candidates: culprit.candidates.filter((one) => one !== sha),
+    commits: culprit.commits.filter((one) => one.sha !== sha),
+  };
+  if (culprit.commit === sha)
+    return { ...own, commit: null, uncommitted: true, reason: reason.replace('its parent', 'HEAD') };
+  return {
+    ...own,
+    reason: culprit.candidates.includes(sha) ? `${reason}; the uncommitted changes count as one of them` : reason,
+  };
 }
 
 async function resolveGoodCommit({ options, origins }: Settings, repository: Repository): Promise<string | null> {

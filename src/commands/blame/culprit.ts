@@ -1,4 +1,5 @@
 import type { CommitSummary, LoggedCommit } from '../../git/log.js';
+import type { Hunk } from '../../shared/model/report.js';
 import type { Location } from '../../shared/model/results.js';
 import { groupBy } from '../../shared/util/collections.js';
 import { count, firstLine, shortSha } from '../../shared/util/text.js';
@@ -15,6 +16,12 @@ export interface Culprit {
   spec?: string;
   /** The first commit that fails in this way; null unless the evidence leaves exactly one. */
   commit: string | null;
+  /** It began with the uncommitted changes, so there is no `commit`. */
+  uncommitted?: true;
+  /** The fewest hunks of the commit that were shown to cause the failure, with the line numbers of that commit. */
+  hunks?: Hunk[];
+  /** Why these `hunks` are no proof, such as that the search for them stopped early. */
+  hunksNotNarrowed?: string;
   /** The commits that it may be, newest first. */
   candidates: string[];
   /** The processes that ran the test. */
@@ -39,8 +46,8 @@ export interface Culprit {
 
 export interface BlameReport {
   schemaVersion: 1;
-  /** The commit whose failures these are. */
-  head: { sha: string };
+  /** The commit whose failures these are, and whether uncommitted changes were tested with it. */
+  head: { sha: string; uncommitted?: true };
   /** How many tests ran there. */
   tests: number;
   culprits: Culprit[];

@@ -173,12 +173,12 @@ export class MainLine {
   commits: LoggedCommit[] = [];
   private most: number = FIRST_PAGE;
 
-  /** `good` is a commit that is said not to fail. `mayFetch` lets it deepen a shallow clone. */
+  /** `good` is a commit that is said not to fail. A shallow clone is deepened by fetching `toFetch`, if that is given. */
   constructor(
     private readonly repository: Repository,
     private readonly start: string,
     private readonly good: string | null,
-    private readonly mayFetch: boolean,
+    private readonly toFetch: string | null,
   ) {}
 
   get end(): LineEnd {
@@ -195,12 +195,12 @@ export class MainLine {
 
   /** False if there is no more to be had. */
   async extend(): Promise<boolean> {
-    const { repository, start, commits } = this;
+    const { repository, toFetch, commits } = this;
     if (this.end === 'shallow') {
-      if (!this.mayFetch) return false;
+      if (toFetch === null) return false;
       // With their trees, since the files of each commit are listed.
       const limits = [`--deepen=${Math.max(commits.length * GROWTH, FIRST_DEEPENING)}`, '--no-filter'];
-      await fetchFrom(repository, [start], limits).catch(orUnavailable);
+      await fetchFrom(repository, [toFetch], limits).catch(orUnavailable);
     } else if (this.good !== null || commits.length < this.most) {
       return false;
     }

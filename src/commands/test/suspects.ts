@@ -79,7 +79,7 @@ async function readChange(
 }
 
 /** The changed files first, then those of the failing packages, then the others beside a changed one. */
-function readGoFiles(root: string, changed: string[], failing: string[]): Map<string, string> {
+export function readGoFiles(root: string, changed: string[], failing: string[]): Map<string, string> {
   const beside = unique([...failing, ...changed.map(dirOf)]).flatMap((dir) =>
     listFolder(path.join(root, dir))
       .filter((name) => failing.includes(dir) || !name.endsWith('_test.go'))

@@ -22,7 +22,7 @@ test('each failure gets the commit where it began in that way, through a merge, 
   repo.commit({ 'a/a_test.go': goTests('a', CHECKS)['a/a_test.go'].replace('\n', '\n// The lines move.\n') });
   repo.git('merge', '-q', '--no-ff', '-m', 'merge', 'side');
   const merge = repo.git('rev-parse', 'HEAD');
-  repo.write(values(20, 1, 'an uncommitted fix'));
+  repo.write(values(2, 0, 'an uncommitted remark'));
 
   const { exitCode, stdout, culprits } = await blame(repo, ['./...']);
 
@@ -31,10 +31,11 @@ test('each failure gets the commit where it began in that way, through a merge, 
       test: 'TestTax',
       commit: tax,
       files: ['old/a.go'],
+      hunks: [{ file: 'old/a.go', line: 3, lines: 1 }],
       earlierExcerpt: expect.stringContaining('got 19'),
       failingSince: { sha: older },
     },
-    { test: 'TestFee', commit: fee, files: ['a/a.go'], mergedBy: { sha: merge } },
+    { test: 'TestFee', commit: fee, files: ['a/a.go'], hunks: [{ file: 'a/a.go', line: 3 }], mergedBy: { sha: merge } },
   ]);
   expect(stdout).toMatch(
     new RegExp(`uncommitted changes.*first fails at ${tax.slice(0, 7)} commit 3\n  by .+, 20\\d\\d-.*\nFOUND`, 's'),
