@@ -65,16 +65,19 @@ export class Proof<Part> {
     return found[0] ? { ...found[0], others: [], remains: true } : null;
   }
 
-  /** What can stay in the change while the failure goes is no cause. */
+  /** The causes are the fewest of the sets found that have to go for the failure to go. */
   private async dropInnocent(): Promise<Proven<Part> | null> {
-    let guilty = this.found;
-    for (const one of this.found) {
-      const others = guilty.filter((other) => other !== one);
-      if (others.length > 0 && (await this.tryWithout(this.problem.parts, others))?.outcome === 'passes')
-        guilty = others;
+    let choices: Narrowed<Part>[][] = [[]];
+    for (const one of this.found) choices = [...choices, ...choices.map((choice) => [...choice, one])];
+    for (const choice of choices.sort((a, b) => a.length - b.length)) {
+      const [first, ...others] = choice;
+      if (!first) continue;
+      const isAll = choice.length === this.found.length;
+      if (isAll || (await this.tryWithout(this.problem.parts, choice))?.outcome === 'passes') {
+        return { ...first, others: others.flatMap(({ proven }) => proven) };
+      }
     }
-    const [first, ...others] = guilty;
-    return first ? { ...first, others: others.flatMap(({ proven }) => proven) } : null;
+    return null;
   }
 
   private tryWithout(parts: readonly Part[], found: Narrowed<Part>[]): Promise<Tried<Part> | null> {

@@ -132,7 +132,7 @@ test('a search that is stopped has the cause among what is left', () =>
   ));
 
 test.each([0.9, 0.7, 0.5, 0.2, 0.05])(
-  'a failure at a rate of %f gets a wrong hunk in under 1%% of searches',
+  'a failure at a rate of %f gets a wrong hunk in under one search of a hundred',
   async (rate) => {
     const random = seededRandom(7);
     const answers = [];
