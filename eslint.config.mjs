@@ -10,7 +10,7 @@ const FOLDERS = ['commands', 'cli', 'report', 'history', 'select', 'run', 'triag
 /** Code that decides or formats. It has no I/O, no timers and no environment. */
 const PURE = [
   'src/commands/blame/{commit-result,culprit,next-move,odds,trace}.ts',
-  'src/commands/init/workflows.ts',
+  'src/commands/init/{read/*,write/*,model,summary}.ts',
   'src/commands/merge/{labels,merge-reports}.ts',
   'src/report/formats/**/*.ts',
   'src/history/*.ts',

@@ -32,22 +32,34 @@ export const GOTESTSUM_FLAGS: ReadonlyMap<string, string> = new Map(
   }),
 );
 
-export const GOTESTSUM_FORMATS: ReadonlyMap<string, string> = new Map(
+/** What we have for each of its formats that we do not call by the same name. */
+export const GOTESTSUM_FORMAT_NAMES: ReadonlyMap<string, string[]> = new Map(
   Object.entries({
-    'dots-v1': 'write --format=dots',
-    'dots-v2': 'write --format=dots',
-    'github-actions': 'leave it out: annotations and a step summary come by themselves',
-    'github-action': 'leave it out: annotations and a step summary come by themselves',
-    gotestdox: 'write --format=testdox',
-    none: 'write --format=quiet',
-    'pkgname-and-test-fails': 'write --format=pkgname, since every format shows failures',
-    short: 'write --format=pkgname',
-    'short-verbose': 'write --format=testname',
-    'short-with-failures': 'write --format=pkgname',
-    'standard-json': 'write -json',
-    'standard-quiet': 'leave it out, since that is the default',
-    'standard-verbose': 'write -v',
+    'dots-v1': ['--format=dots'],
+    'dots-v2': ['--format=dots'],
+    'github-actions': [],
+    'github-action': [],
+    gotestdox: ['--format=testdox'],
+    none: ['--format=quiet'],
+    'pkgname-and-test-fails': ['--format=pkgname'],
+    short: ['--format=pkgname'],
+    'short-verbose': ['--format=testname'],
+    'short-with-failures': ['--format=pkgname'],
+    'standard-json': ['-json'],
+    'standard-quiet': [],
+    'standard-verbose': ['-v'],
   }),
+);
+
+const FORMAT_ADVICE: Record<string, string> = {
+  'github-actions': 'leave it out: annotations and a step summary come by themselves',
+  'github-action': 'leave it out: annotations and a step summary come by themselves',
+  'pkgname-and-test-fails': 'write --format=pkgname, since every format shows failures',
+  'standard-quiet': 'leave it out, since that is the default',
+};
+
+export const GOTESTSUM_FORMATS: ReadonlyMap<string, string> = new Map(
+  [...GOTESTSUM_FORMAT_NAMES].map(([name, ours]) => [name, FORMAT_ADVICE[name] ?? `write ${ours.join(' ')}`]),
 );
 
 export const GOTESTSUM_TOOLS: ReadonlyMap<string, string> = new Map([

@@ -1,7 +1,7 @@
 import type { Base } from '../shared/model/evidence.js';
 import type { BaseResult, Counts, Finding, Report } from '../shared/model/report.js';
 import { isBlamedVerdict, isGreenVerdict } from '../shared/model/verdict.js';
-import { groupBy } from '../shared/util/collections.js';
+import { groupBy, unique } from '../shared/util/collections.js';
 import { count, listOf, shortSha } from '../shared/util/text.js';
 import { tallied } from './wording.js';
 
@@ -16,6 +16,7 @@ export interface Totals {
   maxFails?: number;
   addedQuarantines?: string[];
   labels?: string[];
+  onDefaultBranch?: boolean;
 }
 
 type RunVerdict = Pick<Report, 'verdict' | 'reason' | 'excused'>;
@@ -39,8 +40,17 @@ export function conclude(findings: readonly Finding[], totals: Totals): RunVerdi
   const verdict = concludeFindings(findings, totals);
   // A quarantine turns red into green, so a reviewer has to hear of it even if its test passed this time.
   const remark = added.length > 0 && `this change quarantines ${listOf(added, 3)}`;
-  const reason = [verdict.reason, whereRed(findings, totals.labels ?? []), remark].filter(Boolean).join('; ');
+  const broken = totals.onDefaultBranch === true && sayStillBroken(findings);
+  const reason = [verdict.reason, whereRed(findings, totals.labels ?? []), broken, remark].filter(Boolean).join('; ');
   return { ...verdict, reason };
+}
+
+/** The push after a breaking one inherits its failure, and "not yours" alone would read as a branch that is fine. */
+function sayStillBroken(findings: readonly Finding[]): string | null {
+  const inherited = findings.filter(({ verdict, quarantined }) => verdict === 'inherited' && !quarantined);
+  if (inherited.length === 0) return null;
+  const commits = unique(inherited.flatMap(({ since }) => (since ? shortSha(since.sha) : [])));
+  return `the default branch is still broken${commits.length > 0 ? `, since ${listOf(commits, 3)}` : ''}`;
 }
 
 function concludeFindings(findings: readonly Finding[], totals: Totals): RunVerdict {

@@ -32,9 +32,13 @@ export async function findSource(root: string, { terminal, lifetime }: Tools): P
   // The bundle's files lie in dist/.
   const origin = await findOrigin(path.dirname(__dirname), lifetime.signal);
   if (origin && !UNSAFE.test(origin.spec)) {
-    const advice = origin.isUnpushed ? '; push that commit, or CI will not find it' : '';
-    terminal.note(`CI will get gotriage from where this copy came from, ${origin.spec}${advice}`);
-    return packageSource(origin.spec, root);
+    const spec = preferHttps(origin.spec);
+    const advice = [
+      spec !== origin.spec && '; that is over https, since CI has no key for ssh',
+      origin.isUnpushed && '; push that commit, or CI will not find it',
+    ];
+    terminal.note(`CI will get gotriage from where this copy came from, ${spec}${advice.filter(Boolean).join('')}`);
+    return packageSource(spec, root);
   }
   if (!process.stdin.isTTY || !process.stdout.isTTY) return UNKNOWN_SOURCE;
   terminal.write(`Where should CI get gotriage? Give ${FORMS}, or nothing to decide later.\n`);
@@ -60,7 +64,18 @@ export function packageSource(given: string, root: string): PackageSource {
   // The second is how a workflow names an action, and npm would not take it.
   const [, repository, ref] = /^(?:github:)?(\w[\w.-]*\/[\w.-]+)[#@]([\w./-]+)$/.exec(gitSpec(given) ?? given) ?? [];
   const isFile = /^(?![a-z+]{2,}:).*\.(tgz|tar\.gz)$/.test(given);
-  if (repository && !isFile) return { ...source, spec: `github:${repository}#${ref}`, action: `${repository}@${ref}` };
+  if (repository && !isFile) {
+    // After `uses:` GitHub refuses a short commit id, which npm takes.
+    const action = /^[\da-f]{7,39}$/i.test(ref ?? '') ? null : `${repository}@${ref}`;
+    return { ...source, spec: `github:${repository}#${ref}`, action };
+  }
+  if (/^(git\+)?ssh:|^[\w.-]+@[\w.-]+:/.test(given) && !isFile) {
+    return {
+      ...source,
+      spec: given,
+      remark: 'CI needs a key to fetch gotriage over ssh; give it one, or use an https URL',
+    };
+  }
   if (!isFile) return { ...source, spec: given };
   if (!exists(given)) throw new UserError(`--package: there is no file ${given}`);
   const file = realPath(path.resolve(given));
@@ -110,6 +125,11 @@ export function gitSpec(remote: string): string | null {
   if (host === 'github.com') return `github:${place.replace(/(\.git)?\/?$/, '')}#${ref}`;
   const login = user && (scheme === 'ssh' || !scheme) ? `${user.replace(/:.*/, '')}@` : '';
   return `${scheme === 'git' ? '' : 'git+'}${scheme || 'ssh'}://${login}${host}${scheme ? '/' : ':'}${place}#${ref}`;
+}
+
+/** The login and the port belong to ssh. */
+export function preferHttps(spec: string): string {
+  return spec.replace(/^git\+ssh:\/\/(?:[^@/]*@)?([\w.-]+)(?::\d+\/|[:/]\/?)/, 'git+https://$1/');
 }
 
 /** What npm noted when it installed the package into a project, or for npx. */

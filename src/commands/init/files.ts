@@ -1,0 +1,144 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { OUTPUT_FLAGS, spell } from '../../go/flags.js';
+import {
+  causeOf,
+  displayPath,
+  listFolder,
+  makeFolders,
+  readIfPresent,
+  readText,
+  tryStat,
+} from '../../shared/system/files.js';
+import { expandGlob } from '../../shared/system/glob.js';
+import { UserError } from '../../shared/util/errors.js';
+import { shellCommand } from '../../shared/util/text.js';
+import type { ReadFile } from './model.js';
+import type { PackageSource } from './package-source.js';
+import { readLocalTests } from './read/local.js';
+import { MAKEFILES } from './read/makefile.js';
+import { hasExpansion } from './read/shell.js';
+import { TASKFILES } from './read/taskfile.js';
+import { parseWords } from './read/test-command.js';
+import { allowSource } from './write/steps.js';
+
+/** What init does to one file. Nothing is written until every one is known. */
+export interface FileChange {
+  action: 'create' | 'extend' | 'keep';
+  file: string;
+  /** What is written, or appended. */
+  text: string;
+  remark: string;
+}
+
+const CONFIG = `# Any option --a-b of gotriage can stand here as a-b; see gotriage --help.
+
+# rerun-failed: 2      # re-runs of a failing test
+# fail-on: [flaky]     # green verdicts to treat as red; add them to the --fail-on of CI's pushes too
+
+# A changed file that no package claims selects its whole module. To narrow that:
+# inputs:              # the files that a package reads
+#   ./db/...: ["migrations/**"]
+# ignore: IGNORED  # the files that no test reads
+
+# legs:                # parallel CI jobs, in the workflow of init --legs
+#   db: { packages: [./db/...], flags: -p 2 }
+#   rest: {}
+`;
+
+const OTHER_RUNNERS = [
+  ...TASKFILES,
+  'justfile',
+  'Justfile',
+  '.justfile',
+  'magefile.go',
+  'magefiles',
+  'mise.toml',
+  'Earthfile',
+  'MODULE.bazel',
+];
+const MAX_MAKEFILE_MEGABYTES = 16;
+const HAS_TARGET = /^(?:[^#\t:=\n]* )?test-touched(?: [^:=\n]*)?\s*:(?!=)/m;
+
+/** The proposed globs stay in a comment: only the team knows that no test reads those files. */
+export function spellConfig(ignored: string[]): string {
+  return CONFIG.replace('IGNORED', () => spellList(ignored.length > 0 ? ignored : ['docs/**']));
+}
+
+export function spellList(globs: string[]): string {
+  return `[${globs.map((glob) => JSON.stringify(glob)).join(', ')}]`;
+}
+
+/** The file has the first name, unless it is there under any. */
+export function planFile(dir: string, names: string[], text: string): FileChange {
+  const files = names.map((name) => path.join(dir, name));
+  const present = files.find(tryStat);
+  if (present) return { action: 'keep', file: present, text: '', remark: ', which exists' };
+  return { action: 'create', file: files[0] ?? dir, text, remark: '' };
+}
+
+/** `isChosen` says that --package named the source. */
+export function planMakeTarget(
+  root: string,
+  readFile: ReadFile,
+  { spec }: PackageSource,
+  isChosen: boolean,
+): FileChange {
+  const names = listFolder(root);
+  const name = MAKEFILES.find((candidate) => names.includes(candidate));
+  const runner = OTHER_RUNNERS.find((candidate) => names.includes(candidate));
+  if (!name && runner) {
+    const command = ['gotriage --touched', ...findLocalFlags('task', readFile)].join(' ');
+    return {
+      action: 'keep',
+      file: path.join(root, runner),
+      text: '',
+      remark: `, and made no Makefile; give it a task that runs ${command}`,
+    };
+  }
+  const file = path.join(root, name ?? 'Makefile');
+  const text = name ? readText(file, MAX_MAKEFILE_MEGABYTES) : '';
+  const included = [...text.matchAll(/^-?include (.*)/gm)].flatMap(([, words = '']) => words.trim().split(/\s+/));
+  const texts = [
+    text,
+    ...included.flatMap((word) => expandGlob(path.resolve(root, word))).map((other) => readIfPresent(other) ?? ''),
+  ];
+  if (texts.some((makefile) => HAS_TARGET.test(makefile)))
+    return { action: 'keep', file, text: '', remark: ', which has test-touched' };
+  const npx =
+    spec && escapeForMake(shellCommand(['npx', '--yes', ...allowSource(spec), `--package=${spec}`, 'gotriage']));
+  const command = npx && !isChosen ? `$(if $(shell command -v gotriage 2>/dev/null),gotriage,${npx})` : npx;
+  const flags = findLocalFlags('make', readFile).map((flag) => flag.replaceAll('$', '$$$$'));
+  const target = `GOTRIAGE ?= ${command ?? 'gotriage'}
+
+# Tests what the change reaches. More flags: make test-touched GOTRIAGE_FLAGS=-race
+.PHONY: test-touched
+test-touched:
+\t${['$(GOTRIAGE) --touched', ...flags, '$(GOTRIAGE_FLAGS)'].join(' ')}
+`;
+  const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+  return { action: name ? 'extend' : 'create', file, text: gap + target, remark: ' with the target test-touched' };
+}
+
+function escapeForMake(text: string): string {
+  return text.replaceAll('#', '\\#');
+}
+
+/** The Go flags of the target `test`, but for those that write files or that only its shell can work out. */
+function findLocalFlags(runner: 'make' | 'task', readFile: ReadFile): string[] {
+  const [words = []] = readLocalTests(runner, readFile).flatMap((part) =>
+    part.kind === 'test' ? [part.command.words] : [],
+  );
+  const flags = (parseWords(words)?.flags ?? []).filter(({ name }) => !OUTPUT_FLAGS.has(name)).map(spell);
+  return flags.filter((flag) => !hasExpansion(flag)).map((flag) => shellCommand([flag]));
+}
+
+export function applyChange({ action, file, text }: FileChange): void {
+  if (action === 'keep') return;
+  try {
+    makeFolders(path.dirname(file));
+    fs.writeFileSync(file, text, { flag: action === 'create' ? 'wx' : 'a' });
+  } catch (error) {
+    throw new UserError(`cannot write ${displayPath(file)}: ${causeOf(error)}`);
+  }
+}

@@ -1,0 +1,170 @@
+import { joinPath } from '../../../shared/util/posix-path.js';
+import type { Expansion, ScriptPlace } from '../model.js';
+import { hasExpansion, isAssignment, markUnknown, quoteValue, unquote } from './shell.js';
+
+// Reads a makefile without running make, since even `make -n` runs its $(shell ...) calls.
+
+/** In the order in which make looks for them. */
+export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+
+interface Rule {
+  needs: string[];
+  recipe: string[];
+  /** Its own variables, as the lines that set them. */
+  assignments: string[];
+  isConditional: boolean;
+}
+
+interface Makefile {
+  /** Null if only make can tell the value. */
+  values: Map<string, string | null>;
+  exported: Set<string>;
+  rules: Map<string, Rule>;
+  /** The text of its `define` blocks, from which $(eval ...) can make rules. */
+  templates: string;
+  /** Lines that may change any recipe. */
+  unread: string[];
+}
+
+const ASSIGNMENT = /^((?:export\s+|override\s+)*)([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)$/s;
+const MOST_DEPTH = 10;
+const MOST_LENGTH = 100_000;
+
+/** The scripts that `make WORDS` runs in `from`. */
+export function expandMake(words: string[], from: string, place: ScriptPlace): Expansion {
+  const chdir = words[0] === '-C' ? words[1] : undefined;
+  const rest = words
+    .slice(chdir === undefined ? 0 : 2)
+    .filter((word) => !/^(-s|-k|-j\d*|--no-print-directory)$/.test(word));
+  const targets = rest.filter((word) => !isAssignment(word));
+  const odd = [chdir ?? '', ...targets].find((word) => word.startsWith('-') || hasExpansion(word));
+  if (odd !== undefined) return { why: `init cannot follow make with ${odd}` };
+  const dir = joinPath(from, unquote(chdir ?? '.'));
+  const text = MAKEFILES.map((name) => place.readFile(joinPath(dir, name))).find((found) => found !== null);
+  if (text === undefined) return { why: `there is no makefile in ${dir}` };
+
+  const makefile: Makefile = { values: new Map(), exported: new Set(), rules: new Map(), templates: '', unread: [] };
+  const given = rest.filter(isAssignment);
+  const fixed = new Map(given.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
+  for (const name of place.variables) makefile.values.set(name, `$\${${name}}`);
+  parse(text, makefile, (file) => place.readFile(joinPath(dir, file)), 0);
+  const state = [...(chdir === undefined ? [] : [`cd ${chdir}`]), ...given.map((word) => `export ${word}`)];
+  if (targets.length > 1)
+    return { state, scripts: targets.map((target) => ['make', target, ...given].join(' ')), lost: [] };
+
+  const target = unquote(targets[0] ?? [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name)) ?? '');
+  const rule = makefile.rules.get(target);
+  if (!rule) return { why: `init finds no target ${target} in the makefile` };
+  if (rule.isConditional || makefile.templates.split(/\s+/).some((word) => word.replace(/:+$/, ':') === `${target}:`)) {
+    return { why: `the makefile computes the target ${target}` };
+  }
+  for (const line of rule.assignments) assign(line, makefile, false);
+  for (const [name, value] of fixed) makefile.values.set(name, unquote(value).replaceAll('$', '$$$$'));
+  makefile.values.set('@', target);
+  const exported = [...makefile.exported].filter((name) => !fixed.has(name) && makefile.values.has(name));
+  const needs = rule.needs.flatMap((need) => expand(need, makefile, 0).split(/\s+(?![^«]*»)/)).filter(Boolean);
+  return {
+    state: [...state, ...exported.map((name) => `export ${name}=${quoteValue(expand(`$(${name})`, makefile, 0))}`)],
+    scripts: [
+      ...needs.map((need) => ['make', need, ...given].join(' ')),
+      ...rule.recipe.map((line) =>
+        expand(line, makefile, 0)
+          .replace(/^[@+\s]+/, '')
+          .replace(/^-[@\s]*(.*)/s, '$1 || true'),
+      ),
+    ],
+    lost: makefile.unread.map((line) => `the makefile's \`${line}\``),
+  };
+}
+
+function parse(text: string, makefile: Makefile, readIncluded: (file: string) => string | null, depth: number): void {
+  const lines = text
+    .replace(/^\ufeff/, '')
+    .replace(/\r\n/g, '\n')
+    .replace(/[ \t]?\\\n[ \t]*/g, ' ')
+    .split('\n');
+  let current: Rule[] = [];
+  let conditions = 0;
+  let isInDefine = false;
+  for (const whole of lines) {
+    const line = whole.replace(/(?<!\\)#.*/, '').trim();
+    if (isInDefine) {
+      isInDefine = line !== 'endef';
+      makefile.templates += `${whole}\n`;
+    } else if (whole.startsWith('\t') && current.length > 0) {
+      for (const rule of current) {
+        rule.recipe.push(whole);
+        rule.isConditional ||= conditions > 0;
+      }
+    } else if (/^(ifn?eq|ifn?def|else|endif)\b/.test(line)) {
+      conditions += line.startsWith('if') ? 1 : line.startsWith('endif') ? -1 : 0;
+    } else if (/^(export\s+|override\s+)*define\s/.test(line)) {
+      isInDefine = true;
+      makefile.values.set(/define\s+([^\s:=+?]*)/.exec(line)?.[1] ?? '', null);
+    } else if (/^[-s]?include\s/.test(line)) {
+      for (const file of expand(line, makefile, 0).split(/\s+/).slice(1)) {
+        const included = depth < MOST_DEPTH && conditions === 0 ? readIncluded(file) : null;
+        if (included !== null) parse(included, makefile, readIncluded, depth + 1);
+        else if (!makefile.unread.includes(line)) makefile.unread.push(line);
+      }
+    } else if (assign(line, makefile, conditions > 0)) {
+      current = [];
+    } else if (/^export\s+[\w\s]+$/.test(line)) {
+      for (const name of line.split(/\s+/).slice(1)) makefile.exported.add(name);
+    } else if (/^(unexport\b|export\b|\$[({]eval\b|\.(EXPORT_ALL_VARIABLES|ONESHELL|RECIPEPREFIX)\b)/.test(line)) {
+      makefile.unread.push(line);
+    } else if (line !== '') {
+      current = addRules(line, makefile, conditions > 0);
+    }
+  }
+}
+
+function addRules(line: string, { rules }: Makefile, isConditional: boolean): Rule[] {
+  const [, names = '', after = '', recipe] = /^([^:]+)::?([^;]*)(?:;(.*))?$/s.exec(line) ?? [];
+  return (names.match(/\S+/g) ?? []).map((name) => {
+    const rule = rules.get(name) ?? { needs: [], recipe: [], assignments: [], isConditional };
+    rules.set(name, rule);
+    rule.isConditional ||= isConditional;
+    if (ASSIGNMENT.test(after.trim())) rule.assignments.push(after.trim());
+    else rule.needs.push(after.replace('|', ' '));
+    if (recipe !== undefined) rule.recipe.push(recipe);
+    return rule;
+  });
+}
+
+/** False if the line is no assignment. */
+function assign(line: string, makefile: Makefile, isConditional: boolean): boolean {
+  const [, keywords = '', name, operator = '', text = ''] = ASSIGNMENT.exec(line) ?? [];
+  if (name === undefined) return false;
+  const { values, exported } = makefile;
+  const old = values.get(name);
+  if (keywords.includes('export')) exported.add(name);
+  if (operator === '?' && old !== undefined) return true;
+  if (isConditional || operator === '!' || (operator === '+' && old === null)) values.set(name, null);
+  else if (operator.startsWith(':')) values.set(name, expand(text, makefile, 0).replaceAll('$', '$$$$'));
+  else values.set(name, operator === '+' && old ? `${old} ${text}` : text);
+  return true;
+}
+
+/** Make's text as the shell's. A variable that the makefile does not set comes from the environment. */
+function expand(text: string, makefile: Makefile, depth: number): string {
+  const reference = /«[^»]*»|\$(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)|\{([^{}]*)\}|(.))/gs;
+  let length = 0;
+  return text.replace(reference, (whole, round?: string, curly?: string, single?: string) => {
+    const name = round ?? curly ?? single;
+    if (name === undefined) return whole;
+    const value = depth < MOST_DEPTH && length < MOST_LENGTH ? expandReference(name, makefile, depth + 1) : null;
+    length += value?.length ?? 0;
+    return value ?? markUnknown(whole);
+  });
+}
+
+function expandReference(name: string, makefile: Makefile, depth: number): string | null {
+  if (name === '$') return '$';
+  if (name === 'MAKE') return 'make';
+  if (name.startsWith('shell ')) return `$(${expand(name.slice('shell '.length), makefile, depth)})`;
+  const value = makefile.values.get(name);
+  if (value !== undefined) return value === null ? null : expand(value, makefile, depth);
+  const isFromEnvironment = /^[A-Za-z_]\w*$/.test(name) && !/^(MAKE|CURDIR$|RM$|CC$|CXX$)/.test(name);
+  return isFromEnvironment && makefile.unread.length === 0 ? `\${${name}}` : null;
+}
