@@ -23,6 +23,11 @@ export function ciBaseHint(env: Environment, actions: ActionsContext | null): Ba
   return null;
 }
 
+export function buildsDefaultBranch(env: Environment, actions: ActionsContext | null): boolean {
+  if (actions) return actions.ref === `refs/heads/${actions.defaultBranch}` && !actions.pullRequest;
+  return Boolean(env.CI_DEFAULT_BRANCH) && env.CI_COMMIT_BRANCH === env.CI_DEFAULT_BRANCH;
+}
+
 function onGitHub(actions: ActionsContext): BaseHint {
   const { event, ref, sha, pullRequest, push, mergeGroup, defaultBranch, isRefProtected } = actions;
   if (event === 'pull_request_target') {

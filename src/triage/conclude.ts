@@ -24,10 +24,14 @@ type RunVerdict = Pick<Report, 'verdict' | 'reason' | 'excused'>;
 /** A report that still lacks its verdict, so its findings may yet be added to or annotated. */
 export type DraftReport = Omit<Report, keyof RunVerdict> & Pick<Totals, 'idleReason'>;
 
-/** Gives a run or a merge its verdict, once, when all its findings are in. */
-export function concludeReport(draft: DraftReport): Report {
+/**
+ * Gives a run or a merge its verdict, once, when all its findings are in. CI builds the default branch even where an
+ * earlier step has changed the checkout, which the report then does not count as that branch.
+ */
+export function concludeReport(draft: DraftReport, buildsDefaultBranch: boolean = false): Report {
   const { schemaVersion, gotriageVersion, idleReason, ...rest } = draft;
-  return { schemaVersion, gotriageVersion, ...conclude(draft.findings, { ...rest, idleReason }), ...rest };
+  const totals = { ...rest, idleReason, onDefaultBranch: buildsDefaultBranch || rest.onDefaultBranch === true };
+  return { schemaVersion, gotriageVersion, ...conclude(draft.findings, totals), ...rest };
 }
 
 export function hasRedFinding({ findings }: Pick<Report, 'findings'>): boolean {

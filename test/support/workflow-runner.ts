@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import YAML from 'yaml';
+import { expandMatrix } from '../../src/commands/init/read/matrix.js';
 import { actionsEnv, shallowClone, stepOutputs } from './actions.js';
 import { TOKEN } from './fake-github.js';
 import { BIN, PROJECT } from './sandbox.mjs';
@@ -99,13 +100,15 @@ export async function runWorkflow(repo, text, event, afterJob = () => {}) {
     const runs = applies(job.if, isWell, { ...new Runner(repo, event).context, needs });
     needs[id] = { result: runs ? 'success' : 'skipped' };
     if (!runs) continue;
-    for (const matrix of job.strategy ? evaluate(job.strategy.matrix.slice(3, -2), { needs }).include : [{}]) {
+    const { matrix: given = { include: [{}] } } = job.strategy ?? {};
+    const rows = expandMatrix(typeof given === 'string' ? evaluate(given.slice(3, -2), { needs }) : given);
+    for (const [at, matrix] of rows.entries()) {
       const runner = new Runner(repo, event);
-      const context = Object.assign(runner.context, { needs, matrix });
+      const context = Object.assign(runner.context, { needs, matrix, strategy: { 'job-index': at } });
       let hasFailed = false;
       for (const step of job.steps) {
         if (!applies(step.if, !hasFailed, context)) continue;
-        context.steps[step.id] = await runner.runStep(step, artifacts);
+        context.steps[step.id] = await runner.runStep({ ...step, env: { ...job.env, ...step.env } }, artifacts);
         // Even a step that may fail has no reason to here.
         hasFailed ||= context.steps[step.id].exitCode !== 0;
       }

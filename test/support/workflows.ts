@@ -30,7 +30,7 @@ export async function generate(repo, kind) {
 
 export const REGRESSION = { gate: 'failure', tested: 'app lib', findings: ['lib TestLib regression'] };
 
-function eventOf(repo, name) {
+export function eventOf(repo, name) {
   const { merge: sha, head, base } = testMerge(repo);
   if (name === 'push') repo.git('update-ref', 'refs/heads/main', sha);
   const origin = name === 'fork' ? 'stranger/shop' : undefined;

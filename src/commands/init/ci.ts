@@ -3,12 +3,11 @@ import type { Settings } from '../../shared/model/settings.js';
 import { listFolder } from '../../shared/system/files.js';
 import { unique } from '../../shared/util/collections.js';
 import { listOf } from '../../shared/util/text.js';
-import { type Loss, type ReadFile, type TestCommand, testSteps } from './model.js';
+import { type Loss, type ReadFile, type RepositoryFacts, type TestCommand, testSteps } from './model.js';
 import type { PackageSource } from './package-source.js';
 import { readWorkflows } from './read/github.js';
 import { GITLAB_FILE, type GitLabReading, readGitLab } from './read/gitlab.js';
 import { readLocalJob } from './read/local.js';
-import type { RepositoryFacts } from './repository.js';
 import { describeGitLabJob, describeJob, describeLosses } from './summary.js';
 import { spellGitLabJobs } from './write/gitlab.js';
 import { reusePins } from './write/pins.js';
@@ -32,6 +31,8 @@ export interface CiFile {
   /** Paragraphs that say what was found, and what was not carried over. */
   summary: string[][];
   commands: TestCommand[];
+  /** The old CI does something that this file does not. */
+  hasLosses: boolean;
   nextStep: string;
   /** Some job takes a committed tarball from the base branch. */
   installsFromBase: boolean;
@@ -56,7 +57,7 @@ export function planCi(request: CiRequest): CiFile {
     .filter((name) => /\.ya?ml$/.test(name))
     .sort()
     .map((name) => `${WORKFLOWS}/${name}`);
-  const github = readWorkflows(files, readFile, versionFile);
+  const github = readWorkflows(files, readFile, request);
   const gitlab = readFile(GITLAB_FILE) === null ? null : readGitLab(readFile);
   const unread = UNREAD_CI.filter((file) => readFile(file) !== null).map((origin) => ({
     origin,
@@ -64,15 +65,14 @@ export function planCi(request: CiRequest): CiFile {
   }));
   // A flag replaces the configuration's list, so it has to repeat that.
   const pushFlags = `--fail-on=${unique([...settings.options['fail-on'], 'inherited']).join()} --blame`;
-  if (github.jobs.length === 0 && gitlab?.jobs.length)
+  if (github.jobs.length === 0 && gitlab && (files.length === 0 || gitlab.jobs.some(({ name }) => name !== null)))
     return planGitLab(gitlab, [...github.losses, ...unread], source, pushFlags);
 
   const local = github.jobs.length === 0 ? readLocalJob(readFile, versionFile) : { jobs: [], losses: [] };
   const jobs = [...github.jobs, ...local.jobs];
-  const onGitLab = gitlab
-    ? [{ origin: GITLAB_FILE, what: 'all of it: the new workflow is for GitHub' }, ...gitlab.losses]
-    : [];
-  const losses = describeLosses([...github.losses, ...local.losses, ...onGitLab, ...unread], github.otherJobs);
+  const onGitLab = gitlab ? [{ origin: GITLAB_FILE, what: 'all of it: the new workflow is for GitHub' }] : [];
+  const all = [...github.losses, ...local.losses, ...onGitLab, ...unread];
+  const losses = describeLosses(all, github.otherJobs);
   const { options, sources, rules } = settings;
   const hasLegs = sources.legs !== undefined || rules.legs.length > 0;
   const legs = hasLegs
@@ -90,6 +90,7 @@ export function planCi(request: CiRequest): CiFile {
     text: spellHeader(['Require the check "gotriage" in the branch\'s protection rules.', ...losses]) + text,
     summary: [...jobs.map(describeJob), losses, pinning],
     commands: jobs.flatMap(testSteps).map(({ command }) => command),
+    hasLosses: all.length > 0,
     nextStep: 'On GitHub, require the check named gotriage.',
     installsFromBase: text.includes('path: gotriage-package'),
   };
@@ -108,6 +109,7 @@ function planGitLab(
     text: spellHeader([nextStep, ...lost]) + spellGitLabJobs(jobs, source, pushFlags),
     summary: [...jobs.map(describeGitLabJob), lost],
     commands: jobs.flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'test' ? part.command : []))),
+    hasLosses: losses.length + more.length > 0,
     nextStep,
     installsFromBase: false,
   };

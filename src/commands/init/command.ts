@@ -41,7 +41,7 @@ export async function initCommand(invocation: Invocation, tools: Tools): Promise
   const nested = configFile !== null && path.dirname(configFile) !== root ? configFile : null;
   const changes = [
     planFile(nested ? path.dirname(nested) : root, CONFIG_NAMES, spellConfig(globs)),
-    planMakeTarget(root, readFile, source, isChosen),
+    planMakeTarget(root, readFile, { source, isChosen, inCi: ci?.commands ?? [] }),
     planFile(root, ci ? [ci.file] : CI_FILES, ci?.text ?? ''),
   ];
 
@@ -56,6 +56,9 @@ export async function initCommand(invocation: Invocation, tools: Tools): Promise
   else if (nextSteps.length > 0) terminal.write(`\n${nextSteps.join(' ')}\n`);
 
   const warnings = [
+    ci?.hasLosses &&
+      ci.commands.some(({ old }) => old.length === 0) &&
+      `init could not read how the tests run, so ${ci.file} tests every module with no flags; add yours before you rely on it`,
     ci && source.remark,
     ci?.installsFromBase &&
       `merge ${source.committed} before the workflow: CI takes it from the base, so that no pull request can replace it`,

@@ -13,7 +13,7 @@ import {
 import { expandGlob } from '../../shared/system/glob.js';
 import { UserError } from '../../shared/util/errors.js';
 import { shellCommand } from '../../shared/util/text.js';
-import type { ReadFile } from './model.js';
+import type { ReadFile, TestCommand } from './model.js';
 import type { PackageSource } from './package-source.js';
 import { readLocalTests } from './read/local.js';
 import { MAKEFILES } from './read/makefile.js';
@@ -77,18 +77,24 @@ export function planFile(dir: string, names: string[], text: string): FileChange
   return { action: 'create', file: files[0] ?? dir, text, remark: '' };
 }
 
-/** `isChosen` says that --package named the source. */
+interface TargetRequest {
+  source: PackageSource;
+  /** --package named the source. */
+  isChosen: boolean;
+  inCi: TestCommand[];
+}
+
 export function planMakeTarget(
   root: string,
   readFile: ReadFile,
-  { spec }: PackageSource,
-  isChosen: boolean,
+  { source, isChosen, inCi }: TargetRequest,
 ): FileChange {
+  const { spec } = source;
   const names = listFolder(root);
   const name = MAKEFILES.find((candidate) => names.includes(candidate));
   const runner = OTHER_RUNNERS.find((candidate) => names.includes(candidate));
   if (!name && runner) {
-    const command = ['gotriage --touched', ...findLocalFlags('task', readFile)].join(' ');
+    const command = ['gotriage --touched', ...findLocalFlags('task', readFile, inCi)].join(' ');
     return {
       action: 'keep',
       file: path.join(root, runner),
@@ -108,7 +114,7 @@ export function planMakeTarget(
   const npx =
     spec && escapeForMake(shellCommand(['npx', '--yes', ...allowSource(spec), `--package=${spec}`, 'gotriage']));
   const command = npx && !isChosen ? `$(if $(shell command -v gotriage 2>/dev/null),gotriage,${npx})` : npx;
-  const flags = findLocalFlags('make', readFile).map((flag) => flag.replaceAll('$', '$$$$'));
+  const flags = findLocalFlags('make', readFile, inCi).map((flag) => flag.replaceAll('$', '$$$$'));
   const target = `GOTRIAGE ?= ${command ?? 'gotriage'}
 
 # Tests what the change reaches. More flags: make test-touched GOTRIAGE_FLAGS=-race
@@ -124,12 +130,13 @@ function escapeForMake(text: string): string {
   return text.replaceAll('#', '\\#');
 }
 
-/** The Go flags of the target `test`, but for those that write files or that only its shell can work out. */
-function findLocalFlags(runner: 'make' | 'task', readFile: ReadFile): string[] {
-  const [words = []] = readLocalTests(runner, readFile).flatMap((part) =>
-    part.kind === 'test' ? [part.command.words] : [],
-  );
-  const flags = (parseWords(words)?.flags ?? []).filter(({ name }) => !OUTPUT_FLAGS.has(name)).map(spell);
+/** The Go flags of the target `test`, or else of CI, but for those that write files or that only a shell can work out. */
+function findLocalFlags(runner: 'make' | 'task', readFile: ReadFile, inCi: TestCommand[]): string[] {
+  const local = readLocalTests(runner, readFile).flatMap((part) => (part.kind === 'test' ? part.command : []));
+  const words = [...local, ...inCi][0]?.words ?? [];
+  const flags = (parseWords(words)?.flags ?? [])
+    .filter(({ name }) => !OUTPUT_FLAGS.has(name) && name !== 'json')
+    .map(spell);
   return flags.filter((flag) => !hasExpansion(flag)).map((flag) => shellCommand([flag]));
 }
 

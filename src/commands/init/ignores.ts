@@ -20,6 +20,7 @@ export interface IgnoreProposal {
 
 const MOST_COMMITS = 100;
 const MOST_GLOBS = 8;
+const MODULE_FILE = /(^|\/)go\.(mod|sum|work|work\.sum)$/;
 
 /** The files that made recent commits select a whole module, or why they are not known. `isUsed` spares those that CI needs. */
 export async function proposeIgnores(
@@ -48,11 +49,10 @@ export async function proposeIgnores(
     const goFolders = new Set(facts.files.filter((file) => file.endsWith('.go')).flatMap(enclosingDirs));
     const findPlace = (file: string): string =>
       enclosingDirs(file).findLast((dir) => dir !== '.' && dir !== '.github' && !goFolders.has(dir)) ?? file;
-    const places = commits.flatMap(({ files }) =>
-      unique(
-        files.filter((file) => present.has(file) && rules.effectOf(file).widens?.cause === 'unclaimed').map(findPlace),
-      ),
-    );
+    // A module's own files decide what is built, even where no package of it is listed here.
+    const isUnclaimed = (file: string): boolean =>
+      present.has(file) && !MODULE_FILE.test(file) && rules.effectOf(file).widens?.cause === 'unclaimed';
+    const places = commits.flatMap(({ files }) => unique(files.filter(isUnclaimed).map(findPlace)));
     const globs = [...groupBy(places, (place) => place)]
       .filter(([place]) => !isUsed(place))
       .map(([place, { length }]) => ({ glob: globForPath(place, dirOf(facts.configFile ?? '')), commits: length }))

@@ -60,6 +60,12 @@ export interface Loss {
   what: string;
 }
 
+export interface RepositoryFacts {
+  defaultBranch: string;
+  /** The go.mod or go.work that names the newest Go; null if none names one that gotriage can use. */
+  versionFile: string | null;
+}
+
 /** How the team tests today. */
 export interface Reading {
   jobs: TestJob[];

@@ -6,13 +6,7 @@ import { findDirective } from '../../go/go-mod.js';
 import { isTooOld } from '../../go/version.js';
 import { readText, tryStat } from '../../shared/system/files.js';
 import { nameOf } from '../../shared/util/posix-path.js';
-import type { ReadFile } from './model.js';
-
-export interface RepositoryFacts {
-  defaultBranch: string;
-  /** The go.mod or go.work that names the Go version; null if none names one that gotriage can use. */
-  versionFile: string | null;
-}
+import type { ReadFile, RepositoryFacts } from './model.js';
 
 const MAX_MEGABYTES = 16;
 

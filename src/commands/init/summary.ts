@@ -12,12 +12,15 @@ import {
 } from './model.js';
 import { describeStep } from './read/github-steps.js';
 import { GITLAB_FILE, type GitLabJob } from './read/gitlab.js';
-import { valueAt } from './read/matrix.js';
+import { fillRow, valueAt } from './read/matrix.js';
 
 // What init tells the person who runs it, and the reviewer of the workflow. Each function gives lines.
 
+const NO_COMMAND = 'Found no test command, so the new job tests every module with no flags.';
+const MOST_ALIKE = 2;
+
 export function describeJob(job: TestJob): string[] {
-  if (job.origins.length === 0) return ['Found no test command, so the workflow tests every module with no flags.'];
+  if (job.origins.length === 0) return [NO_COMMAND];
   const { fields, rows, labelKeys, steps } = job;
   const tests = testSteps(job);
   const inputsOf = (action: string): string[] =>
@@ -37,7 +40,7 @@ export function describeJob(job: TestJob): string[] {
   );
   const facts = {
     matrix: axes.length > 0 ? [`${count(rows.length, 'run')}: ${axes.join('; ')}`] : [],
-    'runs on': asText(fields['runs-on']).includes('matrix.') ? [] : [asText(fields['runs-on'])],
+    'runs on': unique(rows.map((row) => fillRow(fields['runs-on'], row))),
     container: fields.container === undefined ? [] : [asText(asFields(fields.container).image ?? fields.container)],
     services: Object.keys(asFields(fields.services)),
     checkout: inputsOf('actions/checkout'),
@@ -50,11 +53,15 @@ export function describeJob(job: TestJob): string[] {
   return [
     `Found ${nameOrigins(job.origins)}`,
     ...Object.entries(facts).flatMap(([name, values]) => (values.length > 0 ? spellRow(name, listOf(values, 6)) : [])),
-    ...tests.flatMap(({ command }) => describeCommand(command, job.spansModules)),
+    ...tests.flatMap(({ command, fields: { 'working-directory': dir } }) => [
+      ...describeCommand(command, job.spansModules),
+      ...(dir === undefined ? [] : [spellRow('in the folder', asText(dir))]),
+    ]),
   ];
 }
 
 export function describeGitLabJob({ name, parts }: GitLabJob): string[] {
+  if (name === null) return [NO_COMMAND];
   return [
     `Found ${GITLAB_FILE}, job ${oneLine(name)}; the new job extends it, and so has all but its script`,
     ...parts.flatMap((part) => (part.kind === 'test' ? describeCommand(part.command, false) : [])),
@@ -82,11 +89,20 @@ export function describeLosses(losses: Loss[], otherJobs: string[]): string[] {
   }));
   const lines = [...groupBy(whats, ({ origin }) => origin)].flatMap(([origin, group]) => [
     `  ${origin}`,
-    ...group.map(({ what }) => `    - ${oneLine(what)}`),
+    ...shortenAlike(group.map(({ what }) => what)).map((what) => `    - ${oneLine(what)}`),
   ]);
   if (otherJobs.length > 0)
     lines.push('  the jobs in which init found no go test', `    - ${oneLine(otherJobs.join(', '))}`);
   return lines.length > 0 ? ['Not carried over. Keep the old checks for these, or add them by hand:', ...lines] : [];
+}
+
+/** Of many commands that are left out for one reason, as in a list of cross-builds, the first ones stand for all. */
+function shortenAlike(whats: string[]): string[] {
+  return [...groupBy(whats, (what) => what.replace(/^`.*?`: /s, '')).values()].flatMap((alike) =>
+    alike.length > MOST_ALIKE + 1
+      ? [...alike.slice(0, MOST_ALIKE), `${alike.length - MOST_ALIKE} more commands, for the same reason`]
+      : alike,
+  );
 }
 
 function nameOrigins([first = '', ...others]: string[]): string {

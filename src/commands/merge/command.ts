@@ -1,11 +1,13 @@
 import type { Invocation } from '../../cli/command-line.js';
 import { openDestination, setUp, type Tools } from '../../cli/setup.js';
 import { VERSION } from '../../cli/version.js';
+import { buildsDefaultBranch } from '../../git/ci-base.js';
 import { annotateFindings } from '../../history/annotate/findings.js';
 import { EarlierRuns } from '../../history/store/earlier-runs.js';
 import { recordRun } from '../../history/store/record.js';
 import { type OutputOption, removeOutputs } from '../../report/destination.js';
 import { maskReport } from '../../report/formats/mask-report.js';
+import { readActionsContext } from '../../report/github/context.js';
 import { publish } from '../../report/publish.js';
 import { readPlan, readReport } from '../../report/stored-files.js';
 import { SCHEMA_VERSION } from '../../shared/model/report.js';
@@ -58,7 +60,10 @@ export async function mergeCommand(invocation: Invocation, tools: Tools): Promis
   const isWhole = !reports.some((report) => report.interrupted);
   const sources = { root, cwd, earlierRuns: new EarlierRuns(options, root, warn), signal: lifetime.signal, warn };
   const findings = isWhole ? await annotateFindings(draft, sources) : draft.findings;
-  const report = concludeReport({ ...draft, findings });
+  const report = concludeReport(
+    { ...draft, findings },
+    buildsDefaultBranch(process.env, readActionsContext(process.env)),
+  );
   if (isWhole) await recordRun(report, options, root, warn);
   const warnings = [...report.warnings, ...setup.warnings];
   return publish({ ...report, warnings }, openDestination(setup, options), { errors, events: null });

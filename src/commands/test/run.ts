@@ -1,5 +1,7 @@
 import type { Setup } from '../../cli/setup.js';
+import { buildsDefaultBranch } from '../../git/ci-base.js';
 import { maskReport } from '../../report/formats/mask-report.js';
+import { readActionsContext } from '../../report/github/context.js';
 import type { Delivery } from '../../report/publish.js';
 import { concludeReport } from '../../triage/conclude.js';
 import { annotateRun, publishRun, rememberRun } from './reporting.js';
@@ -37,7 +39,7 @@ export async function testPackages(setup: Setup, request: RunRequest): Promise<T
 /** Annotates, concludes and publishes, all but the last line. */
 export async function finishRun(run: TestedRun): Promise<Delivery> {
   const annotated = await annotateRun(run);
-  const report = concludeReport(annotated);
+  const report = concludeReport(annotated, buildsDefaultBranch(process.env, readActionsContext(process.env)));
   await rememberRun(run, report);
   return publishRun(run, report);
 }

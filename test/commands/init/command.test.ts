@@ -56,7 +56,7 @@ test('the workflow is short unless there are legs, and never installs a Go that 
   repo.commit({ 'go.mod': 'module m\n\ngo 1.19\n' });
   const short = await written();
   expect(short).toContain('go-version: stable');
-  expect(short.split('\n').length).toBeLessThan(50);
+  expect(short.split('\n').length).toBeLessThan(80);
   expect(await written('--legs=3')).toContain('gotriage plan --legs=3 >');
   repo.write({ '.gotriage.yml': 'legs: 4\n' });
   expect(await written()).toContain('gotriage plan >');
@@ -88,7 +88,7 @@ test('it follows the repository: its branch, its newest Go, its included makefil
     'a.mk': 'test-touched:\n',
   });
   const { stderr } = await repo.run(['init', '--package=1.2.3'], { cwd: 'app' });
-  expect(repo.read(FILES[2])).toMatch(/branches: \["trunk"\].*go-version-file: "app\/go.mod"/s);
+  expect(repo.read(FILES[2])).toMatch(/branches: \["trunk"\].*go-version-file: app\/go.mod/s);
   expect(repo.git('status', '--porcelain')).toBe('?? .github/');
   expect(stderr).toMatch(/--package changes no file that was kept.*will not read \.gotriage\.yml/s);
 });

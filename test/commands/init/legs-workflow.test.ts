@@ -1,10 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import YAML from 'yaml';
-import { legsWorkflow } from '../../../src/commands/init/workflows.js';
+import { test } from '../../support/fixtures.js';
 
-test('an artifact is unpacked apart from the installed command, where the next step reads it', () => {
-  const source = { spec: 'https://example.com/gotriage.tgz', action: null, committed: null };
-  const { jobs } = YAML.parse(legsWorkflow({ source, defaultBranch: 'main', versionFile: null }, 2));
+test('an artifact is unpacked apart from the installed command, where the next step reads it', async ({ repo }) => {
+  await repo.run(['init', '--legs=2', '--package=https://example.com/gotriage.tgz']);
+  const { jobs } = YAML.parse(repo.read('.github/workflows/gotriage.yml'));
   const folders = Object.values(jobs).map(({ steps }) =>
     steps
       .filter(({ uses }) => uses?.startsWith('actions/download-artifact'))
@@ -15,4 +15,6 @@ test('an artifact is unpacked apart from the installed command, where the next s
       }),
   );
   expect(folders).toEqual([[], ['/download'], ['/download', '/legs'], ['/download']]);
+  // Enterprise Server's version of the action fails if there is nothing to download.
+  expect(jobs.gotriage.steps.find((step) => step.with?.pattern).if).toBe("needs.plan.outputs.has-work == 'true'");
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { gitSpec } from '../../../src/commands/init/package-source.js';
+import { gitSpec, packageSource, preferHttps } from '../../../src/commands/init/package-source.js';
 import { test } from '../../support/fixtures.js';
 import { PROJECT } from '../../support/sandbox.mjs';
 
@@ -40,3 +40,13 @@ test("with no --package, init names where its copy came from, and never npm's na
   const commit = repo.git('-C', home, 'rev-parse', 'HEAD');
   expect(await init()).toMatch(new RegExp(`push that commit.*uses: acme/cloned@${commit}`, 's'));
 });
+
+test('a short commit id is left to npm, since GitHub refuses it after uses', () => {
+  const actions = ['3f2a91c', 'a'.repeat(40), 'v1'].map((ref) => packageSource(`acme/gotriage@${ref}`, '.').action);
+  expect(actions).toEqual([null, `acme/gotriage@${'a'.repeat(40)}`, 'acme/gotriage@v1']);
+});
+
+test.for(['git+ssh://git@git.example:a/b.git#abc', 'git+ssh://me@git.example:22/a/b.git#abc'])(
+  'CI, which has no key, gets %s over https',
+  (spec) => expect(preferHttps(spec)).toBe('git+https://git.example/a/b.git#abc'),
+);

@@ -57,7 +57,9 @@ export function readJob(old: OldJob, readFile: ReadFile, standsIn: boolean = fal
   }
   const labelKeys = findLabelKeys(kept);
   const labelled = labelKeys ? kept : kept.map((row, at) => ({ ...row, 'gotriage-row': at + 1 }));
+  if (/alpine/.test(asText(container))) lost.push('Node for its Alpine image, where setup-node does not work');
   lost.push(
+    ...nameKeys("the job's", typeof env === 'string' ? { env } : {}, []),
     ...nameKeys("the workflow's", outerOthers, ['name', 'run-name', 'on', 'concurrency']),
     ...nameKeys("the job's", others, ['name']),
     ...nameKeys("the strategy's", strategyOthers, ['fail-fast']),

@@ -43,7 +43,7 @@ const GO_CACHE = /go-build|pkg[/\\]+mod|GO(MOD)?CACHE/i;
 
 export function readSteps(given: Fields[], job: JobContext): StepsReading {
   const old = given.map((step) => (step.run === undefined ? step : { ...step, ...job.defaults, ...step }));
-  const scripts = old.map((step) => readStep(step, job));
+  const scripts = old.map((step, at) => readStep(step, job, old.slice(0, at).flatMap(listSetVariables)));
   const hasUnread = scripts.flat().some(({ kind }) => kind === 'unread');
   const variables = withoutGotestsum(job.variables);
   const lost = job.standsIn ? addStandIn(scripts) : [];
@@ -87,7 +87,13 @@ function hasTest(parts: Part[]): boolean {
   return parts.some(({ kind }) => kind === 'test');
 }
 
-function readStep(step: Fields, { variables, readFile }: JobContext): Part[] {
+/** Those that a step sets for the later ones, and that so win over a makefile's `?=`. */
+function listSetVariables({ run }: Fields): string[] {
+  const lines = asText(run).split('\n');
+  return lines.flatMap((line) => (line.includes('GITHUB_ENV') && /\b([A-Za-z_]\w*)=/.exec(line)?.[1]) || []);
+}
+
+function readStep(step: Fields, { variables, readFile }: JobContext, setEarlier: string[]): Part[] {
   if (step.run === undefined) return [];
   const script = asText(step.run);
   const shell = asText(step.shell);
@@ -95,7 +101,7 @@ function readStep(step: Fields, { variables, readFile }: JobContext): Part[] {
   const parts = readScript(script, {
     readFile,
     dir: dir.includes('${{') ? null : joinPath(dir),
-    variables: Object.keys({ ...variables, ...asFields(step.env) }),
+    variables: [...Object.keys({ ...variables, ...asFields(step.env) }), ...setEarlier],
     callers: [],
     state: [],
   });
@@ -108,8 +114,7 @@ function readStep(step: Fields, { variables, readFile }: JobContext): Part[] {
 function addStandIn(scripts: Part[][]): string[] {
   const at = scripts.findIndex((parts) => parts.some(({ kind }) => kind === 'unread'));
   const [parts = []] = scripts.splice(at, 1, [{ kind: 'test', command: EVERY_MODULE }]);
-  const advice = 'In its place the new job tests every module with no flags; add yours';
-  return parts.flatMap((part) => (part.kind === 'unread' ? `${part.what}. ${advice}` : []));
+  return parts.flatMap((part) => ('what' in part ? part.what : []));
 }
 
 /** A step for each part of the script. */
@@ -149,6 +154,7 @@ function splitTestStep(
   for (const name of ['GITHUB_TOKEN', 'GH_TOKEN']) {
     if (name in variables) lost.push(`the variable ${name}, which gotriage keeps from the tests`);
   }
+  if (typeof env === 'string') lost.push(`the tests' \`env: ${env}\``);
   const ownEnv = withoutGotestsum(Object.fromEntries(own));
   const shared = {
     if: isDecided ? condition : undefined,

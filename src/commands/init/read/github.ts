@@ -10,6 +10,7 @@ import {
   type Loss,
   type ReadFile,
   type Reading,
+  type RepositoryFacts,
   type TestJob,
 } from '../model.js';
 import { joinModuleJobs } from './join-modules.js';
@@ -18,8 +19,12 @@ import { parseFields } from './yaml.js';
 
 const CHECKS_CHANGES = ['pull_request', 'merge_group'];
 
-/** The test jobs of the team's workflows. `versionFile` names the newest Go that any module needs. */
-export function readWorkflows(files: string[], readFile: ReadFile, versionFile: string | null): Reading {
+/** The test jobs of the team's workflows. */
+export function readWorkflows(
+  files: string[],
+  readFile: ReadFile,
+  { defaultBranch, versionFile }: RepositoryFacts,
+): Reading {
   const losses: Loss[] = [];
   const all = files.flatMap((file): OldJob[] => {
     const parsed = parseFields(readFile(file) ?? '');
@@ -48,17 +53,26 @@ export function readWorkflows(files: string[], readFile: ReadFile, versionFile: 
     else if (isChecked(old) || runsOnBranches(old)) lost.forEach(lose);
     if (job && isChecked(old)) {
       jobs.push(job);
-      const left = Object.keys(readEvents(old.workflow)).filter(
-        (event) => ![...CHECKS_CHANGES, 'push'].includes(event),
-      );
+      const left = listOtherEvents(old, defaultBranch);
       if (left.length > 0) lose(`its runs on ${left.join(', ')}`);
-      if (!checksChanges(old) && asText(job).includes('secrets.'))
-        lose('that only a push gets its secrets; pull requests now do too');
+      if (!checksChanges(old) && /secrets\.|self-hosted/.test(asText(job)))
+        lose('that only a push gets its secrets or its own runner; pull requests now do too');
     } else if (!job && lost.length === 0 && isChecked(old)) {
       otherJobs.push(old);
     }
   }
   return { jobs: giveIds(joinModuleJobs(jobs, versionFile, losses)), losses, otherJobs: nameJobs(otherJobs) };
+}
+
+/** What starts the old job and not the new one. */
+function listOtherEvents({ workflow }: OldJob, defaultBranch: string): string[] {
+  const { push, ...events } = readEvents(workflow);
+  const { branches, tags } = asFields(push);
+  const refs = [...asList(branches).filter((branch) => branch !== defaultBranch), ...asList(tags)].map(asText);
+  return [
+    ...Object.keys(events).filter((event) => !CHECKS_CHANGES.includes(event)),
+    ...(refs.length > 0 ? [`a push to ${refs.join(' or ')}`] : []),
+  ];
 }
 
 function readEvents({ on }: Fields): Fields {

@@ -1,4 +1,4 @@
-import { asFields, asList, asText, type Fields, type Loss, type Part, type ReadFile } from '../model.js';
+import { asFields, asList, asText, EVERY_MODULE, type Fields, type Loss, type Part, type ReadFile } from '../model.js';
 import { quoteScript, readScript } from './script.js';
 import { parseFields } from './yaml.js';
 
@@ -6,7 +6,8 @@ export const GITLAB_FILE = '.gitlab-ci.yml';
 
 /** A job that runs tests. The new one extends it, and so needs only its script. */
 export interface GitLabJob {
-  name: string;
+  /** Null if init found none. */
+  name: string | null;
   parts: Part[];
 }
 
@@ -22,10 +23,11 @@ const NO_JOBS = 'default include stages variables workflow image services cache 
 const MOST_DEPTH = 11;
 
 export function readGitLab(readFile: ReadFile): GitLabReading {
-  const file = parseFields(readFile(GITLAB_FILE) ?? '');
-  if (typeof file === 'string')
-    return { jobs: [], losses: [{ origin: GITLAB_FILE, what: `all of it: ${file}` }], otherJobs: [] };
+  const parsed = parseFields(readFile(GITLAB_FILE) ?? '');
+  const file = asFields(parsed);
   const reading: GitLabReading = { jobs: [], losses: [], otherJobs: [] };
+  let unreadJob: string | null = null;
+  if (typeof parsed === 'string') reading.losses.push({ origin: GITLAB_FILE, what: `all of it: ${parsed}` });
   if (file.include !== undefined)
     reading.losses.push({ origin: GITLAB_FILE, what: 'the jobs of the files that it includes' });
   for (const name of Object.keys(file).filter((key) => !key.startsWith('.') && !NO_JOBS.includes(key))) {
@@ -41,7 +43,13 @@ export function readGitLab(readFile: ReadFile): GitLabReading {
     reading.losses.push(...lost.map((what) => ({ origin: `${GITLAB_FILE}, job ${name}`, what })));
     if (hasTests) reading.jobs.push({ name, parts: kept.slice(0, last + 1) });
     else if (lost.length === 0) reading.otherJobs.push(name);
+    if (parts.some(({ kind }) => kind === 'unread')) unreadJob ??= name;
   }
+  if (reading.jobs.length === 0)
+    reading.jobs.push({
+      name: unreadJob,
+      parts: [{ kind: 'test', command: { ...EVERY_MODULE, options: ['--all-modules'] } }],
+    });
   return reading;
 }
 

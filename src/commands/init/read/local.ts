@@ -12,7 +12,7 @@ export function readLocalTests(runner: 'make' | 'task', readFile: ReadFile): Par
 /** Where no CI runs the tests: a job that does what `make test` or `task test` does, or else tests every module. */
 export function readLocalJob(readFile: ReadFile, versionFile: string | null): Omit<Reading, 'otherJobs'> {
   const version = versionFile === null ? { 'go-version': 'stable' } : { 'go-version-file': versionFile };
-  const opening: Fields[] = [{ uses: 'actions/checkout@' }, { uses: 'actions/setup-go@', with: version }];
+  const opening: Fields[] = [{ uses: 'actions/checkout@v7' }, { uses: 'actions/setup-go@v7', with: version }];
   const files = [...MAKEFILES, ...TASKFILES].filter((file) => /^\s*"?test"?\s*:/m.test(readFile(file) ?? ''));
   const losses = [];
   for (const origin of files) {

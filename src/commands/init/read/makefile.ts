@@ -56,7 +56,9 @@ export function expandMake(words: string[], from: string, place: ScriptPlace): E
   const rule = makefile.rules.get(target);
   if (!rule) return { why: `init finds no target ${target} in the makefile` };
   if (rule.isConditional || makefile.templates.split(/\s+/).some((word) => word.replace(/:+$/, ':') === `${target}:`)) {
-    return { why: `the makefile computes the target ${target}` };
+    const own = makefile.templates.split('\n').filter((line) => line.trim().startsWith(`${target}:`));
+    const test = /\bgo test\b.*/.exec([...own, ...rule.recipe].join('\n'))?.[0];
+    return { why: `the makefile computes the target ${target}${test ? `, with \`${test.trim()}\`` : ''}` };
   }
   for (const line of rule.assignments) assign(line, makefile, false);
   for (const [name, value] of fixed) makefile.values.set(name, unquote(value).replaceAll('$', '$$$$'));
@@ -162,6 +164,7 @@ function expand(text: string, makefile: Makefile, depth: number): string {
 function expandReference(name: string, makefile: Makefile, depth: number): string | null {
   if (name === '$') return '$';
   if (name === 'MAKE') return 'make';
+  if (/^(info|warning) /.test(name)) return '';
   if (name.startsWith('shell ')) return `$(${expand(name.slice('shell '.length), makefile, depth)})`;
   const value = makefile.values.get(name);
   if (value !== undefined) return value === null ? null : expand(value, makefile, depth);

@@ -1,6 +1,6 @@
 import { joinPath } from '../../../shared/util/posix-path.js';
 import { shorten } from '../../../shared/util/text.js';
-import type { Part, ScriptPlace } from '../model.js';
+import type { Expansion, Part, ScriptPlace } from '../model.js';
 import { expandMake } from './makefile.js';
 import { findUnknown, hasExpansion, isAssignment, type ShellCommand, splitScript, unmark, unquote } from './shell.js';
 import { expandTask } from './taskfile.js';
@@ -8,10 +8,12 @@ import { translateCommand } from './test-command.js';
 
 const MOST_CALLERS = 5;
 const CHANGES_SHELL = /^(cd|pushd|popd|export|unset|set|source|\.|eval|ulimit|umask|shopt)$/;
+/** A script's arguments and its own path would mean something else in a step. */
+const NEEDS_OWN_FILE = /\$\{?[\d@*#]|BASH_SOURCE/;
 const LOOKS_LIKE_TESTS =
   /\bgo\s+test\b|(?<!install .{0,40})\b(gotestsum|ginkgo)\s|\b(make|task|just|mage)\b[^\n;&|]{0,200}test|test[^\s]{0,100}\.(sh|bash|ps1)\b/;
 
-/** Finds the test commands of a script, also through make and Task. Every command ends up in one of the parts. */
+/** Finds the test commands of a script, also through make, Task and other scripts. Every command ends up in one of the parts. */
 export function readScript(script: string, place: ScriptPlace): Part[] {
   const commands = splitScript(script);
   if (!commands) return [asSetup([script.trim()], place.state, 'it is more than a list of commands')];
@@ -74,15 +76,17 @@ function readCommand({ words: all, tail, text }: ShellCommand, place: ScriptPlac
     }
     const unknown = findUnknown([...place.state, ...variables].join());
     if (unknown !== undefined) return unread(`init cannot work out ${unknown}`);
-    const command = { old, before: place.state, variables, options: translation.options, words: translation.words };
+    // Nothing reads the events any more, and they would fill the log.
+    const kept = translation.words.filter((word) => tail === '' || word !== '-json');
+    const command = { old, before: place.state, variables, options: translation.options, words: kept };
     return [{ kind: 'test', command }, ...translation.lost.map(lose), ...lostTail];
   }
 
-  const expand = words[0] === 'make' ? expandMake : words[0] === 'task' ? expandTask : null;
-  if (!expand || place.dir === null || place.callers.length >= MOST_CALLERS) return null;
+  if (place.dir === null || place.callers.length >= MOST_CALLERS) return null;
   const names = [...place.variables, ...variables.map(nameOfAssignment)];
-  const expansion = expand(words.slice(1), place.dir, { ...place, variables: names });
-  if ('why' in expansion) return LOOKS_LIKE_TESTS.test(text) ? unread(expansion.why) : null;
+  const expansion = expandCall(words, place.dir, { ...place, variables: names });
+  if (!expansion) return null;
+  if ('why' in expansion) return LOOKS_LIKE_TESTS.test(`${text}\n${expansion.why}`) ? unread(expansion.why) : null;
   const inner = [...variables.map((word) => `export ${word}`), ...expansion.state].reduce(
     (before, line) => (splitScript(line) ?? []).reduce((inside, command) => followState(command, inside), before),
     { ...place, callers: old },
@@ -91,6 +95,22 @@ function readCommand({ words: all, tail, text }: ShellCommand, place: ScriptPlac
   if (parts.some(({ kind }) => kind === 'test')) return [...parts, ...expansion.lost.map(lose), ...lostTail];
   const hidden = parts.find((part) => part.kind === 'unread');
   return hidden ? unread(`it runs ${hidden.what}`) : null;
+}
+
+/** Null unless the command is make, Task, or a script of the repository that names a test command. */
+function expandCall(words: string[], dir: string, place: ScriptPlace): Expansion | null {
+  const [program = '', ...rest] = words;
+  if (program === 'make') return expandMake(rest, dir, place);
+  if (program === 'task') return expandTask(rest, dir, place);
+  const hasShell = /^(ba)?sh$/.test(program);
+  const file = unquote(hasShell ? (rest[0] ?? '') : program);
+  const script = hasShell || /^[\w.].*\//.test(file) ? place.readFile(joinPath(dir, file)) : null;
+  const [found] = (script ?? '').split('\n').filter((line) => !/^\s*#/.test(line) && LOOKS_LIKE_TESTS.test(line));
+  if (script === null || found === undefined) return null;
+  const isPlain = /^(?!#!)|^#!.*\b(ba)?sh\b/.test(script) && !NEEDS_OWN_FILE.test(script) && splitScript(script);
+  return isPlain
+    ? { state: [], scripts: [script], lost: [] }
+    : { why: `it is more than a list of commands, and runs ${quoteScript(found)}` };
 }
 
 /** The place after a command, which may have changed the folder or the variables. */

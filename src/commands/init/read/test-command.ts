@@ -33,7 +33,10 @@ const ALWAYS_SO = ['rerun-fails-run-root-test', 'rerun-fails-abort-on-data-race'
 /** The words of `go test ...` or of gotestsum as ours. Null for any other command. */
 export function translateCommand(words: string[]): Translation | null {
   const [program = '', verb, tool = ''] = words.map(unquote);
-  if (program === 'go' && verb === 'test') return checkGoWords({ options: [], words: words.slice(2), lost: [] });
+  // richgo and gotest only colour Go's text.
+  if (program === 'gotest') return checkGoWords({ options: [], words: words.slice(1), lost: [] });
+  if (/^(rich)?go$/.test(program) && verb === 'test')
+    return checkGoWords({ options: [], words: words.slice(2), lost: [] });
   if (/(^|\/)gotestsum(\.exe)?$/.test(program) && verb !== 'tool') return translateGotestsum(words.slice(1));
   const runsTool = program === 'go' && (verb === 'tool' || verb === 'run');
   return runsTool && /^(gotest\.tools\/)?gotestsum(@|$)/.test(tool) ? translateGotestsum(words.slice(3)) : null;

@@ -14,7 +14,7 @@ export function spellGitLabJobs(jobs: GitLabJob[], { spec }: PackageSource, push
   ];
   const texts = jobs.map(({ name, parts }) => {
     const script = [...opening, ...parts.flatMap((part) => spellPart(part, parts.length > 1))];
-    return spellYaml({ [`gotriage ${name}`]: { extends: name, script } }, 0);
+    return spellYaml(name === null ? { gotriage: { script } } : { [`gotriage ${name}`]: { extends: name, script } }, 0);
   });
   return `${texts.join('\n\n')}\n`;
 }

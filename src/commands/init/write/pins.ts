@@ -7,8 +7,8 @@ const OLDEST_MAJOR = 4;
 
 /** Where the team pins actions by commit, puts their pins into the workflow, and names the actions left to pin. */
 export function reusePins(workflow: string, theirs: string[]): { text: string; unpinned: string[] } {
-  const pins = theirs
-    .flatMap((text) => [...text.matchAll(USES)])
+  const uses = theirs.flatMap((text) => [...text.matchAll(USES)]);
+  const pins = uses
     .map(([, , , repository = '', ref = '', comment = '']) => ({
       repository,
       ref,
@@ -28,5 +28,7 @@ export function reusePins(workflow: string, theirs: string[]): { text: string; u
     if (!pin && !COMMIT.test(ref)) unpinned.push(`${repository}@${ref}`);
     return pin ? `${start}${action}@${pin.ref}${pin.comment}` : whole;
   });
-  return { text, unpinned: unique(unpinned) };
+  // One pinned action among dozens, and none that we use, is no rule of the team's.
+  const isRule = text !== workflow || pins.length * 4 >= uses.length;
+  return { text, unpinned: isRule ? unique(unpinned) : [] };
 }

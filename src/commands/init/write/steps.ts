@@ -1,4 +1,5 @@
 import YAML from 'yaml';
+import { joinPath } from '../../../shared/util/posix-path.js';
 import { shellCommand } from '../../../shared/util/text.js';
 import type { Fields } from '../model.js';
 import type { PackageSource } from '../package-source.js';
@@ -33,9 +34,13 @@ export function pullHistory(fields: Fields = {}): string {
   return spellStep({ run: 'gotriage history pull', 'continue-on-error': true, ...fields });
 }
 
-/** A cache never changes once it is saved, so each day has its own, which starts from the newest. */
-export function restoreCache(family: string, shell: string | undefined): string {
-  const prefix = `go-${family}-${expr('runner.os')}-${expr('runner.arch')}-${expr('steps.go-env.outputs.version')}-`;
+/**
+ * A cache never changes once it is saved, so each day has its own, which starts from the newest. It holds test results,
+ * and Go does not know which services they passed against, so a change to the workflow starts afresh.
+ */
+export function restoreCache(family: string, shell: string | undefined, root: string): string {
+  const workflow = `hashFiles('${joinPath(root, '.github/workflows/gotriage.yml')}')`;
+  const prefix = `go-${family}-${['runner.os', 'runner.arch', 'steps.go-env.outputs.version', workflow].map(expr).join('-')}-`;
   return `      - id: go-env${shell ? `\n        shell: ${shell}` : ''}
         run: |
           printf 'build=%s\\nmodules=%s\\nversion=%s\\nday=%s\\n' "$(go env GOCACHE)" "$(go env GOMODCACHE)" \\
@@ -52,7 +57,7 @@ const CACHE_PATHS = `"${expr('steps.go-env.outputs.build')}\\n${expr('steps.go-e
 
 /** What a pull request saves only it can read, and it still counts against the repository's 10 GB. */
 export const SAVE_CACHE = `      - uses: actions/cache/save@v6
-        if: ${expr(`!cancelled() && ${IS_PUSH} && steps.go-cache.outputs.cache-hit != 'true'`)}
+        if: ${expr(`!cancelled() && ${IS_PUSH} && steps.go-cache.outcome == 'success' && steps.go-cache.outputs.cache-hit != 'true'`)}
         with:
           path: ${CACHE_PATHS}
           key: ${expr('steps.go-cache.outputs.cache-primary-key')}`;

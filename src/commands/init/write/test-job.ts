@@ -27,8 +27,8 @@ export interface JobExtras {
 
 const TIMEOUT_MINUTES = 60;
 const HOSTED_RUNNER = /^(ubuntu|windows|macos)-[\w.-]+$/i;
-/** The checkout belongs to another user there, and actions/checkout tells git to trust it only for its own step. */
-const TRUST_CHECKOUT = `      - run: git config --global --add safe.directory '*'`;
+/** These versions need a Node that the runners no longer have. */
+const RETIRED = /^(?:(actions\/checkout)@v[1-3]|(actions\/setup-go)@v[1-4])(?:\.[\d.]+)?$/;
 const SET_UP_NODE =
   '      - uses: actions/setup-node@v7\n        with: { node-version: 24, package-manager-cache: false }';
 
@@ -44,14 +44,13 @@ export function spellTestJob(job: TestJob, extras: JobExtras): string {
   const checkout = job.steps.slice(0, firstTest).findIndex((step) => usesAction(step, 'actions/checkout'));
   const setUpGo = job.steps.slice(0, firstTest).findLastIndex((step) => usesAction(step, 'actions/setup-go'));
   const path = asFields(job.steps[checkout]?.fields.with).path;
+  const root = path === undefined ? '.' : `./${asText(path)}`;
 
   const steps = job.steps.flatMap((step, at) => [
-    ...(at === checkout + 1 && hasContainer ? [TRUST_CHECKOUT] : []),
-    ...(at === checkout + 1 && !installsFromBase
-      ? [install(source, shell, path === undefined ? '.' : `./${asText(path)}`)]
-      : []),
+    ...(at === checkout + 1 && hasContainer && path !== undefined ? [trustCheckout(path)] : []),
+    ...(at === checkout + 1 && !installsFromBase ? [install(source, shell, root)] : []),
     // Before any step can fill the module cache, whose files cannot be overwritten.
-    ...(at === (setUpGo < 0 ? firstTest : setUpGo + 1) ? [restoreCache(extras.cacheFamily, shell)] : []),
+    ...(at === (setUpGo < 0 ? firstTest : setUpGo + 1) ? [restoreCache(extras.cacheFamily, shell, root)] : []),
     ...(at === firstTest ? [pullHistory({ 'working-directory': path }), ...(extras.beforeTests ?? [])] : []),
     step.kind === 'test' ? spellTestStep(step, extras, shell) : spellCopiedStep(step, shell),
   ]);
@@ -65,19 +64,23 @@ export function spellTestJob(job: TestJob, extras: JobExtras): string {
   ].join('\n');
 }
 
+/** In a container the checkout has another owner. gotriage trusts it by itself only if it is the whole workspace. */
+function trustCheckout(path: unknown): string {
+  return spellStep({ run: 'git config --global --add safe.directory "$PWD"', 'working-directory': path });
+}
+
 export function spellCopiedStep(step: Step, shell?: string): string {
-  const { fields } = step;
+  const { uses } = step.fields;
+  const fields = uses === undefined ? step.fields : { ...step.fields, uses: asText(uses).replace(RETIRED, '$1$2@v7') };
   const inputs = asFields(fields.with);
-  // An old version of GitHub's own actions may no longer run. One that is pinned to a commit stays.
-  const uses = asText(fields.uses).replace(/^(actions\/(?:checkout|setup-go))@(?![\da-f]{40})\S*$/, '$1@v7');
   if (usesAction(step, 'actions/setup-go')) {
     // Its own cache goes stale until go.mod changes.
-    return spellStep({ ...fields, uses, with: { ...inputs, cache: false, 'cache-dependency-path': undefined } });
+    return spellStep({ ...fields, with: { ...inputs, cache: false, 'cache-dependency-path': undefined } });
   }
   if (usesAction(step, 'actions/checkout')) {
     // Without credentials the base cannot be fetched later.
     const isCutOff = asText(inputs['persist-credentials']) === 'false' && inputs.repository === undefined;
-    return spellStep({ ...fields, uses, ...(isCutOff && { with: { ...inputs, 'fetch-depth': 0 } }) });
+    return spellStep({ ...fields, ...(isCutOff && { with: { ...inputs, 'fetch-depth': 0 } }) });
   }
   return spellStep(step.kind === 'copied' && step.needsBash ? { shell, ...fields } : fields);
 }

@@ -90,7 +90,7 @@ function labelledJobs(facts: WorkflowFacts): string {
     const strategy =
       matrix && `${spellYaml({ strategy: { 'fail-fast': false, 'max-parallel': job.maxParallel, matrix } }, 4)}\n`;
     return `  triage-${job.id}:
-${strategy ?? ''}${spellTestJob(job, { source, installsFromBase: true, cacheFamily: job.id, spellTest })}
+${strategy ?? ''}${spellTestJob(job, { source, installsFromBase: true, cacheFamily: name, spellTest })}
       - uses: actions/upload-artifact@v7
         if: always()
         with: { name: "gotriage-job-${name}", path: "${expr('runner.temp')}/jobs", overwrite: true }`;
