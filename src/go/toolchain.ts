@@ -89,13 +89,16 @@ export interface GoEnvironment {
   workFile: string;
   modFile: string;
   goRoot: string;
+  /** GOCACHE and GOMODCACHE. */
+  caches: Record<string, string>;
   /** Such as "go1.26.3". */
   version: string;
   /** It builds for this machine's own system and processor. */
   isNative: boolean;
 }
 
-const VARIABLES = 'GOFLAGS GOWORK GOMOD GOROOT GOVERSION GOOS GOARCH GOHOSTOS GOHOSTARCH'.split(' ');
+const CACHES = ['GOCACHE', 'GOMODCACHE'];
+const VARIABLES = [...'GOFLAGS GOWORK GOMOD GOROOT GOVERSION GOOS GOARCH GOHOSTOS GOHOSTARCH'.split(' '), ...CACHES];
 
 /** A go command that fails here has failed its tests too, which says why; the values are then empty. */
 export async function readGoEnvironment(site: GoContext): Promise<GoEnvironment> {
@@ -106,6 +109,7 @@ export async function readGoEnvironment(site: GoContext): Promise<GoEnvironment>
     workFile: values.GOWORK === 'off' ? '' : (values.GOWORK ?? ''),
     modFile: values.GOMOD ?? '',
     goRoot: values.GOROOT ?? '',
+    caches: Object.fromEntries(CACHES.flatMap((name) => (values[name] ? [[name, values[name]]] : []))),
     version: values.GOVERSION ?? '',
     isNative: values.GOOS === values.GOHOSTOS && values.GOARCH === values.GOHOSTARCH,
   };

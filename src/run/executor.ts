@@ -10,7 +10,7 @@ import { errorCode, UserError } from '../shared/util/errors.js';
 import { Binaries } from './binaries.js';
 import type { Batch, PackageLocation, Processes, Revision, Start } from './revision.js';
 import type { Sources } from './sources.js';
-import { findTempFolders, type Temp } from './start/temp-folders.js';
+import { acquireFolders, type BatchFolders } from './start/batch-folders.js';
 import { seedFlags, withBinaryWords } from './step-flags.js';
 import { type ProcessOptions, runProcess, type TestProcess } from './test-process.js';
 import type { KeptBinary } from './work-dir.js';
@@ -102,7 +102,7 @@ export class Executor {
 
   private async runBatch(step: Step, tested: TestedPackage, start: Start, limits: StepLimits): Promise<Processes> {
     const { scratch, sharesTempFolder } = this.options;
-    const temp = sharesTempFolder ? null : await findTempFolders(scratch).acquire();
+    const temp = sharesTempFolder ? null : await acquireFolders(scratch, tested, start, limits.signal);
     const launcher = new Launcher();
     const runOnce = this.planProcess(step, tested, start, { ...limits, launcher, temp });
     const runs: Run[] = [];
@@ -117,7 +117,7 @@ export class Executor {
         const { run, opened } = await runOnce();
         // Ctrl-C reaches the tests as it does us, and their end can be seen before our own signal.
         if (wasInterrupted(run)) await untilAborted(sleep(SIGNAL_LAG_MS), limits.signal);
-        const review = temp?.review(opened) ?? {};
+        const review = temp?.review(opened, run) ?? {};
         if (limits.signal.aborted || review === 'again') break;
         for (const file of opened) allOpened.add(file);
         runs.push({ ...run, ...review });
@@ -136,7 +136,7 @@ export class Executor {
     step: Step,
     tested: TestedPackage,
     { location, others }: Start,
-    common: StepLimits & { launcher: Launcher; temp: Temp | null },
+    common: StepLimits & { launcher: Launcher; temp: BatchFolders | null },
   ): () => Promise<{ run: Run; opened: string[] }> {
     const { purpose, side, plain, after = [] } = step;
     const describe = (own: Step, of: TestedPackage, at: PackageLocation, words: string[]): TestProcess => ({

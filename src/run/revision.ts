@@ -25,6 +25,8 @@ export interface Start {
   location: PackageLocation;
   /** Where the same place has the other packages that were asked for, as far as it has them. */
   others: ReadonlyMap<TestedPackage, PackageLocation>;
+  /** A failure here may excuse the head's, so it must not come from a file that the head's tests made. */
+  isBase?: boolean;
   /** For between two processes: makes it so again, or returns false to end the batch. */
   reset(): Promise<boolean>;
 }

@@ -17,7 +17,7 @@ import { MEANINGS } from '../triage/steps.js';
 import type { Coverage } from './coverage.js';
 import { withoutHeldOutput } from './held-output.js';
 import type { PackageLocation } from './revision.js';
-import type { Temp } from './start/temp-folders.js';
+import type { BatchFolders } from './start/batch-folders.js';
 import { withBinaryWords, withOwnOutputs } from './step-flags.js';
 import { inFolderOfItsOwn, runTestBinary, type TestBinary } from './test-binary.js';
 import { TestWatch } from './test-watch.js';
@@ -37,7 +37,7 @@ export interface TestProcess {
   findBinary: () => Promise<TestBinary | null>;
   launcher: Launcher;
   /** Without it the process has the real temporary folder, and what it opens is not noted. */
-  temp: Temp | null;
+  temp: BatchFolders | null;
   listener?: Listener;
   signal: AbortSignal;
   /** How long the tests may run once they are built. */

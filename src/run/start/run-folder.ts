@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, tryStat } from '../../shared/system/files.js';
+import { listFolder, pathInside, realPath, tryStat } from '../../shared/system/files.js';
 import { removeTree } from '../../shared/system/private-folders.js';
 import { isUntouched, walk } from '../../shared/system/walk.js';
-import { addTo } from '../../shared/util/collections.js';
+import { addTo, unique } from '../../shared/util/collections.js';
 import { dirOf, enclosingDirs, joinPath, nameOf } from '../../shared/util/posix-path.js';
 import { CHANGED, type Manifest, type Missing, writeEntry } from './manifest.js';
 import type { WriteWatch } from './write-watch.js';
@@ -52,6 +52,12 @@ export class RunFolder {
   /** Each file and folder of the start. */
   get files(): ReadonlyMap<string, fs.Stats> {
     return this.wanted;
+  }
+
+  /** Those of some absolute paths that lie in it, from its root. */
+  findInside(files: string[]): string[] {
+    const roots = unique([this.root, realPath(this.root)]);
+    return files.flatMap((file) => roots.flatMap((root) => pathInside(root, file) ?? []));
   }
 
   /** Takes all that is there now for the start. `sources` says how to get files again that no manifest gave. */

@@ -17,6 +17,7 @@ export type Review = { untrusted?: string } | 'again';
 
 /** A private temporary folder, for one batch. */
 export interface Temp {
+  folder: RunFolder;
   env: Environment;
   /** Each of its spellings, with that of the real one. */
   standsFor: [own: string, real: string][];
@@ -43,24 +44,24 @@ class TempFolders {
   /** Names that a test was seen to open, and that are therefore copied. */
   private readonly needed = new Set<string>();
   private manifest: Manifest | null = null;
-  private idle: { folder: RunFolder; manifest: Manifest }[] = [];
+  private idle: { folder: RunFolder; manifest: Manifest; remade: Manifest | null }[] = [];
 
   constructor(private readonly scratch: Scratch) {
     this.real = scratch.tempAtStart.path;
     this.atStart = new Set(scratch.tempAtStart.names);
   }
 
-  /** Null where no folder can be made there, so that tests cannot leave anything either. */
-  async acquire(): Promise<Temp | null> {
+  /** `remade` takes the place of some files. Null where no folder can be made, so that tests cannot leave anything. */
+  async acquire(remade: Manifest = new Map()): Promise<Temp | null> {
     const manifest = (this.manifest ??= this.plan());
-    this.idle = this.idle.filter((one) => one.manifest === manifest);
-    const folder = this.idle.pop()?.folder ?? this.make(manifest);
+    const kind = { manifest, remade: remade.size > 0 ? remade : null };
+    const reused = this.idle.findLast((one) => one.manifest === manifest && one.remade === kind.remade);
+    this.idle = this.idle.filter((one) => one.manifest === manifest && one !== reused);
+    const folder = reused?.folder ?? this.make(manifest);
     if (!folder) return null;
     await folder.resetForBatch();
+    folder.fill(remade);
     const { root } = folder;
-    const roots = unique([root, realPath(root)]);
-    const inside = (files: string[]): string[] =>
-      files.flatMap((file) => roots.flatMap((one) => pathInside(one, file) ?? []));
     const left = new Set(listFolder(this.real));
     const findLost = (files: string[]): { untrusted?: string } => {
       const lost = files.flatMap((file) => [file, ...enclosingDirs(file)]).find((file) => folder.missing.has(file));
@@ -69,13 +70,14 @@ class TempFolders {
     // macOS ends TMPDIR with a slash.
     const spelt = root + (/[/\\]$/.exec(this.real)?.[0] ?? '');
     return {
+      folder,
       env: process.platform === 'win32' ? { TMP: spelt, TEMP: spelt } : { TMPDIR: spelt },
       standsFor: [
         [realPath(root), realPath(this.real)],
         [root, path.resolve(this.real)],
       ],
       review: (opened) => {
-        const files = inside(opened);
+        const files = folder.findInside(opened);
         if (this.learnNeeded(files, manifest)) return 'again';
         const linked = files.filter((file) => leadsOut(folder, file));
         return { ...this.findShared(linked, opened, left), ...findLost(files) };
@@ -83,7 +85,7 @@ class TempFolders {
       reset: () => folder.reset(),
       release: () => {
         const { files, wereUnexpected } = folder.look();
-        this.idle.push({ folder, manifest });
+        this.idle.push({ folder, ...kind });
         return { isSound: !wereUnexpected, ...this.findForbidden(files), ...findLost(files) };
       },
     };
@@ -238,6 +240,6 @@ function topOf(file: string): string {
   return file.split('/', 1)[0] ?? '';
 }
 
-function wasChanged(file: string): string {
+export function wasChanged(file: string): string {
   return `the test uses ${file}, which an earlier run changed; have it write below t.TempDir()`;
 }

@@ -18,7 +18,7 @@ export class Needs {
   private constructor(
     private readonly worktree: CheckedOut,
     private readonly dir: string,
-    private readonly named: ReadonlySet<string>,
+    readonly named: ReadonlySet<string>,
     private readonly findReaching: FindReaching,
   ) {}
 

@@ -114,6 +114,8 @@ function entryOf(from: string, { stats, content, isLate }: SavedFile): Entry {
 export class IgnoredFiles {
   /** The outermost files and folders that are not copied yet. */
   readonly waiting = new Map<string, Manifest>();
+  /** The folders and the data that are copied from the checkout. */
+  readonly supplied = new Set<string>();
   private readonly embeds = new Map<string, (file: string) => boolean>();
 
   /** `findOrigin` is null for a copy of the head. */
@@ -153,6 +155,7 @@ export class IgnoredFiles {
       const readBy = isBuiltIn ? 'selection' : isTooMuch && 'folder';
       manifest.set(fix ? file : rename(file), fix ? { kind: 'missing', fix, ...(readBy && { readBy }) } : entry);
     }
+    for (const [file, { kind }] of manifest) if (kind === 'copy' && !isSource(file)) this.supplied.add(file);
     this.waiting.delete(top);
     this.folder.fill(manifest);
   }

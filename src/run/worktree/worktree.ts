@@ -4,14 +4,16 @@ import { isIgnored } from '../../git/changes.js';
 import { FROM_FILES, type TestedPackage } from '../../go/packages.js';
 import { listTestFiles } from '../../go/test-functions.js';
 import { causeOf, exists, pathInside, readIfPresent, realPath, relativePath } from '../../shared/system/files.js';
-import { lazy, memoised, unique } from '../../shared/util/collections.js';
+import { lazy, memoised } from '../../shared/util/collections.js';
 import { errorCode, UserError } from '../../shared/util/errors.js';
 import { asPackageArgument, below, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests, Start, Unavailable, WorktreeContext } from '../revision.js';
+import { RemadeFiles } from '../start/remade-files.js';
 import { findUnsupplied, Needs } from './needs.js';
 import { type CheckedOut, type Commit, setUpWorktree } from './set-up.js';
 
 interface Prepared {
+  tested: TestedPackage;
   location: PackageLocation;
   /** From the worktree's root. */
   dir: string;
@@ -41,6 +43,7 @@ export class Worktree implements Revision {
   private started: number = 0;
   /** Ignored files and folders that are to be copied before the next batch. */
   private readonly wanted = new Set<string>();
+  private readonly remade = lazy(() => new RemadeFiles(this.context.scratch));
   private isWrittenTo: boolean = false;
   private isUsedUnseen: boolean = false;
 
@@ -75,6 +78,10 @@ export class Worktree implements Revision {
     const begin = async (): Promise<{ batch: Promise<Batch> }> => {
       if (this.isUsedUnseen) this.isWrittenTo ||= folder.look().files.length > 0;
       this.isUsedUnseen = false;
+      if (this.remade().isDue(tested)) {
+        await this.runTrial(prepared, runTests, locations);
+        return { batch: Promise.resolve({ runs: [] }) };
+      }
       if (this.isWrittenTo || this.wanted.size > 0) await this.putBack();
       const batch = this.runBatch(prepared, runTests, locations, this.isWrittenTo);
       const ended = batch.catch(() => {}).finally(() => this.running.delete(ended));
@@ -94,25 +101,45 @@ export class Worktree implements Revision {
   ): Promise<Batch> {
     const wasAlone = this.running.size === 0;
     const number = ++this.started;
-    const { folder, watch, ignored } = await this.checkedOut();
+    const { commit, folder, watch, ignored } = await this.checkedOut();
     const reset = async (): Promise<boolean> => (hasItsTurn ? (await folder.reset(), true) : folder.seemsUntouched());
     folder.expectWritesTo(prepared.dir);
-    const { runs, opened } = await runTests({ location: prepared.location, others, reset });
+    const isBase = !commit.isHead && !commit.checkOut;
+    const { runs, opened } = await runTests({ location: prepared.location, others, isBase, reset });
     const { files: written, wereUnexpected } = (await watch?.isQuiet())
       ? { files: [], wereUnexpected: false }
       : folder.look();
     this.isWrittenTo ||= written.length > 0;
-    const roots = unique([folder.root, realPath(folder.root)]);
-    const files = opened.flatMap((file) => roots.flatMap((root) => pathInside(root, file) ?? []));
+    const files = folder.findInside(opened);
     const lacked = [...ignored.waiting]
       .filter(([, group]) => files.some((file) => group.has(file)))
       .map(([top]) => top);
     for (const top of lacked) this.wanted.add(top);
     const hadCompany = !wasAlone || this.started > number;
     if (lacked.length > 0 || (written.length > 0 && hadCompany)) return { runs: [] };
+    if (isBase && runs.some(({ result }) => result.outcome === 'fail')) {
+      // What TestMain or a child process opens is known only by its name in the source.
+      const fromHead = [...files, ...prepared.needs.named].filter((file) => ignored.supplied.has(file));
+      if (this.remade().plan(prepared.tested, fromHead)) return { runs: [] };
+    }
     const untrusted = await this.findUntrusted(prepared, { opened, files, written });
     const maySeeLeftovers = hasItsTurn ? wereUnexpected : written.length > 0;
     return { runs: maySeeLeftovers ? runs.slice(0, 1) : runs, ...(untrusted && { untrusted }) };
+  }
+
+  /** One process, which counts for nothing, with the worktree to itself. See RemadeFiles. */
+  private async runTrial({ tested, location }: Prepared, runTests: RunTests, others: Start['others']): Promise<void> {
+    const { folder } = await this.checkedOut();
+    await this.putBack();
+    const endTrial = this.remade().beginTrial(tested, folder);
+    try {
+      const { runs, opened } = await runTests({ location, others, isBase: true, reset: () => Promise.resolve(false) });
+      if (runs.length > 0) endTrial?.(opened);
+    } finally {
+      folder.look();
+      await folder.resetForBatch();
+    }
+    folder.fill(this.remade().files);
   }
 
   /** Waits until nothing runs, undoes what tests wrote, and adds the ignored files that have come to be wanted. */
@@ -162,7 +189,7 @@ export class Worktree implements Revision {
         for (const top of moved) ignored.supply(top, (file) => joinPath(dir, below(file, headDir)));
       });
     }
-    return { location: await locateIn(checkedOut, tested, folder), dir, needs };
+    return { tested, location: await locateIn(checkedOut, tested, folder), dir, needs };
   }
 }
 
