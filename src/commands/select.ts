@@ -93,5 +93,7 @@ export function explainSelection({ packages, idleFiles }: Selection, paint: Pain
 function reasonsFor({ file, why, chain }: SelectedPackage): string[] {
   // Why everything is selected is said once, in the summary.
   if (file === null) return [];
-  return [`${file}: ${why}`, ...(chain.length > 1 ? [chain.join(' → ')] : [])];
+  // The package is the subject of `why`, and "it" is the file.
+  const reason = / it\b/.test(why) ? why.replace(/ it\b/, () => ` ${file}`) : `${why} (${file})`;
+  return [reason, ...(chain.length > 1 ? [chain.join(' → ')] : [])];
 }

@@ -1,3 +1,4 @@
+import { addTo } from '../shared/util/collections.js';
 import { dirOf, isWithin, joinPath } from '../shared/util/posix-path.js';
 import { type NamedPath, placesNamedIn } from './named-paths.js';
 import { type CommandKind, findCommandKind } from './source/commands.js';
@@ -29,6 +30,8 @@ const TRACKED = /^[^/]*\.(h|hh|hpp|hxx|c|cc|cpp|cxx|m|s|S)$/;
 
 const DECLARATION_START = /^(?=(?:var|func|const|type)\b)/m;
 const RUNS_EARLY = /^(?:var\b|func (?:init|TestMain)\()/;
+const DECLARED_NAME = /^(?:var|const|func) (?:\([^)]*\) )?(\w+)/g;
+const NAME_IN_GROUP = /^\s+(\w+)/gm;
 const CALL = /(?<![\w.])[\w.]+(?=\()/g;
 const READS_NO_FILE =
   /^(?:(?:errors|flag|fmt|goleak|reflect|regexp|strings|time)\.\w+|(?:file)?path\.(?:Join|FromSlash)|os\.(?:Exit|\w+env)|m\.Run|func|init|TestMain|append|len|make|new|byte|string|u?int\d*)$/;
@@ -65,10 +68,30 @@ export function mayRunGo({ starts, servesTests }: Pick<SourceFacts, 'starts' | '
 
 /** Whether TestMain, an init or the initial value of a package's variable calls something that may read a file. */
 export function mayReadEarly(source: string): boolean {
-  return source
-    .split(DECLARATION_START)
-    .filter((declaration) => RUNS_EARLY.test(declaration))
-    .some((declaration) => declaration.match(CALL)?.some((name) => !READS_NO_FILE.test(name)));
+  return source.split(DECLARATION_START).some(isEarlyReader);
+}
+
+/** Of the files of one package: the declarations that may read early, and all that those use. Scopes are not resolved. */
+export function findEarlyCode(sources: string[]): string {
+  const declarations = sources.flatMap((source) => source.split(DECLARATION_START));
+  const byName = new Map<string, string[]>();
+  for (const declaration of declarations) {
+    const names = declaration.matchAll(/^(?:var|const) \(/.test(declaration) ? NAME_IN_GROUP : DECLARED_NAME);
+    for (const [, name = ''] of names) addTo(byName, name, declaration);
+  }
+  const reached = new Set(declarations.filter(isEarlyReader));
+  // A Set visits what is added while it is walked.
+  for (const declaration of reached) {
+    for (const [word] of declaration.matchAll(/\w+/g)) {
+      for (const used of byName.get(word) ?? []) reached.add(used);
+      byName.delete(word);
+    }
+  }
+  return [...reached].join('\n');
+}
+
+function isEarlyReader(declaration: string): boolean {
+  return RUNS_EARLY.test(declaration) && (declaration.match(CALL) ?? []).some((name) => !READS_NO_FILE.test(name));
 }
 
 export function findNativeInputs(source: string, file: string): string[] {

@@ -20,6 +20,7 @@ import { exists, listFolder, pathInside, readIfPresent } from '../shared/system/
 import { remembered } from '../shared/util/collections.js';
 import { dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
 import type { CacheRequest } from './fresh-jobs.js';
+import type { Candidate } from './indirect-inputs.js';
 import { matcherFor, type Project } from './project.js';
 
 // Go's caches miss what a test has another process build or read (golang/go#30313), and what C code takes from outside
@@ -59,17 +60,27 @@ async function findUntrackedSources(jobs: Job[], { project, signal }: CacheReque
   const found = await searchSources({ root, signal }, marks);
   const answers = new Map<string, boolean>();
   const testsNameData = (dir: string): boolean => remembered(answers, dir, () => doTestsNameData(dir, root));
-  return found.flatMap((file) => {
+  const candidates: Candidate[] = [];
+  const direct = found.flatMap((file) => {
     const source = readIfPresent(path.join(root, file)) ?? '';
     const isTest = file.endsWith('_test.go');
     if (isTest && !caching.some((job) => mayTest(job, file, source, root))) return [];
     const native = findNativeInputs(source, file).filter((place) => exists(path.join(root, place)));
     if (native.length > 0) return { ...readSourceFacts(source, file), native };
     if (caching.length === 0 || !file.endsWith('.go')) return [];
-    if (!((isNested && source.includes('"..')) || findCommandKind(source) || mayReadEarly(source))) return [];
-    const facts = { ...readSourceFacts(source, file), native };
-    return hasUntrackedInput(facts, project, testsNameData) ? facts : [];
+    const starts = findCommandKind(source);
+    const facts =
+      ((isNested && source.includes('"..')) || starts || mayReadEarly(source)) && readSourceFacts(source, file);
+    if (facts && hasUntrackedInput(facts, project, testsNameData)) return { ...facts, native };
+    if (starts === 'script' || READING_MARKS.some((mark) => source.includes(mark))) {
+      candidates.push({ file, source, runsScript: starts === 'script' });
+    }
+    return [];
   });
+  if (candidates.length === 0) return direct;
+  const { findIndirectInputs } = await import('./indirect-inputs.js');
+  const namesData = (facts: SourceFacts): boolean => findDataPlaces(facts, root).length > 0;
+  return [...direct, ...(await findIndirectInputs(candidates, { root, signal }, namesData))];
 }
 
 /** The files that hold a mark, and the untracked ones. git grep --untracked would miss tracked files that git ignores. */
@@ -101,16 +112,20 @@ function hasUntrackedInput(
   const { dir, byTest, servesTests, starts, readsEarly } = facts;
   // Only the graph tells whether other code that runs go is a helper of tests.
   if (servesTests ? mayRunGo(facts) : starts === 'go') return true;
-  // Outside tests a word such as "api" is seldom meant as the package of that name.
-  const places = findNamedPlaces(facts.named, top).filter(
-    (place) => servesTests || !listFolder(path.join(top, place)).some((name) => name.endsWith('.go')),
-  );
+  const places = findDataPlaces(facts, top);
   if (readsEarly || (servesTests && starts !== null)) {
     // The path may stand in another file than TestMain or the command.
     return places.length > 0 || (servesTests && rules.inputs.length > 0) || (byTest && testsNameData(dir));
   }
   const module = pathInside(top, findModuleDir(path.join(top, dir)) ?? top) ?? '.';
   return places.some((place) => !isWithin(place, module));
+}
+
+/** Outside tests a word such as "api" is seldom meant as the package of that name. */
+function findDataPlaces({ named, servesTests }: SourceFacts, top: string): string[] {
+  return findNamedPlaces(named, top).filter(
+    (place) => servesTests || !listFolder(path.join(top, place)).some((name) => name.endsWith('.go')),
+  );
 }
 
 function doTestsNameData(dir: string, top: string): boolean {

@@ -135,7 +135,8 @@ function readAtBase(run: Run, { test, spec }: FailedTest, triage: PackageTriage)
   }
   const [hard] = hardFailures;
   if (hard) {
-    const fix = hard.verdict === 'build' ? 'if it needs generated code, give --base-setup' : PICK_A_BASE;
+    const fix =
+      hard.verdict === 'build' ? (run.untrusted ?? 'if it needs generated code, give --base-setup') : PICK_A_BASE;
     return unknown(`its package ${HARD_FAILURES[hard.verdict]} ${where}; ${fix}`);
   }
   if ([test, ...ancestorsOf(test)].some((name) => observe(run, name) === 'skip')) return { outcome: 'skip' };

@@ -222,6 +222,7 @@ test('--why gives the file and the shortest chain, and standard output stays bar
   const { stdout, stderr } = await repo.run(['select', '--why', './top']);
   expect(stdout).toBe('example.com/m/top\n');
   expect(stderr).toMatch(/low\/code\.go.*\n +example.com\/m\/top → example.com\/m\/mid → example.com\/m\/low\n/);
+  expect((await repo.run(['select', '--why', './low'])).stderr).toContain('m/low\n  is built from low/code.go\n');
   expect(stderr).toMatch(/selected nothing\n +README\.md/);
 });
 

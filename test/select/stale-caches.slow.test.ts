@@ -85,9 +85,58 @@ test.for([
       'a/data_test.go': reading('var data []byte\n\nfunc load() { data, _ = os.ReadFile("testdata/x.go") }'),
     },
   ],
+  [
+    "a function of another file, for a variable's initial value",
+    {
+      'a/var_test.go': 'package a\n\nvar data = load()\n',
+      'a/path.go': 'package a\n\nconst (\n\tfile = "testdata/x.go"\n)\n',
+      'a/load.go': reading('func load() []byte { data, _ := os.ReadFile(file); return data }'),
+    },
+  ],
+  [
+    'a function of another package, for init',
+    {
+      'a/var_test.go':
+        'package a\n\nimport f "example.com/m/files"\n\nvar data []byte\n\nfunc init() { data = f.Load() }\n',
+      'files/load.go': reading('func Load() []byte { data, _ := os.ReadFile("testdata/x.go"); return data }').replace(
+        'package a',
+        'package files',
+      ),
+    },
+  ],
 ])('a package runs afresh when a file changes that it reads in %s', async ([, files], { repo }) => {
   repo.withChange({ ...files, 'a/a_test.go': checksData, 'a/testdata/x.go': '0' });
   expect((await repo.triage(['./...'])).exitCode).toBe(0);
   repo.commit({ 'a/testdata/x.go': '1' });
   expect((await repo.triage(['./...'])).findings).toEqual(['a TestData regression']);
+});
+
+test.skipIf(!findTool('make'))(
+  'a test runs afresh whose helper runs make, in a folder of any name',
+  async ({ repo }) => {
+    repo.withChange({
+      ...program(0),
+      Makefile: 'check:\n\tgo run ./cmd/app\n',
+      'rig/rig.go':
+        'package rig\n\nimport "os/exec"\n\nfunc Check() error { return exec.Command("make", "-C", "..", "check").Run() }\n',
+      'a/a_test.go':
+        'package a\n\nimport (\n\t"testing"\n\n\t"example.com/m/rig"\n)\n\nfunc TestApp(t *testing.T) {\n\tif rig.Check() != nil {\n\t\tt.Fail()\n\t}\n}\n',
+    });
+    expect((await repo.triage(['./...'])).exitCode).toBe(0);
+    repo.commit(program(1));
+    expect((await repo.triage(['./...'])).findings).toEqual(['a TestApp regression']);
+  },
+);
+
+test('a package stays cached whose tests alone read the data, beside a variable that calls a function', async ({
+  repo,
+}) => {
+  const code = 'var one = count()\n\nfunc count() int { return 1 }\n';
+  repo.withChange({
+    'a/a.go': `package a\n\n${code}`,
+    'a/testdata/x': '',
+    ...goTests('a', { TestA: 'os.Stat("testdata")' }),
+  });
+  await repo.triage(['--no-base', './a']);
+  expect(cachedIn(await repo.triage(['--no-base', './a']))).toEqual(['a']);
 });

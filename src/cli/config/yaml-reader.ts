@@ -39,7 +39,6 @@ const LINE_HINTS: [sign: RegExp, hint: string][] = [
   [/\u00a0/, 'this line holds a no-break space; type an ordinary one'],
   [/:\s+@/, 'put quotes around a value that starts with "@"'],
   [/^```/, 'remove the Markdown fence'],
-  [/\r./, 'its lines end in a lone CR; save it with LF or CRLF'],
 ];
 
 /** How often an anchor may be used, where uses within uses multiply. The library's default is 100. */
@@ -51,9 +50,11 @@ export class YamlReader {
   private readonly lines = new LineCounter();
 
   constructor(
-    text: string,
+    saved: string,
     private readonly label: string,
   ) {
+    // YAML lets a lone CR end a line, but the library does not, so a first comment would hide the whole file.
+    const text = saved.replace(/\r(?!\n)/g, '\n');
     const document = parseDocument(text, {
       // Every scalar but null stays text, so a commit id such as 1234e56 does not become a number.
       schema: 'failsafe',

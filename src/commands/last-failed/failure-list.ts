@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { type Job, withoutOutputs } from '../../go/arguments.js';
 import { binaryWords, flagsOfJob } from '../../go/command-line.js';
-import { isOn, OUTPUT_FLAGS, spell } from '../../go/flags.js';
+import { isOn, OUTPUT_FLAGS, spell, valueOf } from '../../go/flags.js';
 import { findImportPath, findModuleDir } from '../../go/module.js';
 import { FROM_FILES } from '../../go/packages.js';
+import { listTestsOfPackage } from '../../go/test-functions.js';
 import { moveFlags } from '../../select/jobs.js';
 import type { Project } from '../../select/project.js';
 import type { Finding, PackageReport, Report } from '../../shared/model/report.js';
@@ -99,15 +100,22 @@ export function updateFailures(list: readonly FailedPackage[], run: RunResults, 
     const own = (byPackage.get(entry.package) ?? []).filter(({ site }) => isSamePlace(entry, site));
     return own.reduce<FailedPackage[]>((left, one) => left.flatMap((part) => whatIsLeft(part, one, top)), [entry]);
   });
-  const added = [...seen.flatMap(toEntry), ...refusedJobs(run, top)];
+  const added = [...seen.flatMap((one) => toEntry(one, top)), ...refusedJobs(run, top)];
   const mask = (word: string): string => (run.masker?.holdsSecret(word) ? run.masker.mask(word) : word);
   return joined([...kept, ...added.map((entry) => ({ ...entry, flags: entry.flags.map(mask) }))]);
 }
 
-function toEntry({ site, isBroken, failing, inCompany, seed, checkout, after, outcomes }: Seen): FailedPackage[] {
+function toEntry(seen: Seen, top: string): FailedPackage[] {
+  const { site, isBroken, failing, inCompany, seed, checkout, after, outcomes } = seen;
   if (!isBroken && failing.length === 0) return [];
   const known = failing.filter((name) => !isBenchmark(name));
-  const entry = { ...site, tests: isBroken ? null : failing, ...(isBroken && known.length > 0 && { known }) };
+  const idle = findIdleTests(seen, top);
+  const entry = {
+    ...site,
+    tests: isBroken ? null : failing,
+    ...(isBroken && known.length > 0 && { known }),
+    ...(idle.length > 0 && { idle }),
+  };
   if (!inCompany) {
     const hadCompany = [...outcomes].some(([name, outcome]) => isTopLevel(name) && outcome === 'pass');
     return [{ ...entry, ...(hadCompany && checkout && { checkout }) }];
@@ -115,6 +123,12 @@ function toEntry({ site, isBroken, failing, inCompany, seed, checkout, after, ou
   // The company of a shuffled test is that of its seed.
   const flags = site.flags.map((word) => (word === '-shuffle=on' && seed ? `-shuffle=${seed}` : word));
   return [{ ...entry, flags, inCompany, ...(after.length > 0 && { after }) }];
+}
+
+function findIdleTests({ site, flags, outcomes, isComplete }: Seen, top: string): string[] {
+  const ranAll = isComplete && !valueOf(flags, 'run') && !valueOf(flags, 'skip');
+  const declared = ranAll || site.dir === null ? [] : listTestsOfPackage(path.join(top, site.dir));
+  return unique([...declared, ...outcomes.keys()]).filter((name) => (outcomes.get(name) ?? 'skip') === 'skip');
 }
 
 /** The failures of whole packages that this run could not have shown, since it lacked their -tags or -race. */

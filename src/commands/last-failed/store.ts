@@ -28,6 +28,8 @@ export interface FailedPackage extends TestSite {
   tests: string[] | null;
   /** Where `tests` is null: those that are known to have failed, which have to pass and not only skip. */
   known?: string[];
+  /** The package's tests that did not run or skipped when these failed. Any other that skips may be one of these, renamed. */
+  idle?: string[];
   /** They may pass alone, so only a pass among the package's other tests counts. */
   inCompany?: boolean;
   /** The folders of other packages whose tests may have polluted them, and so have to run first. */
@@ -107,6 +109,7 @@ function isFailedPackage(value: unknown): value is FailedPackage {
     tests,
     known = [],
     after = [],
+    idle = [],
   } = (value ?? {}) as Record<keyof FailedPackage, unknown>;
   const isText = (one: unknown): boolean => typeof one === 'string' && !one.includes('\0');
   return [
@@ -114,6 +117,7 @@ function isFailedPackage(value: unknown): value is FailedPackage {
     flags,
     known,
     after,
+    idle,
     tests === null ? [] : tests,
     [cwd],
     [name, dir].filter((one) => one !== null),

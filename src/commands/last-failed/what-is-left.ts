@@ -6,8 +6,8 @@ import { listTestFiles, listTestsOfPackage } from '../../go/test-functions.js';
 import type { Outcome } from '../../shared/model/results.js';
 import type { Target } from '../../shared/model/selection.js';
 import { relativePath } from '../../shared/system/files.js';
-import { lazy } from '../../shared/util/collections.js';
-import { topLevelOf } from '../../shared/util/test-name.js';
+import { lazy, unique } from '../../shared/util/collections.js';
+import { isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
 import type { FailedPackage, TestSite } from './store.js';
 
 /** What one run showed of one package. */
@@ -64,7 +64,18 @@ export function whatIsLeft(entry: FailedPackage, seen: Seen, top: string): Faile
     const ranAll = !valueOf(flags, 'run') && (!valueOf(flags, 'skip') || isSame('skip'));
     return ranAll && isSame('tags') && !declared().includes(topLevelOf(name));
   };
-  const tests = entry.tests.filter((name) => !isSettled(name));
+  const idle = new Set(entry.idle);
+  const newlySkipped = [...outcomes].flatMap(([name, outcome]) =>
+    outcome === 'skip' && !idle.has(name) && !entry.tests?.includes(name) ? name : [],
+  );
+  // A test that has gone may have a new name, and a skip is no pass under that name either.
+  const findNewNames = (name: string): string[] =>
+    outcomes.has(name) || failing.has(name)
+      ? []
+      : newlySkipped.filter((one) =>
+          outcomes.has(topLevelOf(name)) ? topLevelOf(one) === topLevelOf(name) : isTopLevel(one),
+        );
+  const tests = unique(entry.tests.flatMap((name) => (isSettled(name) ? findNewNames(name) : name)));
   return tests.length > 0 ? [{ ...entry, tests, ...(inCompany && { inCompany }) }] : [];
 }
 

@@ -5,7 +5,7 @@ import { removeTree } from '../../shared/system/private-folders.js';
 import { isSince, isUntouched } from '../../shared/system/walk.js';
 
 /** How a place to run gets one file or folder. */
-export type Entry = Copy | { kind: 'link'; to: string } | { kind: 'deleted' } | Missing;
+export type Entry = Copy | Log | { kind: 'link'; to: string } | { kind: 'deleted' } | Missing;
 
 /** `stats` are those that `from` had at the start. Without `content` it serves only while it is untouched. */
 export interface Copy {
@@ -13,6 +13,12 @@ export interface Copy {
   from: string;
   stats: fs.Stats;
   content?: Buffer | null;
+}
+
+/** A log whose old content was not kept. An empty file of its size stands in, for as long as nothing reads it. */
+export interface Log {
+  kind: 'log';
+  stats: fs.Stats;
 }
 
 export interface Missing {
@@ -47,11 +53,12 @@ export function writeEntry(file: string, entry: Entry): Entry {
   makeFolders(path.dirname(file));
   try {
     if (entry.kind === 'link') fs.symlinkSync(entry.to, file, 'junction');
+    else if (entry.kind === 'log') return writeLog(file, entry);
     else if (isFolder) fs.mkdirSync(file, entry.stats.mode | 0o700);
-    else if (!writeCopy(file, entry)) return CHANGED;
+    else if (!writeCopy(file, entry)) return writeEntry(file, entryForChanged(entry.from, entry.stats));
     return entry;
   } catch (error) {
-    return tryStat(entry.kind === 'link' ? entry.to : entry.from) ? cannotCopy(error) : CHANGED;
+    return entry.kind !== 'log' && tryStat(entry.kind === 'link' ? entry.to : entry.from) ? cannotCopy(error) : CHANGED;
   }
 }
 
@@ -71,6 +78,30 @@ function writeCopy(file: string, { from, stats, content }: Copy): boolean {
   return true;
 }
 
+/** A read shows in the time of access, which begins at 0. Where the file system keeps none, no log can stand in. */
+function writeLog(file: string, log: Log): Entry {
+  const { size, mode, mtime } = log.stats;
+  fs.writeFileSync(file, '\n');
+  fs.utimesSync(file, 0, mtime);
+  fs.readFileSync(file);
+  if (fs.statSync(file).atimeMs === 0) {
+    removeTree(file);
+    return CHANGED;
+  }
+  fs.truncateSync(file, size);
+  fs.chmodSync(file, mode);
+  fs.utimesSync(file, 0, mtime);
+  return log;
+}
+
+export function isLog(file: string): boolean {
+  return /\.log$/i.test(file);
+}
+
+function entryForChanged(from: string, stats: fs.Stats): Entry {
+  return stats.isFile() && isLog(from) ? { kind: 'log', stats } : CHANGED;
+}
+
 function cannotCopy(error: unknown): Missing {
   return { kind: 'missing', fix: `it cannot be copied (${causeOf(error)})` };
 }
@@ -83,8 +114,8 @@ export function copyOrLink(from: string, stats: fs.Stats, content: Buffer | null
 
 /** For a file that was not listed at the start. If it is newer than that, it may have taken the place of an old one. */
 export function entryAtStart(from: string, stats: fs.Stats, start: number): Entry {
-  const hasChanged = isSince(stats.birthtimeMs, start) || (stats.isFile() && isSince(stats.ctimeMs, start));
-  return hasChanged ? CHANGED : copyOrLink(from, stats);
+  if (isSince(stats.birthtimeMs, start)) return CHANGED;
+  return stats.isFile() && isSince(stats.ctimeMs, start) ? entryForChanged(from, stats) : copyOrLink(from, stats);
 }
 
 export function countBytes(manifest: Manifest): number {

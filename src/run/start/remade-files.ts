@@ -4,7 +4,7 @@ import { tryStat } from '../../shared/system/files.js';
 import { removeTree, type Scratch } from '../../shared/system/private-folders.js';
 import { memoised } from '../../shared/util/collections.js';
 import { enclosingDirs } from '../../shared/util/posix-path.js';
-import type { Manifest } from './manifest.js';
+import { isLog, type Manifest } from './manifest.js';
 import { isAmong } from './named-files.js';
 import type { RunFolder } from './run-folder.js';
 
@@ -26,7 +26,9 @@ export class RemadeFiles {
 
   /** `opened` are the files and folders, not the base's own, that a failing process of this package opened. True if a trial is due. */
   plan(tested: object, opened: string[]): boolean {
-    const files = opened.filter((file) => file !== '.' && !this.triedBy(tested).has(file) && !this.files.has(file));
+    const files = opened.filter(
+      (file) => file !== '.' && !isLog(file) && !this.triedBy(tested).has(file) && !this.files.has(file),
+    );
     if (files.length > 0) this.due.set(tested, { files, trialsLeft: MOST_TRIALS });
     return files.length > 0;
   }

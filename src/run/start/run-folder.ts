@@ -35,7 +35,9 @@ const BEHIND_LINK: Missing = { kind: 'missing', fix: 'its folder is a link there
  * that, so `reset` goes only to the places that tests have written to, and one `look` after a batch finds any others.
  */
 export class RunFolder {
-  readonly missing = new Map<string, Missing>();
+  private readonly lacked = new Map<string, Missing>();
+  /** The stand-ins for logs. */
+  private readonly logs = new Set<string>();
   private readonly manifest: Manifest = new Map();
   /** Each file and folder as it is to be, the names in each folder, and the target of each link. */
   private readonly wanted = new Map<string, fs.Stats>();
@@ -52,6 +54,12 @@ export class RunFolder {
   /** Each file and folder of the start. */
   get files(): ReadonlyMap<string, fs.Stats> {
     return this.wanted;
+  }
+
+  /** What the start had and this folder lacks. */
+  get missing(): ReadonlyMap<string, Missing> {
+    this.checkLogs();
+    return this.lacked;
   }
 
   /** Those of some absolute paths that lie in it, from its root. */
@@ -74,12 +82,13 @@ export class RunFolder {
     for (const [file, given] of manifest) {
       const absolute = path.join(this.root, file);
       if (given.kind !== 'missing' && this.isBehindLink(file)) {
-        if (given.kind !== 'deleted' && !tryStat(absolute)) this.missing.set(file, BEHIND_LINK);
+        if (given.kind !== 'deleted' && !tryStat(absolute)) this.lacked.set(file, BEHIND_LINK);
         continue;
       }
       const entry = writeEntry(absolute, given);
-      if (entry.kind === 'missing') this.missing.set(file, entry);
+      if (entry.kind === 'missing') this.lacked.set(file, entry);
       else this.manifest.set(file, entry);
+      if (entry.kind === 'log') this.logs.add(file);
       if (given.kind !== 'missing') files.push(file);
     }
     // A later entry may have put a link in the place of a folder.
@@ -126,6 +135,7 @@ export class RunFolder {
   }
 
   async reset(): Promise<void> {
+    this.checkLogs();
     const done = new Set<string>();
     const fromGit: string[] = [];
     const restore = (file: string): void => {
@@ -153,13 +163,20 @@ export class RunFolder {
     for (const place of this.places) restore(place);
     if (fromGit.length > 0) await this.checkOut(fromGit);
     this.accept(done);
-    for (const file of done) if (!this.wanted.has(file)) this.missing.set(file, CHANGED);
+    for (const file of done) if (!this.wanted.has(file)) this.lacked.set(file, CHANGED);
   }
 
   /** Undoes what the last look found, so that the next is of one batch alone. */
   async resetForBatch(): Promise<void> {
     await this.reset();
     this.written.clear();
+  }
+
+  /** A log's old content is missed once a test has read the stand-in, or has put another file in its place. */
+  private checkLogs(): void {
+    for (const file of this.logs) {
+      if (tryStat(path.join(this.root, file))?.atimeMs !== 0) this.lacked.set(file, CHANGED);
+    }
   }
 
   /** A link may lead to the user's own files, so nothing is written or removed through one. */
@@ -174,7 +191,7 @@ export class RunFolder {
     const entry = this.manifest.get(file);
     if (wanted.isDirectory()) fs.mkdirSync(absolute, wanted.mode);
     else if (target !== undefined) fs.symlinkSync(target, absolute);
-    else if (entry) writeEntry(absolute, entry);
+    else if (entry && writeEntry(absolute, entry).kind === 'log') this.logs.add(file);
     return wanted.isDirectory() || target !== undefined || entry !== undefined;
   }
 

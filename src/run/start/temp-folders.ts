@@ -166,8 +166,8 @@ class TempFolders {
         room.files -= copy.size;
         room.bytes -= countBytes(copy);
         for (const [file, entry] of copy) manifest.set(file, entry);
-      } else if (own.kind === 'missing') {
-        manifest.set(name, CHANGED);
+      } else if (own.kind === 'missing' || own.kind === 'log') {
+        manifest.set(name, own);
       } else if (at < MOST_LINKS || needed.has(name)) {
         manifest.set(name, { kind: 'link', to: path.join(real, name) });
       }

@@ -29,6 +29,9 @@ interface Influence {
 }
 
 const RECIPE_FILES = ['Makefile', 'GNUmakefile', '*.mk', 'Taskfile.y*ml', '[Jj]ustfile', '*.sh'];
+/** YAML from which no Go is generated, unless a recipe names it. */
+const DEPLOYMENT_NAME =
+  /(^|\/)((docker-)?compose|Chart|kustomization|skaffold|codecov|mkdocs|goreleaser|cloudbuild|\w+-pipelines)[^/]*$|(^|\/)(charts?|helm)\//;
 const RUNS_OWN_CODE = /\bgo (run|build)\s+(-\S+\s+)*(\.|\S+\.go\b)/;
 
 /** An ignored file that is made from the change is the head's work, and would carry the change's fault to the base. */
@@ -37,12 +40,16 @@ export async function traceGenerated(repository: Repository, changedFiles: strin
   const read = (file: string): string => readIfPresent(path.join(repository.root, file)) ?? '';
   const code = changed.filter((file) => isSource(file) && !inTestdata(file) && !file.endsWith('_test.go'));
   const isCode = (file: string): boolean => isSource(file) && !inTestdata(file);
+  const others = changed.filter((file) => !isGoInput(file));
+  const isForDeployment = (file: string): boolean =>
+    /\.ya?ml$/.test(file) && (DEPLOYMENT_NAME.test(file) || isKubernetesObject(read(file)));
   const influences: Influence[] = [
     ...(changed.length > 0 ? await readRecipes(repository) : []).flatMap((recipe) =>
       followRecipe(recipe, changed, code),
     ),
     // A schema, a template or a front end's source, which a tool of any kind may read.
-    { from: changed.filter((file) => !isGoInput(file)), covers: () => true },
+    { from: others.filter((file) => !isForDeployment(file)), covers: () => true },
+    { from: others.filter(isForDeployment), covers: (file: string) => !isCode(file) },
     ...[...groupBy(changed.filter(inTestdata), testdataOf)].map(([folder, from]) => ({
       from,
       covers: (file: string) => isWithin(file, folder),
@@ -112,6 +119,11 @@ function parseRecipe(text: string, file: string, isGo: boolean): Recipe {
     writesToItsFolder: isGo,
     runsOwnCode: RUNS_OWN_CODE.test(text),
   };
+}
+
+/** Go's types may be generated from a CustomResourceDefinition. */
+function isKubernetesObject(text: string): boolean {
+  return /^apiVersion:/m.test(text) && /^kind:/m.test(text) && !text.includes('openAPIV3Schema');
 }
 
 function testdataOf(file: string): string {

@@ -48,6 +48,7 @@ test('of --quick and --thorough, the one from the stronger source stands', async
 
 test.for([
   ['a BOM', `\ufeff${CLEAN}`, CLEAN],
+  ['lone CRs after a comment', `# ours\n${CLEAN}`.replaceAll('\n', '\r'), CLEAN],
   ['CRLF', CLEAN.replaceAll('\n', '\r\n'), CLEAN],
   ['blank lines and a document marker', `\n---\n${CLEAN.replaceAll('\n', '\n\n')}`, CLEAN],
   ['other letter case', CLEAN.replace('rerun-failed', 'Rerun-Failed').replace('flaky', 'FLAKY'), CLEAN],
@@ -64,7 +65,6 @@ test.for([
   ['legs:\n\tdb: x\n', ':2: indent with spaces'],
   ['ignore:\n  - *.md\n', ':2: put quotes around'],
   ['plain:\u00a0on\nthorough: on\n', ':1: this line holds a no-break space'],
-  ['plain: on\rthorough: on\r', ':1: its lines end in a lone CR'],
   ['ignore:\n  - data\n  - !data/keep\n', ':3: put quotes around'],
   ['plain: on\nplain: off\n', ':2: this key is set twice'],
   [Buffer.from('\ufeffplain: true\n', 'utf16le'), 'save it as UTF-8'],

@@ -44,6 +44,13 @@ test.each([
   ['nor a run that was stopped', [FAILED, run('', { TestA: 'unfinished' }, 'unfinished')], BOTH],
   ['nor -failfast', [FAILED, run('-failfast', { Test0: 'regression' })], [...BOTH, '-failfast Test0']],
   ['what is gone leaves, and what skips stays', [FAILED, run('', { TestB: 'skip' })], ['TestB']],
+  ['a test that is renamed and skipped stays', [FAILED, run('', { TestA: 'pass', TestNew: 'skip' })], ['TestNew']],
+  ['so does a subtest', [FAILED, run('', { TestA: 'pass', 'TestA/new': 'skip', TestB: 'pass' })], ['TestA/new']],
+  [
+    'a test that skipped before is no new name',
+    [run('', { TestA: 'regression', TestB: 'skip' }), run('', { TestB: 'skip' })],
+    [],
+  ],
   ['a subtest that is gone leaves', [FAILED, run('', { TestA: 'pass', TestB: 'pass' })], []],
   [
     'but not one below a skip',

@@ -48,17 +48,23 @@ test.for([
   ['temporary', WANTS_3],
   ["user's cache", WANTS_3],
   ['ignored', inMain('got != "3"')],
-])('a regression is one in the second run too, though the first filled a cache: %s', async ([place, code], { repo }) => {
-  const triage = setUp(repo, place, code);
-  expect((await triage()).findings).toEqual(['a TestA regression']);
-  expect((await triage()).findings).toEqual(['a TestA regression']);
-});
+])(
+  'a regression is one in the second run too, though the first filled a cache: %s',
+  async ([place, code], { repo }) => {
+    const triage = setUp(repo, place, code);
+    expect((await triage()).findings).toEqual(['a TestA regression']);
+    expect((await triage()).findings).toEqual(['a TestA regression']);
+  },
+);
 
-test.for(['ignored', 'temporary', "user's cache"])('an old failure stays one beside a cache: %s', async (place, { repo }) => {
-  const triage = setUp(repo, place, 'func TestA(t *testing.T) { load(); t.Fatal("old") }');
-  await triage();
-  expect((await triage()).findings).toEqual(['a TestA inherited']);
-});
+test.for(['ignored', 'temporary', "user's cache"])(
+  'an old failure stays one beside a cache: %s',
+  async (place, { repo }) => {
+    const triage = setUp(repo, place, 'func TestA(t *testing.T) { load(); t.Fatal("old") }');
+    await triage();
+    expect((await triage()).findings).toEqual(['a TestA inherited']);
+  },
+);
 
 test('the base keeps an ignored fixture that its tests cannot make', async ({ repo }) => {
   const reads = 'func TestA(t *testing.T) { text, err := os.ReadFile(".cache/fixture"); t.Fatal(string(text), err) }';
@@ -85,3 +91,26 @@ test.for(["user's cache", 'home folder'])('a flake that fills a cache stays gree
   });
   expect((await triage()).findings).toEqual(['a TestA flaky']);
 });
+
+const appendTo = (file) =>
+  `log, _ := os.OpenFile(${file}, os.O_APPEND|os.O_WRONLY, 0); log.WriteString("ran"); log.Close()`;
+const LOGS = [
+  ['an ignored one', 'a/.cache/app.log', '".cache/app.log"'],
+  ['one in a busy temporary folder', '../tmp/app.log', 'os.TempDir() + "/app.log"'],
+];
+
+test.for(LOGS)(
+  'a flake may append to a log too large to keep, but not read it: %s',
+  async ([, file, spelt], { repo }) => {
+    const reads = `text, _ := os.ReadFile(${spelt}); if strings.HasSuffix(string(text), "old") { t.Error("old") }`;
+    const tests = `func TestA(t *testing.T) { ${appendTo(spelt)}; if Total == "4" { ${failsOnce('a')} } }
+    func TestB(t *testing.T) { if Total == "4" { ${reads} }; ${appendTo(spelt)} }`;
+    setUp(repo, 'ignored', tests);
+    const triage = async (name) => {
+      repo.write({ [file]: 'old'.repeat(3 * 2 ** 20) });
+      return (await repo.triage([`-run=${name}`, ...ARGS])).findings;
+    };
+    expect(await triage('TestA')).toEqual(['a TestA flaky']);
+    expect(await triage('TestB')).toEqual(['a TestB unverified']);
+  },
+);

@@ -130,6 +130,8 @@ test.for([
   ['data that is newer than the code of a generator', directive('go run ./gen'), 'model/model.go', DATA, 'newer'],
   ['source beside it', {}, 'a/a.go', SOURCE, 'older'],
   ['source after a schema changed', {}, 'proto/shop.proto', SOURCE, 'older'],
+  ['source after an API changed', {}, 'api/openapi.yaml', SOURCE, 'older'],
+  ['source that a directive makes from a chart', directive('bindata ../chart'), 'chart/values.yaml', SOURCE, 'older'],
   ['source that imports it', {}, 'store/store.go', SOURCE, 'older'],
 ])('the base does not get %s', async ([, before, changed, ignored, age], { repo }) => {
   const generated = { [ignored]: 'package a\n\nimport "example.com/m/store"\n' };
@@ -151,6 +153,14 @@ test('the base gets ignored source and data that the change cannot affect', asyn
   repo.write({ [DATA]: 'data' });
   await withRevisions(repo, async ({ base }) => {
     expect(await base(reading([`../${DATA}`, `../${SOURCE}`]))).toEqual({ seen: [['data', 'package a\n']] });
+  });
+});
+
+test('the base gets ignored source after an edit of how the program is deployed', async ({ repo }) => {
+  repo.withChange({ ...TRACKED, [SOURCE]: 'package a\n' });
+  repo.commit({ 'docker-compose.yml': '', 'deploy/web.yaml': 'apiVersion: v1\nkind: Service\n' });
+  await withRevisions(repo, async ({ base }) => {
+    expect(await base(reading([`../${SOURCE}`]))).toEqual({ seen: [['package a\n']] });
   });
 });
 
