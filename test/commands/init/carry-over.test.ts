@@ -97,6 +97,16 @@ test("a variable that an earlier step sets wins over the makefile's default", as
   expect(repo.read('Makefile')).toContain('$(GOTRIAGE) --touched -tags=unit $(GOTRIAGE_FLAGS)');
 });
 
+test('a makefile is read where the checkout has put it', async ({ repo }) => {
+  const path = '${{ github.workspace }}/src/shop';
+  const steps = [
+    { ...CHECKOUT, with: { path } },
+    { run: 'make test', 'working-directory': path },
+  ];
+  const { stdout } = await init(repo, { ...oldWorkflow({ steps }), Makefile: 'test:\n\tgo test -race ./...\n' });
+  expect(stdout).toMatch(/new command +gotriage -race/);
+});
+
 test('a container job gets Node, and trusts a checkout only where gotriage would not', async ({ repo }) => {
   const write = async (checkout) => {
     const job = { container: 'golang:1.26', steps: [checkout, { run: 'go test ./...' }] };

@@ -68,6 +68,8 @@ test.for([
   ['{ tasks: { test: { deps: [u] }, u: go test ./u } }', ['gotriage ./u']],
   ['{ dotenv: [.env], tasks: { test: go test } }', ['gotriage .', "lost: the Taskfile's dotenv"]],
   ['{ tasks: { test: "go test {{if .CI}}-race{{end}}" } }', [unread('cannot work out')]],
+  [`{ tasks: { test: { vars: { P: '{{default "./..." .P}}' }, cmd: "go test {{.P}}" } } }`, ['gotriage ./...']],
+  [`{ vars: { P: ./a }, tasks: { test: 'go test {{.P | default "./..."}}' } }`, ['gotriage ./a']],
   ['tasks: [', [unread('no valid YAML')]],
 ])('task test with %s', ([text, parts]) =>
   expect(read('task test -- -short', { 'Taskfile.yml': text })).toEqual(parts),

@@ -1,6 +1,6 @@
 import { GOTESTSUM_VARIABLES } from '../../../cli/gotestsum.js';
 import { unique } from '../../../shared/util/collections.js';
-import { joinPath } from '../../../shared/util/posix-path.js';
+import { below, isWithin, joinPath } from '../../../shared/util/posix-path.js';
 import {
   asFields,
   asText,
@@ -43,7 +43,7 @@ const GO_CACHE = /go-build|pkg[/\\]+mod|GO(MOD)?CACHE/i;
 
 export function readSteps(given: Fields[], job: JobContext): StepsReading {
   const old = given.map((step) => (step.run === undefined ? step : { ...step, ...job.defaults, ...step }));
-  const scripts = old.map((step, at) => readStep(step, job, old.slice(0, at).flatMap(listSetVariables)));
+  const scripts = old.map((step, at) => readStep(step, job, old.slice(0, at)));
   const hasUnread = scripts.flat().some(({ kind }) => kind === 'unread');
   const variables = withoutGotestsum(job.variables);
   const lost = job.standsIn ? addStandIn(scripts) : [];
@@ -93,21 +93,30 @@ function listSetVariables({ run }: Fields): string[] {
   return lines.flatMap((line) => (line.includes('GITHUB_ENV') && /\b([A-Za-z_]\w*)=/.exec(line)?.[1]) || []);
 }
 
-function readStep(step: Fields, { variables, readFile }: JobContext, setEarlier: string[]): Part[] {
+function readStep(step: Fields, { variables, readFile }: JobContext, earlier: Fields[]): Part[] {
   if (step.run === undefined) return [];
   const script = asText(step.run);
   const shell = asText(step.shell);
-  const dir = asText(step['working-directory'] ?? '.');
   const parts = readScript(script, {
     readFile,
-    dir: dir.includes('${{') ? null : joinPath(dir),
-    variables: [...Object.keys({ ...variables, ...asFields(step.env) }), ...setEarlier],
+    dir: findFolder(step, earlier),
+    variables: [...Object.keys({ ...variables, ...asFields(step.env) }), ...earlier.flatMap(listSetVariables)],
     callers: [],
     state: [],
   });
   const isPosix = /^(ba)?sh$/.test(shell) || (/^(|pwsh|powershell)$/.test(shell) && !POWERSHELL.test(script));
   if (isPosix || !hasTest(parts)) return parts;
   return [{ kind: 'unread', what: `${quoteScript(script)}: init reads only the scripts of bash and sh`, script }];
+}
+
+/** Where a step runs, from the repository's root, which the checkout may have put in a folder. */
+function findFolder(step: Fields, earlier: Fields[]): string | null {
+  const checkout = earlier.find(
+    ({ uses, with: inputs }) => asText(uses).startsWith('actions/checkout@') && !asFields(inputs).repository,
+  );
+  const root = joinPath(asText(asFields(checkout?.with).path ?? '.'));
+  const dir = joinPath(asText(step['working-directory'] ?? '.'));
+  return isWithin(dir, root) && !below(dir, root).includes('${{') ? below(dir, root) : null;
 }
 
 /** Replaces the first step that cannot be read. */

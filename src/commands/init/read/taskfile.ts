@@ -12,7 +12,8 @@ export const TASKFILES = ['', '.dist'].flatMap((dist) =>
 const FILE_KEYS = ['tasks', 'vars', 'env', 'version', 'includes', 'output', 'silent', 'method', 'run', 'interval'];
 const TASK_KEYS =
   'cmd cmds deps vars env dir desc summary aliases label silent sources generates method run internal'.split(' ');
-const MOST_DEPTH = 5;
+/** {{.NAME}}, {{default "x" .NAME}} and {{.NAME | default "x"}}. */
+const TEMPLATE = /^\{\{\s*(?:default "([^"\\]*)" +)?\.(\w+)(?: *\| *default "([^"\\]*)")?\s*\}\}$/;
 
 /** The scripts that `task WORDS` runs in `dir`. */
 export function expandTask(words: string[], dir: string, place: ScriptPlace): Expansion {
@@ -43,13 +44,16 @@ export function expandTask(words: string[], dir: string, place: ScriptPlace): Ex
   if (found === undefined) return { why: `init finds no task ${name} in the Taskfile` };
 
   const task: Fields = isFields(found) ? found : { cmds: found };
-  const values: Fields = {
-    ...Object.fromEntries(place.variables.map((variable) => [variable, `\${${variable}}`])),
-    CLI_ARGS: words.slice(end + 1).join(' '),
-    ...asFields(file.vars),
-    ...Object.fromEntries(given.map((word) => unquote(word).split(/=(.*)/s, 2) as [string, string])),
-    ...asFields(task.vars),
-  };
+  const values = new Map(place.variables.map((variable) => [variable, `\${${variable}}`]));
+  values.set('CLI_ARGS', words.slice(end + 1).join(' '));
+  // Each variable sees those before it, and so can give its own name a default.
+  for (const [variable, value] of [
+    ...Object.entries(asFields(file.vars)),
+    ...given.map((word) => unquote(word).split(/=(.*)/s, 2) as [string, string]),
+    ...Object.entries(asFields(task.vars)),
+  ]) {
+    values.set(variable, fillValue(value, values));
+  }
   const lost = [
     ...Object.keys(file).flatMap((key) => (FILE_KEYS.includes(key) ? [] : `the Taskfile's ${key}`)),
     ...Object.keys(task).flatMap((key) => (TASK_KEYS.includes(key) ? [] : `the ${key} of task ${name}`)),
@@ -58,32 +62,34 @@ export function expandTask(words: string[], dir: string, place: ScriptPlace): Ex
     ...asList(task.deps).map((dep) => (typeof dep === 'string' ? { task: dep } : dep)),
     ...asList(task.cmds ?? task.cmd),
   ];
-  const enter = task.dir === undefined ? '' : `cd ${quoteValue(fill(asText(task.dir), values, 0))}\n`;
+  const enter = task.dir === undefined ? '' : `cd ${quoteValue(fill(asText(task.dir), values))}\n`;
   const scripts = steps.flatMap((step) => {
     const { cmd, task: called, silent: _silent, ...others } = isFields(step) ? step : ({ cmd: step } as Fields);
     if (Object.keys(others).length > 0) return markUnknown(asText(step));
     return called === undefined
-      ? enter + fill(asText(cmd), values, 0)
-      : ['task', fill(asText(called), values, 0), ...given].join(' ');
+      ? enter + fill(asText(cmd), values)
+      : ['task', fill(asText(called), values), ...given].join(' ');
   });
   // Task leaves a variable alone that the job has set.
   const state = Object.entries({ ...asFields(file.env), ...asFields(task.env) })
     .filter(([variable]) => !place.variables.includes(variable))
-    .map(([variable, value]) => `export ${variable}=${quoteValue(fillValue(value, values, 0))}`);
+    .map(([variable, value]) => `export ${variable}=${quoteValue(fillValue(value, values))}`);
   return { state, scripts, lost };
 }
 
-/** Fills in {{.NAME}}. Any other template is unknown. */
-function fill(text: string, values: Fields, depth: number): string {
+/** Any other template than TEMPLATE is unknown. */
+function fill(text: string, values: Map<string, string>): string {
   return text.replace(/(?<!\$)\{\{.*?\}\}/g, (whole) => {
-    const name = /^\{\{\s*\.(\w+)\s*\}\}$/.exec(whole)?.[1] ?? '';
-    const value = Object.hasOwn(values, name) && depth < MOST_DEPTH ? fillValue(values[name], values, depth + 1) : '«';
-    return value.includes('«') ? markUnknown(whole) : value;
+    const [, before, name = '', fallback = before] = TEMPLATE.exec(whole) ?? [];
+    const own = values.get(name);
+    if (own === `\${${name}}` && fallback) return `\${${name}:-${fallback}}`;
+    const value = fallback === undefined ? own : own || fallback;
+    return value === undefined || value.includes('«') ? markUnknown(whole) : value;
   });
 }
 
-function fillValue(value: unknown, values: Fields, depth: number): string {
-  if (typeof value !== 'object' || value === null) return fill(asText(value), values, depth);
+function fillValue(value: unknown, values: Map<string, string>): string {
+  if (typeof value !== 'object' || value === null) return fill(asText(value), values);
   const { sh } = asFields(value);
-  return typeof sh === 'string' ? `$(${fill(sh.trim(), values, depth)})` : markUnknown(asText(value));
+  return typeof sh === 'string' ? `$(${fill(sh.trim(), values)})` : markUnknown(asText(value));
 }
