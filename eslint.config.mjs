@@ -68,7 +68,12 @@ const importsPointDown = {
 export default defineConfig(
   { ignores: ['dist', '.tools'] },
   tseslint.configs.recommended,
-  { rules: { curly: ['error', 'multi-line'] } },
+  {
+    rules: {
+      curly: ['error', 'multi-line'],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
   {
     files: ['src/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],

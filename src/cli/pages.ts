@@ -62,7 +62,7 @@ export const PAGES: Record<CommandName, Page> = {
     ],
   },
   history: {
-    usage: '[options] [PATTERN | add REPORT... | push|pull [REMOTE] | purge REMOTE]',
+    usage: '[options] [PATTERN | add REPORT... | push | pull | purge]',
     summary: 'show which tests fail, what they cost and who owns them',
     description:
       'Shows the tests that failed in the runs of the last 90 days, the costliest first. PATTERN is a regular expression on "package test".',
@@ -71,7 +71,8 @@ export const PAGES: Record<CommandName, Page> = {
       ['gotriage history --htmlfile=history.html', 'as a page, with charts'],
       ['gotriage history add reports/*.json', 'record earlier runs'],
       ['gotriage history push', 'share them through git'],
-      ['gotriage history pull', "fetch the team's"],
+      ['gotriage history pull upstream', "fetch a remote's"],
+      ['gotriage history purge origin', 'delete them, there and here'],
     ],
   },
   blame: {

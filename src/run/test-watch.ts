@@ -92,8 +92,9 @@ export class TestWatch {
 
   private nameIfSlow({ package: name, test, seconds }: TimedTest, added: number): void {
     const mark = SLOW_SECONDS * 2 ** Math.floor(Math.log2(seconds / SLOW_SECONDS));
-    if (seconds >= SLOW_SECONDS && seconds - added < mark)
+    if (seconds >= SLOW_SECONDS && seconds - added < mark) {
       this.tell(`${test} in ${name} has run for ${duration(mark)}`);
+    }
   }
 
   private stop(name: string, tests: StoppedTest[]): void {

@@ -8,7 +8,7 @@ import { explainStop, startBudget } from './budget.js';
 import { CommitRunner, type RunnerContext } from './commit-runner.js';
 import { type Answer, type Culprit, describeCulprit } from './culprit.js';
 import type { FailingPackage } from './first-failures.js';
-import { findHunks, type HunkTask, withHunks } from './hunks/find-hunks.js';
+import { findHunks, type FoundHunks, type HunkTask, withHunks } from './hunks/find-hunks.js';
 import { rangeLeft } from './next-move.js';
 import { MainLine, Search, type SearchContext } from './search.js';
 import { Trace, type Visit } from './trace.js';
@@ -33,6 +33,8 @@ export interface BlameRequest extends RunnerContext {
 
 /** A search that has had so many runs more than another waits, so that one flaky test cannot use up the budget. */
 const RUNS_PER_TURN = 40;
+/** The same for commits, so that a failure of long ago cannot keep a new one from its commit and its hunks. */
+const COMMITS_PER_TURN = 5;
 
 /** Traces each failure to the commit at which it began, and then to its hunks. At the budget or a signal it gives what it has. */
 export async function blame(request: BlameRequest): Promise<Culprit[]> {
@@ -57,8 +59,19 @@ export async function blame(request: BlameRequest): Promise<Culprit[]> {
       return new Search(new Trace(failure, start, runner.roots), tested, dir, known, context);
     }),
   );
+  const whyStopped = (): string => explainStop(lifetime);
+  const hunks = new Map<Search, FoundHunks | undefined>();
+  const narrowAnswered = async (): Promise<void> => {
+    const tasks = searches.flatMap((search) => {
+      const task = findsHunks && !hunks.has(search) && makeHunkTask(search);
+      return task ? { ...task, search } : [];
+    });
+    const found = await findHunks(tasks, { repository, runner, reaching, listener, whyStopped });
+    for (const task of tasks) hunks.set(task.search, found.get(task));
+  };
   try {
     for (let lead: Search | undefined; !lifetime.signal.aborted && (lead = nextInTurn(searches));) {
+      if (turnOf(lead) > 0) await narrowAnswered();
       const visit = await lead.next();
       if (visit) await visitCommit(visit, lead, searches, runner, listener);
       const { tested } = lead;
@@ -68,28 +81,27 @@ export async function blame(request: BlameRequest): Promise<Culprit[]> {
   } catch (error) {
     if (!lifetime.signal.aborted) throw error;
   }
-  const whyStopped = (): string => explainStop(lifetime);
-  const answers = searches.map((search) => {
-    const answer = search.stop(whyStopped());
-    return { search, answer, task: findsHunks ? makeHunkTask(search, answer) : null };
-  });
-  const tasks = answers.flatMap(({ task }) => task ?? []);
-  const hunks = await findHunks(tasks, { repository, runner, reaching, listener, whyStopped });
-  return answers.map(({ search: { trace, dir }, answer, task }) =>
-    withHunks(describeCulprit(trace, dir, answer, runner.roots), task && hunks.get(task)),
+  const answers = searches.map((search) => ({ search, answer: search.stop(whyStopped()) }));
+  await narrowAnswered();
+  return answers.map(({ search, answer }) =>
+    withHunks(describeCulprit(search.trace, search.dir, answer, runner.roots), hunks.get(search)),
   );
 }
 
-function makeHunkTask({ trace, tested, dir }: Search, { candidates: [commit], isCertain }: Answer): HunkTask | null {
+function makeHunkTask({ trace, tested, dir, answer }: Search): HunkTask | null {
+  const [commit] = answer?.isCertain ? answer.candidates : [];
   const [older] = commit?.parents ?? [];
-  if (!isCertain || !commit || !older) return null;
+  if (!commit || !older) return null;
   trace.countsAnyFailure = false;
   return { trace, tested, dir, older, newer: commit.sha, isProven: true };
 }
 
 function nextInTurn(searches: Search[]): Search | undefined {
-  const turnOf = ({ trace }: Search): number => Math.floor(trace.runs / RUNS_PER_TURN);
   return searches.filter(({ answer }) => !answer).sort((a, b) => turnOf(a) - turnOf(b))[0];
+}
+
+function turnOf({ trace }: Search): number {
+  return Math.floor(Math.max(trace.runs / RUNS_PER_TURN, trace.commitsTried / COMMITS_PER_TURN));
 }
 
 async function visitCommit(

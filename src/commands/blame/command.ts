@@ -68,8 +68,9 @@ function markUncommitted({ failingSince, ...culprit }: Culprit, sha: string): Cu
     candidates: culprit.candidates.filter((one) => one !== sha),
     commits: culprit.commits.filter((one) => one.sha !== sha),
   };
-  if (culprit.commit === sha)
+  if (culprit.commit === sha) {
     return { ...own, commit: null, uncommitted: true, reason: reason.replace('its parent', 'HEAD') };
+  }
   return {
     ...own,
     reason: culprit.candidates.includes(sha) ? `${reason}; the uncommitted changes count as one of them` : reason,

@@ -1,5 +1,6 @@
 import type { CommitSummary } from '../../git/log.js';
 import { inert } from '../../report/formats/escape.js';
+import { shortComplaint } from '../../report/formats/excerpt.js';
 import { hunkLines } from '../../report/formats/terminal/hunks.js';
 import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
 import { groupBy, sum, unique } from '../../shared/util/collections.js';
@@ -40,7 +41,7 @@ function block(first: Culprit, others: Culprit[], { paint, columns }: Page): str
     files.length > 0 ? `changes ${listOf(files, MOST_FILES)}` : 'changes no file that is known to reach the package';
   const paths = files.length > 0 && files.length <= MOST_FILES ? ['--', ...files.map((file) => `:/${file}`)] : [];
   const prose = (text: string): string[] => wrap(oneLine(text), columns - INDENT.length).map(inert);
-  const excerpt = (text: string): string[] => text.split('\n', EXCERPT_LINES).filter(Boolean).map(inert);
+  const excerpt = (text: string): string[] => shortComplaint(text, EXCERPT_LINES).map(inert);
   const place = location ? `${location.file}:${location.line}: ` : '';
   const brief = (one: CommitSummary): string =>
     `${paint.yellow(shortSha(one.sha))} ${subjectOf(one)} ${paint.dim(`(${signature(one)})`)}`;

@@ -70,6 +70,10 @@ export class Trace {
     return this.results.get(sha ?? '') ?? noResult();
   }
 
+  get commitsTried(): number {
+    return this.results.size;
+  }
+
   get hasEverPassed(): boolean {
     return [...this.results.values()].some(({ passed }) => passed > 0);
   }

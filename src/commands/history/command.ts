@@ -51,8 +51,9 @@ async function show(pattern: string | null, dir: string, setup: Setup): Promise<
   const regex = pattern === null ? null : compilePattern(pattern);
   const whole = maskHistory(readHistory(dir, warn, startedAt), masker);
   const ahead = listHistoryFiles(dir, RECORDS).filter((file) => (timeOfRecord(file) ?? 0) > startedAt + DAY_MS).length;
-  if (ahead > 0)
+  if (ahead > 0) {
     warn(`left out ${count(ahead, 'run')} from the future: this machine's clock is behind, or another's was ahead`);
+  }
   const records = whole.records.filter((record) => since === null || record.startedAt >= startedAt - since * 1000);
   const sources = { project, cwd, now: startedAt, gotriageVersion: VERSION, warn };
   const { table, daysOf } = buildHistoryTable({ ...whole, records }, sources, regex);

@@ -65,8 +65,9 @@ export function planCi(request: CiRequest): CiFile {
   }));
   // A flag replaces the configuration's list, so it has to repeat that.
   const pushFlags = `--fail-on=${unique([...settings.options['fail-on'], 'inherited']).join()} --blame`;
-  if (github.jobs.length === 0 && gitlab && (files.length === 0 || gitlab.jobs.some(({ name }) => name !== null)))
+  if (github.jobs.length === 0 && gitlab && (files.length === 0 || gitlab.jobs.some(({ name }) => name !== null))) {
     return planGitLab(gitlab, [...github.losses, ...unread], source, pushFlags);
+  }
 
   const local = github.jobs.length === 0 ? readLocalJob(readFile, versionFile) : { jobs: [], losses: [] };
   const jobs = [...github.jobs, ...local.jobs];

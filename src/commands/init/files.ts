@@ -109,8 +109,9 @@ export function planMakeTarget(
     text,
     ...included.flatMap((word) => expandGlob(path.resolve(root, word))).map((other) => readIfPresent(other) ?? ''),
   ];
-  if (texts.some((makefile) => HAS_TARGET.test(makefile)))
+  if (texts.some((makefile) => HAS_TARGET.test(makefile))) {
     return { action: 'keep', file, text: '', remark: ', which has test-touched' };
+  }
   const npx =
     spec && escapeForMake(shellCommand(['npx', '--yes', ...allowSource(spec), `--package=${spec}`, 'gotriage']));
   const command = npx && !isChosen ? `$(if $(shell command -v gotriage 2>/dev/null),gotriage,${npx})` : npx;

@@ -91,8 +91,9 @@ export function describeLosses(losses: Loss[], otherJobs: string[]): string[] {
     `  ${origin}`,
     ...shortenAlike(group.map(({ what }) => what)).map((what) => `    - ${oneLine(what)}`),
   ]);
-  if (otherJobs.length > 0)
+  if (otherJobs.length > 0) {
     lines.push('  the jobs in which init found no go test', `    - ${oneLine(otherJobs.join(', '))}`);
+  }
   return lines.length > 0 ? ['Not carried over. Keep the old checks for these, or add them by hand:', ...lines] : [];
 }
 

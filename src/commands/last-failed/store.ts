@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { findGitDir } from '../../git/git-dir.js';
-import { causeOf, displayPath, exists, readText } from '../../shared/system/files.js';
+import { causeOf, displayPath, exists, readIfPresent, readText } from '../../shared/system/files.js';
 import { writeFileAtomically } from '../../shared/system/output-file.js';
 import { UserError } from '../../shared/util/errors.js';
 
@@ -82,7 +82,10 @@ export function saveLastFailed(file: string, failed: FailedPackage[], warn: (tex
 
 /** An empty list is no file, so that a green run need only see that there is none. */
 function writeLastFailed(file: string, failed: FailedPackage[]): void {
-  if (failed.length > 0) return writeFileAtomically(file, `${JSON.stringify({ version: VERSION, failed })}\n`);
+  const text = `${JSON.stringify({ version: VERSION, failed })}\n`;
+  // A test may look for .git to find the root. A write there would void Go's cached pass of that test.
+  if (readIfPresent(file) === text) return;
+  if (failed.length > 0) return writeFileAtomically(file, text);
   try {
     fs.rmSync(file, { force: true });
   } catch (error) {

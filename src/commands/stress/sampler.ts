@@ -102,8 +102,9 @@ export class Sampler {
     this.started += times;
     this.batches.set(step, (run) => {
       const { result } = run;
-      if (hasPassed(result) && passedTests(result).length > 0)
+      if (hasPassed(result) && passedTests(result).length > 0) {
         this.slowest = Math.max(this.slowest ?? 0, result.elapsed);
+      }
       onRun(run, current.watch?.artifacts ?? []);
       current.watch = undefined;
     });

@@ -39,6 +39,11 @@ export function shortBaseExcerpt(finding: Finding, most: number): string[] {
   return window(lines, firstDifference(lines, shortLines(finding.excerpt ?? '', most)), most);
 }
 
+/** The same for a complaint that belongs to no finding. */
+export function shortComplaint(excerpt: string, most: number): string[] {
+  return keepEnds(shortLines(excerpt, most), most);
+}
+
 function shortLines(excerpt: string, most: number): string[] {
   return linesOf(condenseDiff(excerpt, most) ?? excerpt, '');
 }

@@ -1,32 +1,43 @@
 import type { Finding, Hunk } from '../../shared/model/report.js';
+import { unique } from '../../shared/util/collections.js';
 import { count, listOf, oneLine, printable, shorten } from '../../shared/util/text.js';
 import type { Cause } from './causes.js';
 
 // The lines of the change behind a cause: hunks that were shown to cause it, or else suspects, which are a guess.
 
-/** Hunks, and why the search stopped before they were the fewest. */
-export type ProvenHunks = Required<Pick<Finding, 'hunks'>> & Pick<Finding, 'hunksNotNarrowed'>;
+/** Hunks, and why the search stopped before they were the fewest. With `areApart` each test needs only some of them. */
+export type ProvenHunks = Required<Pick<Finding, 'hunks'>> & Pick<Finding, 'hunksNotNarrowed'> & { areApart?: boolean };
 
 const MOST_HUNKS = 5;
+const MOST_SUSPECTS = 3;
 const MOST_DIFF_LINES = 8;
 const LONGEST_LINE = 160;
 
-/** Those of the cause's gravest finding that has any. */
+/** The same typo in two packages is one cause, with a hunk in each. */
 export function provenHunks({ findings }: Cause): ProvenHunks | null {
-  return findings.find((finding): finding is Finding & ProvenHunks => Boolean(finding.hunks?.length)) ?? null;
+  const searched = findings.filter((finding): finding is Finding & ProvenHunks => Boolean(finding.hunks?.length));
+  const narrowed = searched.filter(({ hunksNotNarrowed }) => hunksNotNarrowed === undefined);
+  const all = narrowed.flatMap(({ hunks }) => hunks);
+  const hunks = [...new Map(all.map((hunk) => [placeOf(hunk), hunk])).values()];
+  if (hunks.length === 0) return searched[0] ?? null;
+  return { hunks, areApart: narrowed.some((finding) => finding.hunks.length < hunks.length) };
 }
 
-/** "a guess: cart/total.go:12 or cart/tax.go:3". Null where hunks give the answer. `quote` is applied to each place. */
+/** "suspects (a guess): cart/total.go:12, cart/tax.go:3". Null where hunks give the answer. `quote` is applied to each place. */
 export function suspectsPhrase(cause: Cause, quote: (place: string) => string = (place) => place): string | null {
-  const suspects = cause.findings.find((finding) => finding.suspects?.length)?.suspects;
-  if (!suspects || provenHunks(cause)) return null;
-  const places = suspects.map(({ file, line }) => quote(`${oneLine(file)}:${line}`));
-  return `suspect${places.length > 1 ? 's' : ''} (a guess): ${places.join(', ')}`;
+  // Each test's likeliest line comes before any test's second.
+  const ranked = Array.from({ length: MOST_SUSPECTS }, (_, rank) =>
+    cause.findings.flatMap(({ suspects }) => suspects?.[rank] ?? []),
+  );
+  const places = unique(ranked.flat().map(({ file, line }) => `${oneLine(file)}:${line}`)).slice(0, MOST_SUSPECTS);
+  if (places.length === 0 || provenHunks(cause)) return null;
+  return `suspect${places.length > 1 ? 's' : ''} (a guess): ${places.map((place) => quote(place)).join(', ')}`;
 }
 
 /** "caused by this hunk". */
-export function hunksHeading({ hunks, hunksNotNarrowed }: ProvenHunks): string {
+export function hunksHeading({ hunks, hunksNotNarrowed, areApart }: ProvenHunks): string {
   const these = hunks.length === 1 ? 'this hunk' : `these ${count(hunks.length, 'hunk')}`;
+  if (areApart) return `caused by ${these}, in different tests`;
   if (hunksNotNarrowed === undefined) return `caused by ${these}${hunks.length > 1 ? ' together' : ''}`;
   return `caused by ${hunks.length > 1 ? 'some of ' : ''}${these} (${oneLine(hunksNotNarrowed)})`;
 }

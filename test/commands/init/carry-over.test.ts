@@ -13,7 +13,8 @@ const oldWorkflow = (job, on = 'pull_request') => ({
 
 /** Runs init, and has actionlint check the workflow. */
 async function init(repo, files, ...args) {
-  const result = await repo.write(files).run(['init', '--package=acme/gotriage@v1', ...args]);
+  repo.write(files);
+  const result = await repo.run(['init', '--package=acme/gotriage@v1', ...args]);
   expect(result.exitCode, result.all).toBe(0);
   if (actionlint) expect(await repo.exec(actionlint, [WORKFLOW])).toMatchObject({ exitCode: 0, all: '' });
   const text = repo.read(WORKFLOW);
@@ -87,7 +88,9 @@ test('a command that cannot be read is a warning, and every module is tested', a
 test('a step that only some runs take has only their labels', async ({ repo }) => {
   const steps = [CHECKOUT, { run: 'go test ./...' }, { if: "matrix.db == 'a'", run: 'go test -race ./...' }];
   const { jobs } = await init(repo, oldWorkflow({ strategy: { matrix: { db: ['a', 'b'] } }, steps }));
-  expect(findStep(jobs.gotriage, 'merge').env.GOTRIAGE_LABELS).toBe('test a part 1\ntest b part 1\ntest a part 2\n');
+  expect(findStep(jobs.gotriage, 'gotriage merge').env.GOTRIAGE_LABELS).toBe(
+    'test a part 1\ntest b part 1\ntest a part 2\n',
+  );
 });
 
 test("a variable that an earlier step sets wins over the makefile's default", async ({ repo }) => {
@@ -110,11 +113,12 @@ test('a makefile is read where the checkout has put it', async ({ repo }) => {
 test('a container job gets Node, and trusts a checkout only where gotriage would not', async ({ repo }) => {
   const write = async (checkout) => {
     const job = { container: 'golang:1.26', steps: [checkout, { run: 'go test ./...' }] };
-    return init(repo, { ...oldWorkflow(job), [WORKFLOW]: null });
+    return init(repo, oldWorkflow(job));
   };
   const { jobs, text } = await write(CHECKOUT);
   expect([jobs.gotriage.container, jobs.gotriage.steps[0].uses]).toEqual(['golang:1.26', 'actions/setup-node@v7']);
   expect(text).not.toContain('safe.directory');
+  repo.write({ [WORKFLOW]: null });
   const below = await write({ ...CHECKOUT, with: { path: 'src' } });
   expect(findStep(below.jobs.gotriage, 'safe.directory')['working-directory']).toBe('src');
 });
@@ -135,7 +139,8 @@ test('with Task there is no Makefile, and the workflow does what its task does',
 
 test('on GitLab each new job extends the old one', async ({ repo }) => {
   const old = '.go: { image: golang, script: [go test -race ./...] }\nunit: { extends: .go, services: [postgres] }';
-  await repo.write({ '.gitlab-ci.yml': old }).run(['init', '--package=git+https://git.example/gotriage.git#v1']);
+  repo.write({ '.gitlab-ci.yml': old });
+  await repo.run(['init', '--package=git+https://git.example/gotriage.git#v1']);
   const { 'gotriage unit': job, ...others } = YAML.parse(repo.read('.gitlab/gotriage.yml'));
   expect([job.extends, job.script.at(-1), others]).toEqual(['unit', 'gotriage $GOTRIAGE_FLAGS -race ./...', {}]);
   expect(job.script.join()).toMatch(/--allow-git=all.*--fail-on=inherited/);
@@ -147,7 +152,7 @@ test('on GitLab each new job extends the old one', async ({ repo }) => {
 });
 
 test('a dry run shows every file and the ignore lines, and writes nothing', async ({ repo }) => {
-  repo.commit(goTests('a', { TestA: '' }));
+  repo.withChange(goTests('a', { TestA: '' }));
   for (const text of ['1', '2']) repo.commit({ 'deploy/app.tf': text, 'a/testdata/in.txt': text });
   const { stdout } = await repo.run(['init', '--dry-run', '--package=https://example.com/gotriage.tgz']);
   expect(stdout).toMatch(/2 commits +\/deploy\n.*\n {2}ignore: \["\/deploy"\]/);

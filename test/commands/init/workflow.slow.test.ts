@@ -42,7 +42,8 @@ async function run(repo, event, github, afterJob) {
 test.for([[[]], [['--legs=2']]])(
   'a failure that needs the old tags, variables and matrix is red, with init %j',
   async ([args], { repo, github }) => {
-    await repo.write({ ...MATRIX, ...MAKEFILE, ...dbTest('') }).run(['init', '--package=acme/gotriage@v1', ...args]);
+    repo.write({ ...MATRIX, ...MAKEFILE, ...dbTest('') });
+    await repo.run(['init', '--package=acme/gotriage@v1', ...args]);
     repo.withChange({}, dbTest('if os.Getenv("DB")+os.Getenv("MODE") == "oldfull" { t.Error("no") }'));
     const { results, report, log } = await run(repo, 'pull request', github);
     expect([results.gotriage, findingsOf(report)], log).toEqual(['failure', ['a TestA regression']]);
@@ -51,7 +52,8 @@ test.for([[[]], [['--legs=2']]])(
 );
 
 test('a run of the matrix that left no report is red', async ({ repo, github }) => {
-  await repo.write({ ...MATRIX, ...MAKEFILE, ...dbTest('') }).run(['init', '--package=acme/gotriage@v1']);
+  repo.write({ ...MATRIX, ...MAKEFILE, ...dbTest('') });
+  await repo.run(['init', '--package=acme/gotriage@v1']);
   repo.withChange({}, { 'README.md': '' });
   const lose = (job, dir) => job === 'triage-test' && fs.rmSync(`${dir}/gotriage-job-test-1`, { recursive: true });
   const { results, log } = await run(repo, 'pull request', github, lose);
@@ -63,7 +65,8 @@ test.for([
   ['one job', {}],
   ['a matrix whose steps change the checkout', MATRIX],
 ])('the push after a breaking one stays red and names it, in %s', async ([, old], { repo, github }) => {
-  await repo.write({ ...old, ...MAKEFILE, ...dbTest('') }).run(['init', '--package=acme/gotriage@v1']);
+  repo.write({ ...old, ...MAKEFILE, ...dbTest('') });
+  await repo.run(['init', '--package=acme/gotriage@v1']);
   repo.commit();
   const culprit = repo.commit(dbTest('t.Error("broken")'));
   repo.withChange({ 'a.md': '' }, { 'b.md': '' });

@@ -47,7 +47,7 @@ test('a run that hangs is named while it runs, and counted at the signal', async
   repo.withChange(goTests('a', { TestA: body }));
   const child = repo.run(['stress', '-p=1', `--report=${repo.out}/report`, './a']);
   let said = '';
-  child.stderr.on('data', (text) => (said += text));
+  child.stdout.on('data', (text) => (said += text));
   await until(() => /TestA\/save is still running after \d+s/.test(said));
   process.kill(child.pid, 'SIGTERM');
   expect((await child).stdout).toContain('RED  stopped by SIGTERM; 1 of 8 runs failed');

@@ -22,6 +22,17 @@ test.each(FORMATS)('%s names the suspects once for a cause, as a guess', (_, ren
   expect(render(reportWith({})).match(/a guess|a\/guess.go:3/g)).toEqual(['a guess', 'a/guess.go:3']);
 });
 
+test.each(FORMATS)('%s names the lines of every test that shares a cause', (_, render) => {
+  const reportOf = (fieldsOf) =>
+    makeReport(
+      ['a', 'b'].flatMap((dir) => manyFindings(2, 'regression', `Test${dir}`, { cause: 'c', ...fieldsOf(dir) })),
+    );
+  const guessed = render(reportOf((dir) => ({ suspects: [1, 2, 3].map((line) => ({ file: `${dir}/x.go`, line })) })));
+  expect(guessed.match(/\w\/x.go:\d/g)).toEqual(['a/x.go:1', 'b/x.go:1', 'a/x.go:2']);
+  const proven = render(reportOf((dir) => ({ hunks: [{ ...hunk, file: `${dir}/x.go` }] })));
+  expect(proven).toMatch(/these 2 hunks, in different tests.*a\/x.go:12.*b\/x.go:12/s);
+});
+
 test.each(FORMATS)('%s shows hunks in place of the suspects, and says if they may be too many', (_, render) => {
   const text = render(reportWith({ hunks: [hunk] }));
   expect(text.match(/guess|caused by this hunk|a\/total.go:12-13|- {2}return 100|\+ {2}return n/g)).toEqual([
@@ -30,7 +41,7 @@ test.each(FORMATS)('%s shows hunks in place of the suspects, and says if they ma
     '-  return 100',
     '+  return n',
   ]);
-  expect(render(reportWith({ hunks: [hunk, hunk], hunksNotNarrowed: 'time ran out' }))).toContain(
+  expect(render(reportWith({ hunks: [hunk, { ...hunk, line: 20 }], hunksNotNarrowed: 'time ran out' }))).toContain(
     'some of these 2 hunks (time ran out)',
   );
 });

@@ -111,8 +111,9 @@ class HunkSearch {
     const { parts } = commits;
     if (task.isProven && parts.length === 1) return { hunks: parts.map(describePart) };
     if (trace.failure.run.untrusted) return noHunks(trace.failure.run.untrusted);
-    for (let tries = 0; trace.runsWith === null && tries < MOST_TRIES_AT_START; tries++)
+    for (let tries = 0; trace.runsWith === null && tries < MOST_TRIES_AT_START; tries++) {
       await this.visit(trace.start, 1);
+    }
     if (trace.runsWith === null) return noHunks(TOO_RARE);
     const ofTests = findPartsOfTests(
       parts,
@@ -146,8 +147,9 @@ class HunkSearch {
     if (smallest.length === 0) return noHunks('it also fails in this way without any hunk');
     this.shared.smallestSets.push(smallest);
     const them = (causes.length || smallest.length) > 1 ? 'them' : 'it';
-    if (causes.length === 0)
+    if (causes.length === 0) {
       return { hunks: smallest.map(describePart), hunksNotNarrowed: `the test cannot be run without ${them}` };
+    }
     const places = listOf(others.map(describePart).map(placeOf), MOST_OTHERS);
     return {
       hunks: causes.map(describePart),

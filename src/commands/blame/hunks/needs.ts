@@ -141,8 +141,9 @@ export function findRelated(output: string, parts: readonly Part[], applied: Rea
     );
     let old = Number(line) - 1;
     for (const { before, after } of own.filter((part) => applied.has(part))) {
-      if (old >= before.start)
+      if (old >= before.start) {
         old = Math.max(before.start, old - (after.end - after.start) + before.end - before.start);
+      }
     }
     nearby.push(...own.filter((part) => isInOneDeclaration(part, old)));
     for (const word of message.match(WORD) ?? []) words.add(word);

@@ -48,13 +48,14 @@ export function readSteps(given: Fields[], job: JobContext): StepsReading {
   const variables = withoutGotestsum(job.variables);
   const lost = job.standsIn ? addStandIn(scripts) : [];
   const last = scripts.findLastIndex(hasTest);
-  if (last < 0)
+  if (last < 0) {
     return {
       steps: [],
       variables,
       lost: scripts.flat().flatMap((part) => ('what' in part ? part.what : [])),
       hasUnread,
     };
+  }
 
   const steps: Step[] = [];
   for (const [at, step] of old.entries()) {
@@ -65,9 +66,9 @@ export function readSteps(given: Fields[], job: JobContext): StepsReading {
     if (isGoCache && !asText(old).includes(`steps.${asText(step.id)}.`)) continue;
     if (at > last) lost.push(`the step ${describeStep(step)}, which follows the tests`);
     else if (hasTest(parts)) steps.push(...splitTestStep(step, parts, { ...job, ids, isLast: at === last }, lost));
-    else if (canCopy(step, ids) && !asText(step.uses).includes('download-artifact@'))
+    else if (canCopy(step, ids) && !asText(step.uses).includes('download-artifact@')) {
       steps.push({ kind: 'copied', fields: step });
-    else lost.push(`the step ${describeStep(step)}, which needs another job or an input`);
+    } else lost.push(`the step ${describeStep(step)}, which needs another job or an input`);
   }
   return { steps: steps.some(({ kind }) => kind === 'test') ? steps : [], variables, lost: unique(lost), hasUnread };
 }

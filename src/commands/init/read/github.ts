@@ -55,8 +55,9 @@ export function readWorkflows(
       jobs.push(job);
       const left = listOtherEvents(old, defaultBranch);
       if (left.length > 0) lose(`its runs on ${left.join(', ')}`);
-      if (!checksChanges(old) && /secrets\.|self-hosted/.test(asText(job)))
+      if (!checksChanges(old) && /secrets\.|self-hosted/.test(asText(job))) {
         lose('that only a push gets its secrets or its own runner; pull requests now do too');
+      }
     } else if (!job && lost.length === 0 && isChecked(old)) {
       otherJobs.push(old);
     }

@@ -28,8 +28,9 @@ export function readGitLab(readFile: ReadFile): GitLabReading {
   const reading: GitLabReading = { jobs: [], losses: [], otherJobs: [] };
   let unreadJob: string | null = null;
   if (typeof parsed === 'string') reading.losses.push({ origin: GITLAB_FILE, what: `all of it: ${parsed}` });
-  if (file.include !== undefined)
+  if (file.include !== undefined) {
     reading.losses.push({ origin: GITLAB_FILE, what: 'the jobs of the files that it includes' });
+  }
   for (const name of Object.keys(file).filter((key) => !key.startsWith('.') && !NO_JOBS.includes(key))) {
     const job = { before_script: file.before_script, ...asFields(file.default), ...inherit(file, name, 0) };
     const parts = readJobScript(job, Object.keys(asFields(file.variables)), readFile);
@@ -45,11 +46,12 @@ export function readGitLab(readFile: ReadFile): GitLabReading {
     else if (lost.length === 0) reading.otherJobs.push(name);
     if (parts.some(({ kind }) => kind === 'unread')) unreadJob ??= name;
   }
-  if (reading.jobs.length === 0)
+  if (reading.jobs.length === 0) {
     reading.jobs.push({
       name: unreadJob,
       parts: [{ kind: 'test', command: { ...EVERY_MODULE, options: ['--all-modules'] } }],
     });
+  }
   return reading;
 }
 
@@ -65,8 +67,9 @@ function inherit(file: Fields, name: string, depth: number): Fields {
 
 function readJobScript(job: Fields, outerVariables: string[], readFile: ReadFile): Part[] {
   const lines = asList(job.script).flat(MOST_DEPTH);
-  if (lines.some((line) => typeof line !== 'string'))
+  if (lines.some((line) => typeof line !== 'string')) {
     return [{ kind: 'lost', what: 'all of it: its script has a !reference' }];
+  }
   return readScript(lines.map(asText).join('\n'), {
     readFile,
     // The script goes on in the shell of before_script.

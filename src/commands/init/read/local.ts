@@ -13,7 +13,7 @@ export function readLocalTests(runner: 'make' | 'task', readFile: ReadFile): Par
 export function readLocalJob(readFile: ReadFile, versionFile: string | null): Omit<Reading, 'otherJobs'> {
   const version = versionFile === null ? { 'go-version': 'stable' } : { 'go-version-file': versionFile };
   const opening: Fields[] = [{ uses: 'actions/checkout@v7' }, { uses: 'actions/setup-go@v7', with: version }];
-  const files = [...MAKEFILES, ...TASKFILES].filter((file) => /^\s*"?test"?\s*:/m.test(readFile(file) ?? ''));
+  const files = [...MAKEFILES, ...TASKFILES].filter((file) => /(^|[{,])\s*"?test"?\s*:/m.test(readFile(file) ?? ''));
   const losses = [];
   for (const origin of files) {
     const steps = [...opening, { run: MAKEFILES.includes(origin) ? 'make test' : 'task test' }];

@@ -49,8 +49,9 @@ export function expandMake(words: string[], from: string, place: ScriptPlace): E
   for (const name of place.variables) makefile.values.set(name, `$\${${name}}`);
   parse(text, makefile, (file) => place.readFile(joinPath(dir, file)), 0);
   const state = [...(chdir === undefined ? [] : [`cd ${chdir}`]), ...given.map((word) => `export ${word}`)];
-  if (targets.length > 1)
+  if (targets.length > 1) {
     return { state, scripts: targets.map((target) => ['make', target, ...given].join(' ')), lost: [] };
+  }
 
   const target = unquote(targets[0] ?? [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name)) ?? '');
   const rule = makefile.rules.get(target);

@@ -35,8 +35,9 @@ export function translateCommand(words: string[]): Translation | null {
   const [program = '', verb, tool = ''] = words.map(unquote);
   // richgo and gotest only colour Go's text.
   if (program === 'gotest') return checkGoWords({ options: [], words: words.slice(1), lost: [] });
-  if (/^(rich)?go$/.test(program) && verb === 'test')
+  if (/^(rich)?go$/.test(program) && verb === 'test') {
     return checkGoWords({ options: [], words: words.slice(2), lost: [] });
+  }
   if (/(^|\/)gotestsum(\.exe)?$/.test(program) && verb !== 'tool') return translateGotestsum(words.slice(1));
   const runsTool = program === 'go' && (verb === 'tool' || verb === 'run');
   return runsTool && /^(gotest\.tools\/)?gotestsum(@|$)/.test(tool) ? translateGotestsum(words.slice(3)) : null;
@@ -63,8 +64,9 @@ function translateGotestsum(given: string[]): Translation {
     else lost.push(`gotestsum's ${unmark(attached === undefined && value ? `${word} ${value}` : word)}`);
   }
   // "$FLAGS -- ./..." may hide more options of its own.
-  if (rest.slice(1).includes('--') && !rest.includes('-args'))
+  if (rest.slice(1).includes('--') && !rest.includes('-args')) {
     return { why: `${rest[0]} may hold options of gotestsum` };
+  }
   if (rest.length === 0 && packages.length === 0) packages.push('./...');
   const end = rest.includes('-args') ? rest.indexOf('-args') : rest.length;
   const words = [...rest.slice(0, end), ...packages, ...rest.slice(end)];
@@ -79,8 +81,9 @@ export function translateOption(name: string, value: string | undefined): string
   const ours = VALUE_OPTIONS.get(name);
   if (!ours || value === undefined) return null;
   const plain = unquote(value);
-  if (ours === 'format' && !FORMATS.some((format) => format === plain))
+  if (ours === 'format' && !FORMATS.some((format) => format === plain)) {
     return GOTESTSUM_FORMAT_NAMES.get(plain) ?? null;
+  }
   if (ours === 'junitfile-names' && !JUNIT_NAMES.some((known) => known === plain)) return null;
   return [`--${ours}=${value}`];
 }

@@ -217,3 +217,18 @@ test('a search that is stopped gives the hunks that are left, as no proof', asyn
   ]);
   await until(() => survivors(repo).length === 0);
 });
+
+test('a new failure is narrowed before the search for an old one has ended', async ({ repo }) => {
+  const code = (fields) => ({ 'b/b.go': prices(fields).replace('package a', 'package b') });
+  repo.withChange({
+    ...goTests('a', { TestOld: 'if Age > 12 { t.Fail() }' }),
+    ...goTests('b', { TestTax: 'if Tax() != 20 { t.Fail() }' }),
+  });
+  for (const age of range(60)) repo.commit({ ...code({}), 'a/a.go': `package a\n\nconst Age = ${age}\n` });
+  repo.write(code({ tax: '7', tip: '3' }));
+  const { culprits } = await blame(repo, [`--base-setup=cat a/a.go b/b.go >> ${repo.out}/tried || true`, './a', './b']);
+  expect(placesOf(culprits.find((one) => one.test === 'TestTax'))).toEqual(['b/b.go:4']);
+  const tried = repo.read(`${repo.out}/tried`).split('package a');
+  const withOneHunk = tried.findIndex((text) => /return 7\b/.test(text) !== /return 3\b/.test(text));
+  expect(tried.slice(withOneHunk).join()).toMatch(/Age = 1\d/);
+});
