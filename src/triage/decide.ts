@@ -9,7 +9,7 @@ import { leavesOutSame } from './attempts.js';
 import { describeBuild, failureOf, textsOf } from './describe.js';
 import { judgePackages } from './judge-run.js';
 import type { Judgement } from './judgement.js';
-import { covers, observe, seedFor, testIn, wholeTextOf } from './observe.js';
+import { covers, observe, seedFor, stopOf, testIn, wholeTextOf } from './observe.js';
 import { narrowedRun, withoutEchoes } from './specs.js';
 import { MEANINGS } from './steps.js';
 
@@ -105,7 +105,7 @@ function findingFor(
       plain: verdict !== 'json-only',
       ...(isFlake && { count: 20 }),
       seed: seedFor(runs, functions),
-      binaryFlags: (spec && failure?.suite?.focus?.(spec)) || [],
+      binaryFlags: [...((spec && failure?.suite?.focus?.(spec)) || []), ...timeoutFlag(origin, test)],
     }),
     ...textsOf(judgement, failure, { roots, limit, fileOf: (path) => context.fileOf(subject, path) }),
     ...(spec !== undefined && { spec }),
@@ -118,6 +118,11 @@ function findingFor(
     ...(replays && { replays }),
     ...(judgement.quarantine && { quarantined: true, quarantine: judgement.quarantine }),
   };
+}
+
+/** `go test` has no limit for one test, and would sit in the hang for ten minutes. */
+function timeoutFlag(origin: Run | null, test: string | null): string[] {
+  return origin && test && stopOf(origin, test) ? [`-test.timeout=${Math.ceil(origin.result.elapsed) + 1}s`] : [];
 }
 
 const testsOf = memoised(({ added, edited }: PackageChange) => ({ added: new Set(added), edited: new Set(edited) }));

@@ -6,7 +6,7 @@ import { lazy } from '../../shared/util/collections.js';
 import { count, shortSha } from '../../shared/util/text.js';
 import { explainStop, startBudget } from './budget.js';
 import { CommitRunner, type RunnerContext } from './commit-runner.js';
-import { type Answer, type Culprit, describeCulprit } from './culprit.js';
+import { type Culprit, describeCulprit } from './culprit.js';
 import type { FailingPackage } from './first-failures.js';
 import { findHunks, type FoundHunks, type HunkTask, withHunks } from './hunks/find-hunks.js';
 import { rangeLeft } from './next-move.js';

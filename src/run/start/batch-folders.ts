@@ -30,7 +30,7 @@ export async function acquireFolders(
   const temp = await findTempFolders(scratch).acquire(remade?.inTemp.files);
   if (!temp) return null;
   const around = { env, checkout: findRoot(dir) ?? findModuleDir(dir) ?? dir, caches: tested.go.caches };
-  const outside = new OutsideFiles(scratch, around, remade?.inCache.files ?? new Map());
+  const outside = new OutsideFiles(scratch, around, remade?.inCache.files);
   const endTrial =
     remade?.inTemp.beginTrial(tested, temp.folder) ??
     (outside.folder && remade?.inCache.beginTrial(tested, outside.folder));

@@ -46,7 +46,7 @@ export class OutsideFiles {
   constructor(
     private readonly scratch: Scratch,
     private readonly around: Surroundings,
-    remade: Manifest,
+    remade: Manifest = new Map(),
   ) {
     this.copies = findCopies(scratch);
     this.userFolders = listUserFolders(around.env).filter(({ real }) => pathInside(around.checkout, real) === null);

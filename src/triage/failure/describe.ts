@@ -37,10 +37,12 @@ export function locationOf(failure: Failure): Location | undefined {
 /** The complaints themselves. The first one's line is the finding's location, so only the others say where they are. */
 export function excerptOf(failure: Failure): string {
   const first = locationOf(failure);
+  // The goroutines of a hang or a race are read side by side, so there each says where it is.
+  const namesAll = failure.complaints.filter(({ isPanic }) => isPanic).length > 1;
   const told = new Set<string>();
   for (const complaint of knownErrorsFirst(failure).slice(0, 10 * MOST_LINES)) {
     const place = locationOf({ ...failure, complaints: [complaint] });
-    const isElsewhere = place && (place.file !== first?.file || place.line !== first.line);
+    const isElsewhere = place && (namesAll || place.file !== first?.file || place.line !== first.line);
     told.add(`${isElsewhere ? `${place.file}:${place.line}: ` : ''}${complaint.message.trim()}`);
   }
   const all = [...told].flatMap((message) => skipToDiff(message.split('\n').filter((line) => line.trim() !== '')));

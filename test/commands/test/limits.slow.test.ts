@@ -41,7 +41,7 @@ test('a 200 MB log needs little memory, and gives reports of a few hundred KB', 
     { input, env: SMALL_HEAP },
   );
   const sizes = [...files, 'report.json'].map((name) => fs.statSync(`${repo.repo}/${name}`).size);
-  expect([exitCode, sizes.filter((size) => size === 0 || size > 300_000)]).toEqual([1, []]);
+  expect([exitCode, sizes.filter((size) => size === 0 || size > 600_000)]).toEqual([1, []]);
 });
 
 test('a slow reader gets everything, and does not fill memory', async ({ repo }) => {
