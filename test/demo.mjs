@@ -5,6 +5,7 @@ import { build, readScenario } from './support/scenario.mjs';
 
 const scenario = readScenario(path.join(PROJECT, 'testdata', 'demo.txtar'));
 const sandbox = build(scenario);
+sandbox.git('commit', '-q', '--amend', '-m', 'Add the tax');
 try {
   console.log(
     'An example repository: its branch breaks one test, one is flaky, and one already fails.\n\n$ gotriage ./...',

@@ -33,12 +33,17 @@ test("Go's timeout names the blocked goroutines, and the selected tests that nev
       test: 'TestSet',
       reason: expect.stringContaining('2 tests never ran: TestLater and TestPaused'),
       location: { file: 'a/a.go', line: 7 },
-      excerpt: expect.stringMatching(/^a\/a\.go:7: 3 goroutines stuck in a\.Set .*\na\/a_test\.go:6: stuck in a\.TestSet .*$/),
+      excerpt: expect.stringMatching(
+        /^a\/a\.go:7: 3 goroutines stuck in a\.Set .*\na\/a_test\.go:6: stuck in a\.TestSet .*$/,
+      ),
     },
   ]);
 });
 
-test("a late goroutine's panic, a late benchmark and a deadlock get their own test and line", async ({ repo, skip }) => {
+test("a late goroutine's panic, a late benchmark and a deadlock get their own test and line", async ({
+  repo,
+  skip,
+}) => {
   if ((await repo.shell('go doc testing/synctest.Test')).exitCode !== 0) skip('synctest needs Go 1.25');
   const late = { TestLeaves: 'go func() { <-later; t.Error("late") }()', TestNext: `close(later); ${HANG}` };
   const bench = 'func BenchmarkPool(b *testing.B) { if b.N > 1 { b.Fatal("the pool is empty") } }';
