@@ -62,7 +62,7 @@ export const PAGES: Record<CommandName, Page> = {
     ],
   },
   history: {
-    usage: '[options] [PATTERN | add REPORT... | push | pull | purge]',
+    usage: '[options] [PATTERN | add REPORT... | push|pull|purge]',
     summary: 'show which tests fail, what they cost and who owns them',
     description:
       'Shows the tests that failed in the runs of the last 90 days, the costliest first. PATTERN is a regular expression on "package test".',
