@@ -74,7 +74,7 @@ async function runJob(job: Job, options: FirstPassOptions, pass: FirstPass): Pro
     if (result !== reported) options.listener({ type: 'noted', text: HELD_OUTPUT_IGNORED });
     if (hasTimedOut(result)) result = sayWhatNeverRan(result, work.testsOf(result.package), allFlags(flags));
     const passed = hasPassed(result);
-    if (passed) work.remove(result.package);
+    if (passed && !result.cached) work.remove(result.package);
     const ended = { run: firstRun(result, plain), job, binary: passed ? null : work.binaryOf(result.package) };
     pass.packages.push(ended);
     options.onPackage(ended);

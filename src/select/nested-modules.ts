@@ -1,14 +1,14 @@
 import path from 'node:path';
+import type { Change } from '../git/change.js';
 import { splitOnNul, tryGit } from '../git/command.js';
 import type { Job } from '../go/arguments.js';
 import { isIgnoredByGoMod, readModulePath } from '../go/module.js';
 import { isInDataFolder } from '../go/file-kinds.js';
 import { pathInside } from '../shared/system/files.js';
+import { unique } from '../shared/util/collections.js';
 import { below, dirOf, isWithin } from '../shared/util/posix-path.js';
 import { listOf } from '../shared/util/text.js';
 import type { Project } from './project.js';
-
-const LIST_FILES = ['ls-files', '--cached', '--others', '--exclude-standard', '-z', '--'];
 
 export interface NestedModule {
   /** From the repository's root. */
@@ -19,7 +19,7 @@ export interface NestedModule {
 }
 
 /** The modules with tests that lie below a pattern such as ./..., which stops at their go.mod. It never throws. */
-export async function findNestedModules(project: Project, jobs: Job[], signal: AbortSignal): Promise<NestedModule[]> {
+export async function findNestedModules(project: Project, jobs: Job[], change: Change, signal: AbortSignal): Promise<NestedModule[]> {
   const { top: root, isRepository } = project;
   const [job] = jobs;
   if (!isRepository || !job || job.targets || jobs.length > 1) return [];
@@ -28,16 +28,23 @@ export async function findNestedModules(project: Project, jobs: Job[], signal: A
     return dir ? { dir, pattern } : [];
   });
   if (folders.length === 0) return [];
-  const list = async (...pathspecs: string[]): Promise<string[]> =>
-    splitOnNul((await tryGit({ root, signal }, ...LIST_FILES, ...pathspecs).catch(() => null)) ?? '');
-  const modules = (await list('*/go.mod')).map(dirOf).flatMap((dir) => {
+  // The snapshot has the untracked files, which in a large checkout cost as much to find again as Go's whole cached run.
+  const list = async (ending: string): Promise<string[]> => {
+    const [tracked, snapshot] = await Promise.all([
+      tryGit({ root, signal }, 'ls-files', '-z', '--', `*${ending}`).catch(() => null),
+      change.snapshot().catch(() => null),
+    ]);
+    const uncommitted = snapshot?.uncommitted.map(({ file }) => file).filter((file) => file.endsWith(ending));
+    return unique([...splitOnNul(tracked ?? ''), ...(uncommitted ?? [])]);
+  };
+  const modules = (await list('/go.mod')).map(dirOf).flatMap((dir) => {
     const above = folders.find(
       (folder) => dir !== folder.dir && isWithin(dir, folder.dir) && !isInDataFolder(`${below(dir, folder.dir)}/`),
     );
     const modulePath = above && !isIgnoredByGoMod(root, dir) && readModulePath(path.join(root, dir));
     return modulePath ? { dir, path: modulePath, pattern: above.pattern } : [];
   });
-  const tests = modules.length > 0 ? await list('*_test.go') : [];
+  const tests = modules.length > 0 ? await list('_test.go') : [];
   return modules.filter(({ dir }) => tests.some((file) => isWithin(file, dir)));
 }
 

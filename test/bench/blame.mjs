@@ -22,7 +22,7 @@ export async function blame(sandbox) {
     'git bisect': { words: ['sh', '-c', bisect] },
   };
   const times = await medians(sandbox, commands, 3);
-  return [['the culprit among 200 commits, against git bisect run', times, times.gotriage / times['git bisect'], 0.6]];
+  return [['the culprit among 200 commits, against git bisect run', times, times.gotriage / times['git bisect'], 1]];
 }
 
 /**

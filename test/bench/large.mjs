@@ -9,16 +9,8 @@ const ROUNDS = 3;
 
 /** The floor is what a person would do: test, check the base out, and test there. Neither side waits for its removal. */
 export async function large(sandbox) {
-  const fill = (top, files) => {
-    for (const folder of range(files / FILES_IN_A_FOLDER)) {
-      fs.mkdirSync(`${sandbox.repo}/${top}/${folder}`, { recursive: true });
-      for (const at of range(FILES_IN_A_FOLDER)) {
-        fs.writeFileSync(`${sandbox.repo}/${top}/${folder}/${at}.txt`, `${at}\n`);
-      }
-    }
-  };
-  fill('assets', 100_000);
-  fill('node_modules', 50_000);
+  addFiles(sandbox, 'assets', 100_000);
+  addFiles(sandbox, 'node_modules', 50_000);
   const tax = (value) => ({ 'a/a.go': `package a\n\nconst Tax = ${value}\n` });
   const test = goTests('a', { TestTax: 'if Tax != 20 { t.Fatal("wrong tax") }' });
   sandbox.withChange({ '.gitignore': 'node_modules\n', ...test, ...tax(20) }, tax(2));
@@ -41,4 +33,11 @@ export async function large(sandbox) {
   const what =
     'one regression among 100,000 tracked and 50,000 ignored files, against git worktree add and two go test';
   return [[what, { gotriage, 'by hand': floor }, gotriage / floor, 1.3]];
+}
+
+export function addFiles(sandbox, top, files) {
+  for (const folder of range(files / FILES_IN_A_FOLDER)) {
+    fs.mkdirSync(`${sandbox.repo}/${top}/${folder}`, { recursive: true });
+    for (const at of range(FILES_IN_A_FOLDER)) fs.writeFileSync(`${sandbox.repo}/${top}/${folder}/${at}.txt`, `${at}\n`);
+  }
 }

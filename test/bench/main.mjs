@@ -3,11 +3,8 @@ import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { PROJECT, Sandbox } from '../support/sandbox.mjs';
-import { large } from './large.mjs';
 import { score } from './score.mjs';
-import { WORKLOADS as COMMON } from './workloads.mjs';
-
-const WORKLOADS = { ...COMMON, large };
+import { WORKLOADS } from './workloads.mjs';
 
 const known = [...Object.keys(WORKLOADS), 'score'];
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : known;

@@ -4,17 +4,24 @@ import fs from 'node:fs';
 const POLL_MS = 5;
 
 /** Runs each command once to warm the caches, then all in turn, and gives each one's median seconds. */
-export async function medians(sandbox, commands, rounds) {
+export async function medians(sandbox, commands, rounds, measure = execute) {
   const times = Object.fromEntries(Object.keys(commands).map((name) => [name, []]));
   for (let round = 0; round <= rounds; round++) {
     for (const [name, command] of Object.entries(commands)) {
-      const { seconds } = await execute(sandbox, command);
+      const { seconds } = await measure(sandbox, command);
       if (round > 0) times[name].push(seconds);
     }
   }
   return Object.fromEntries(
     Object.entries(times).map(([name, list]) => [name, list.sort((a, b) => a - b)[list.length >> 1]]),
   );
+}
+
+/** User and system time, of the command and all that it starts. */
+export async function processorTime(sandbox, { words }) {
+  await execute(sandbox, { words: ['bash', '-c', '"$@" && LC_ALL=C times > "$OUT/times"', 'bash', ...words] });
+  const ofChildren = [...sandbox.read(`${sandbox.out}/times`).matchAll(/(\d+)m([\d.]+)s/g)].slice(2);
+  return { seconds: ofChildren.reduce((total, [, minutes, seconds]) => total + 60 * minutes + Number(seconds), 0) };
 }
 
 /** The tool's own peak resident memory, without that of go and the tests. NaN where there is no /proc. */

@@ -6,7 +6,8 @@ import { blame, hunks, stress } from './blame.mjs';
 import { compare } from './compare.mjs';
 import { growth } from './growth.mjs';
 import { history } from './history.mjs';
-import { medians, peakMegabytes } from './measure.mjs';
+import { addFiles, large } from './large.mjs';
+import { medians, peakMegabytes, processorTime } from './measure.mjs';
 import { watch } from './watch.mjs';
 
 // Each workload fills a sandbox, measures, and returns rows of [what, figures, result, limit].
@@ -98,7 +99,7 @@ export const WORKLOADS = {
       gotestsum: await peakMegabytes(sandbox, commands.gotestsum),
     };
     return [
-      ['1,000,000 events, against gotestsum', times, times.gotriage / times.gotestsum, 0.5],
+      ['1,000,000 events, against gotestsum', times, times.gotriage / times.gotestsum, 0.4],
       ['the same, against a tenth of the events', {}, times.gotriage / times['a tenth'], 11],
       ['the same, peak MB', memory, memory.gotriage, 150],
     ];
@@ -112,8 +113,16 @@ export const WORKLOADS = {
       21,
     );
     return [
-      ['a cached green run, in empty Node starts added', times, (times.gotriage - times['go test']) / times.node, 3],
+      ['a cached green run, in empty Node starts added', times, (times.gotriage - times['go test']) / times.node, 2.2],
     ];
+  },
+
+  async files(sandbox) {
+    addFiles(sandbox, 'assets', 100_000);
+    sandbox.withChange(chain(20));
+    const commands = { gotriage: gotriage('./...'), 'go test': goTest('./...') };
+    const times = await medians(sandbox, commands, 11, processorTime);
+    return [['the same among 100,000 files, in processor time', times, times.gotriage / times['go test'], 2.5]];
   },
 
   async green(sandbox) {
@@ -157,6 +166,7 @@ export const WORKLOADS = {
     return [['1 GB of output from one test, peak MB', memory, memory.gotriage, 200]];
   },
 
+  large,
   history,
   blame,
   hunks,

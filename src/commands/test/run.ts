@@ -6,7 +6,7 @@ import type { Delivery } from '../../report/publish.js';
 import { concludeReport } from '../../triage/conclude.js';
 import { annotateRun, publishRun, rememberRun } from './reporting.js';
 import {
-  blameInherited,
+  blameFindings,
   describeRun,
   nameSuspects,
   openRun,
@@ -26,7 +26,7 @@ export async function testPackages(setup: Setup, request: RunRequest): Promise<T
     const scope = await selectPackages(run);
     const outcome = await runAndTriage(run, scope);
     const suspected = { ...outcome, findings: await nameSuspects(run, outcome) };
-    const findings = await blameInherited(run, scope, suspected);
+    const findings = await blameFindings(run, scope, suspected);
     const draft = await describeRun(run, scope, { ...outcome, findings });
     // Triage has compared the text as it was. All that is stored or sent comes from this report, to which warnings are still added.
     const report = { ...maskReport(draft, setup.masker), warnings: setup.warnings };

@@ -154,7 +154,7 @@ export async function runAndTriage(run: OpenRun, { jobs }: Scope): Promise<RunOu
   const outcome = await lifetime.within(async (own) => {
     if (output.hasLiveLine) countPackages(jobs, output.listener, own);
     const running = runTests(request, own);
-    const nested = settings.sources['all-modules'] ? [] : findNestedModules(project, jobs, own.signal);
+    const nested = settings.sources['all-modules'] ? [] : findNestedModules(project, jobs, change, own.signal);
     const tested = await running;
     const remark = leftOutModules(await nested, tested.packages);
     if (remark) output.listener({ type: 'noted', text: remark });
@@ -188,8 +188,8 @@ export async function nameSuspects({ setup, command, change }: OpenRun, outcome:
   return addSuspects(findings, dirs, { project, command, change, signal: lifetime.signal });
 }
 
-/** With --blame, gives each inherited finding the commit at which it began. */
-export async function blameInherited(run: OpenRun, { jobs }: Scope, outcome: TestOutcome): Promise<Finding[]> {
+/** With --blame, gives the change's failures their hunks, and inherited ones the commit at which they began. */
+export async function blameFindings(run: OpenRun, { jobs }: Scope, outcome: TestOutcome): Promise<Finding[]> {
   const { setup, command, change, output } = run;
   if (!setup.settings.options.blame || outcome.findings.length === 0) return outcome.findings;
   const { addCulprits } = await import('../blame/findings.js');
