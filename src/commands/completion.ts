@@ -24,7 +24,7 @@ interface Flag {
 
 const COMMANDS: CommandName[] = ['test', ...SUBCOMMANDS];
 
-export const SCRIPTS: Record<string, () => string> = { bash, zsh, fish };
+const SCRIPTS: Record<string, () => string> = { bash, zsh, fish };
 
 function flagsOf(command: CommandName): Flag[] {
   const own = OPTION_NAMES.filter((name) => OPTIONS[name].commands.includes(command)).map((name): Flag => {

@@ -79,7 +79,7 @@ export async function select(
 }
 
 /** For `select --why`: each package's changed file and import chain, then the files that selected nothing. */
-export function explainSelection({ packages, idleFiles }: Selection, paint: Paint): string {
+function explainSelection({ packages, idleFiles }: Selection, paint: Paint): string {
   const selected = packages.flatMap((entry) => [
     paint.bold(inert(entry.package)),
     ...reasonsFor(entry).map((line) => `  ${inert(line)}`),

@@ -19,7 +19,12 @@ export interface NestedModule {
 }
 
 /** The modules with tests that lie below a pattern such as ./..., which stops at their go.mod. It never throws. */
-export async function findNestedModules(project: Project, jobs: Job[], change: Change, signal: AbortSignal): Promise<NestedModule[]> {
+export async function findNestedModules(
+  project: Project,
+  jobs: Job[],
+  change: Change,
+  signal: AbortSignal,
+): Promise<NestedModule[]> {
   const { top: root, isRepository } = project;
   const [job] = jobs;
   if (!isRepository || !job || job.targets || jobs.length > 1) return [];

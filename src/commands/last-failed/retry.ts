@@ -14,7 +14,7 @@ import { findEarlier } from './what-is-left.js';
 
 // From the list of failures to the go commands that run them again.
 
-export function functionsOf({ tests }: FailedPackage): string[] | null {
+function functionsOf({ tests }: FailedPackage): string[] | null {
   return tests && unique(tests.map(topLevelOf));
 }
 

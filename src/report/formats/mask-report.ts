@@ -11,14 +11,18 @@ const UNMASKED = new Set(
   atBase mode interrupted gotriageVersion`.split(/\s+/),
 );
 
-/** A copy of any plain data, with the secrets in its text masked. */
+/** Any plain data, with the secrets in its text masked. Only what holds one is copied, since a run can have a million tests. */
 export function maskData<Data>(data: Data, masker: Masker): Data {
   if (typeof data === 'string') return masker.mask(data) as Data;
-  if (Array.isArray(data)) return data.map((item: unknown) => maskData(item, masker)) as Data;
   if (typeof data !== 'object' || data === null) return data;
-  const copy = { ...data };
-  for (const key in copy) {
-    if (!(UNMASKED.has(key) && isText(copy[key]))) copy[key] = maskData(copy[key], masker);
+  if (Array.isArray(data)) {
+    const items = data.map((item: unknown) => maskData(item, masker));
+    return items.some((item, at) => item !== data[at]) ? (items as Data) : data;
+  }
+  let copy = data;
+  for (const key in data) {
+    const masked = UNMASKED.has(key) && isText(data[key]) ? data[key] : maskData(data[key], masker);
+    if (masked !== data[key]) copy = { ...copy, [key]: masked };
   }
   return copy;
 }
@@ -30,6 +34,7 @@ function isText(value: unknown): boolean {
 /** Tests whose names differ only in a secret stay apart: the second gets "#01", as in Go. */
 export function maskReport<Own extends Pick<Report, 'findings' | 'packages'>>(report: Own, masker: Masker): Own {
   const masked = maskData(report, masker);
+  if (masked === report) return report;
   const rows = masked.packages.flatMap(({ package: name, tests }, at) =>
     tests.map((row, index) => ({
       package: name,

@@ -60,7 +60,7 @@ async function keepIssue(title: string, report: Report, fromFork: boolean, desti
 }
 
 /** One workflow serves pushes and merge queues too, so an event with no pull request is not worth a word. */
-export async function commentOnPullRequest(
+async function commentOnPullRequest(
   report: Report,
   actions: ActionsContext | null,
   { terminal, lifetime, settings }: Destination,

@@ -1,4 +1,4 @@
-export const GREEN_VERDICTS = ['flaky', 'inherited', 'json-only'] as const;
+const GREEN_VERDICTS = ['flaky', 'inherited', 'json-only'] as const;
 /** What makes a failure green, unless --fail-on lists it. */
 export const EXCUSES = [...GREEN_VERDICTS, 'quarantined'] as const;
 /** The evidence shows that the change is at fault. */

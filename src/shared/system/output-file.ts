@@ -154,10 +154,3 @@ function removeOrEmpty(file: string): void {
     }
   }
 }
-
-/** Copies a file, or a link as a link. */
-export function copyEntry(from: string, to: string, mode?: number): void {
-  makeFolders(path.dirname(to));
-  fs.cpSync(from, to, { verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
-  if (mode !== undefined) fs.chmodSync(to, mode);
-}

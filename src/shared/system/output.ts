@@ -47,7 +47,7 @@ const POLL_MS = 50;
 const STALLED_MS = 2000;
 
 /** A pipe, a socket, or standard output or error. No call blocks, so a reader that stalls cannot make us deaf. */
-export class OutputStream implements Writer {
+class OutputStream implements Writer {
   private readonly queue = new PassThrough({ writableHighWaterMark: MOST_UNREAD, readableHighWaterMark: PIECE_BYTES });
   private readonly sent: Promise<void>;
   private failure: unknown = null;

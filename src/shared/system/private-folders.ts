@@ -44,7 +44,7 @@ export function claimFolder(key: string, note: string = '', teardown: Teardown =
 }
 
 /** Makes a folder that lies elsewhere go when this one does, also after a kill. */
-export function adoptFolder(own: PrivateFolder, other: string): void {
+function adoptFolder(own: PrivateFolder, other: string): void {
   fs.writeFileSync(path.join(own.path, path.basename(other) + ADOPTED), other);
 }
 

@@ -142,7 +142,7 @@ export class ProcessTree {
 }
 
 /** Returns those that were still there. */
-function signalEach(pids: number[], signal: NodeJS.Signals): number[] {
+export function signalEach(pids: number[], signal: NodeJS.Signals | 0): number[] {
   return pids.filter((pid) => {
     try {
       return process.kill(pid, signal);
@@ -159,12 +159,20 @@ export function killEveryTree(): void {
 /** Synchronous, since it also runs as the process exits. */
 function addDescendants(roots: number[]): number[] {
   if (roots.length === 0) return [];
-  const listing = spawnSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' });
-  const rows = (listing.status === 0 ? listing.stdout.split('\n') : []).map((row) =>
-    row.trim().split(/\s+/).map(Number),
-  );
-  const children = groupBy(rows, ([, parent]) => parent);
+  const children = listChildren();
   const pids = new Set(roots);
-  for (const parent of pids) for (const [pid = parent] of children.get(parent) ?? []) pids.add(pid);
+  for (const parent of pids) for (const { pid } of children.get(parent) ?? []) pids.add(pid);
   return [...pids];
+}
+
+/** Every process of the machine, by its parent. Empty without `ps`. */
+export function listChildren(): Map<number, { pid: number; command: string }[]> {
+  // ps cuts its lines at COLUMNS.
+  const env = { ...process.env, COLUMNS: undefined };
+  const listing = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,args='], { encoding: 'utf8', env, maxBuffer: Infinity });
+  const rows = (listing.status === 0 ? listing.stdout : '').matchAll(/^ *(\d+) +(\d+) *(.*)$/gm);
+  return groupBy(
+    Array.from(rows, ([, pid, parent, command = '']) => ({ pid: Number(pid), parent: Number(parent), command })),
+    ({ parent }) => parent,
+  );
 }

@@ -15,7 +15,7 @@ const COMMON = new Set(
     /\s+/,
   ),
 );
-export const SHORTEST_SECRET = 6;
+const SHORTEST_SECRET = 6;
 
 // A port is no password, as in http://localhost:8080/users/@me. A password may hold an @ that nobody escaped.
 export const URL_PASSWORD =

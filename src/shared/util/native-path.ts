@@ -8,7 +8,7 @@ const SEPARATOR = String.raw`(?:\\\\?|/)`;
 /** Windows has no mode bit for these, and a library or a WebAssembly module needs none anywhere. */
 const PROGRAM_NAME = /\.(?:exe|dll|cmd|bat|ps1|so|dylib|wasm)$/i;
 
-export function isWindowsPath(path: string): boolean {
+function isWindowsPath(path: string): boolean {
   return WINDOWS_ROOT.test(path);
 }
 
