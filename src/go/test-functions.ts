@@ -1,17 +1,11 @@
 import path from 'node:path';
 import type { TestMain } from '../shared/model/evidence.js';
-import { listFolder, readIfPresent, realPath, tryStat } from '../shared/system/files.js';
+import { readIfPresent } from '../shared/system/files.js';
 import { unique } from '../shared/util/collections.js';
 import { testFunctionsIn, testMainIn } from './source/test-functions.js';
+import { listTestFiles } from './test-files.js';
 
 // The tests in a package's files on disk.
-
-/** Those that Go would read, whatever their build tags. Reading a named pipe would never end. */
-export function listTestFiles(dir: string): string[] {
-  return listFolder(dir).filter(
-    (name) => name.endsWith('_test.go') && !/^[_.]/.test(name) && tryStat(realPath(path.join(dir, name)))?.isFile(),
-  );
-}
 
 export function listTestsOfPackage(dir: string): string[] {
   return unique(readTestSources(dir).flatMap((source) => listTests(source ?? ''))).sort();

@@ -68,8 +68,8 @@ export async function readEvents(
 }
 
 /** Go's standard output; a failure is the user's to fix. */
-async function askGo(args: string[], site: GoContext, run: typeof capture = capture): Promise<string> {
-  const { exit, stdout, stderr } = await run({ file: 'go', args, ...site });
+async function askGo(args: string[], site: GoContext): Promise<string> {
+  const { exit, stdout, stderr } = await capture({ file: 'go', args, ...site });
   const complaint = stderr
     .split('\n')
     .filter((line) => !line.startsWith('go: downloading'))
@@ -136,8 +136,7 @@ export async function goList<Entry>(
   site: GoContext,
 ): Promise<Entry[]> {
   const loading = flags.filter(({ name }) => LOADING_FLAGS.has(name)).map(spell);
-  const { runToEnd } = await import('../shared/system/run-to-end.js');
-  const text = await askGo(['list', '-e', `-json=${fields.join(',')}`, ...loading, ...words], site, runToEnd);
+  const text = await askGo(['list', '-e', `-json=${fields.join(',')}`, ...loading, ...words], site);
   // Go prints one object after another, and only their outer braces start a line.
   return JSON.parse(`[${text.replaceAll('\n}\n{', '\n},{')}]`) as Entry[];
 }

@@ -3,7 +3,7 @@ import type { Report } from '../shared/model/report.js';
 import type { Writer } from '../shared/system/output-file.js';
 import { messageOf } from '../shared/util/errors.js';
 import { type Destination, withdrawUnlessComplete } from './destination.js';
-import { findingsText, verdictLine } from './formats/terminal/findings.js';
+import { verdictLine } from './formats/terminal/verdict-line.js';
 import { writeReports } from './report-files.js';
 
 export interface Leftovers {
@@ -41,7 +41,12 @@ export async function deliver(decided: Report, destination: Destination, leftove
     const { slowestText } = await import('./formats/slowest-tests.js');
     terminal.write(slowestText(report, options.slowest, findModulePath(destination.cwd), terminal.paint));
   }
-  terminal.write(destination.renderFindings?.() ?? findingsText(report, terminal, options.format));
+  if (destination.renderFindings) {
+    terminal.write(destination.renderFindings());
+  } else if (report.findings.length > 0) {
+    const { findingsText } = await import('./formats/terminal/findings.js');
+    terminal.write(findingsText(report, terminal, options.format));
+  }
   terminal.closeFence();
   if (uploads['flakiness-upload'] && !report.interrupted) {
     await (await import('./flakiness.js')).uploadFlakiness(report, destination);

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { findImportPath, findModuleDir, findPackageDir } from '../go/module.js';
-import { listTestFiles, listTestsOfFile, readTestMain } from '../go/test-functions.js';
+import { listTestFiles } from '../go/test-files.js';
+import { listTestsOfFile, readTestMain } from '../go/test-functions.js';
 import type { PackageEvidence } from '../shared/model/evidence.js';
 import type { PackageResult } from '../shared/model/results.js';
 import { relativePath } from '../shared/system/files.js';

@@ -15,7 +15,7 @@ import {
   type SourceFacts,
 } from '../go/source-facts.js';
 import { COMMAND_MARKS, findCommandKind } from '../go/source/commands.js';
-import { listTestFiles } from '../go/test-functions.js';
+import { listTestFiles } from '../go/test-files.js';
 import { exists, listFolder, pathInside, readIfPresent } from '../shared/system/files.js';
 import { remembered } from '../shared/util/collections.js';
 import { dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';

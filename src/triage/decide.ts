@@ -9,7 +9,8 @@ import { leavesOutSame } from './attempts.js';
 import { describeBuild, failureOf, textsOf } from './describe.js';
 import { judgePackages } from './judge-run.js';
 import type { Judgement } from './judgement.js';
-import { covers, observe, seedFor, stopOf, testIn, wholeTextOf } from './observe.js';
+import { covers, observe, stopOf, testIn, wholeTextOf } from './observe.js';
+import { seedFor } from './seeds.js';
 import { narrowedRun, withoutEchoes } from './specs.js';
 import { MEANINGS } from './steps.js';
 

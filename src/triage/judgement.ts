@@ -2,7 +2,7 @@ import type { Evidence, PackageEvidence, Policy, Run, Side, Step } from '../shar
 import type { Finding } from '../shared/model/report.js';
 import type { HardVerdict } from '../shared/model/verdict.js';
 import { shortSha } from '../shared/util/text.js';
-import { seedFor } from './observe.js';
+import { seedFor } from './seeds.js';
 import { MEANINGS } from './steps.js';
 
 /** A failing name, and the run in which it first failed. */

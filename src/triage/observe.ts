@@ -1,8 +1,7 @@
-import type { Purpose, Run, Seed, Side, Step } from '../shared/model/evidence.js';
+import type { Purpose, Run, Side, Step } from '../shared/model/evidence.js';
 import type { HardFailure, Outcome, PackageResult, TestResult } from '../shared/model/results.js';
 import { memoised, unique } from '../shared/util/collections.js';
 import { allAncestorsOf, ancestorFinder, deepest, topLevelOf } from '../shared/util/test-name.js';
-import { seedIn } from './failure/read.js';
 import { MEANINGS } from './steps.js';
 
 /** `quiet` is all that plain output says of a test that did not fail: it passed, was skipped, or is gone. */
@@ -118,25 +117,6 @@ export function failedFunctions(runs: readonly Run[]): string[] {
 /** The whole process passed, and nothing casts doubt on that. */
 export function passedForSure(run: Run): boolean {
   return ranNormally(run) && run.result.outcome === 'pass' && !run.untrusted;
-}
-
-const seedsIn = memoised((run: Run) => {
-  const seeds = new Map<string, Seed>();
-  for (const { name, outcome } of run.result.tests) {
-    const seed = outcome === 'fail' && !seeds.has(topLevelOf(name)) && seedIn(wholeTextOf(run, name));
-    if (seed) seeds.set(topLevelOf(name), seed);
-  }
-  return seeds;
-});
-
-/** The seed under which the last of these functions, or with null any, first failed. Another would test something else. */
-export function seedFor(runs: readonly Run[], tests: readonly string[] | null): Seed | undefined {
-  for (const seeds of runs.filter(isFirstRun).map(seedsIn)) {
-    const [seed] =
-      seeds.size === 0 ? [] : (tests?.toReversed() ?? [...seeds.keys()]).flatMap((t) => seeds.get(t) ?? []);
-    if (seed) return seed;
-  }
-  return undefined;
 }
 
 /** Go passes a parent whose subtests all skip, so only tests without subtests count. */

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { listTestFiles, listTestsOfPackage, readTestMain } from '../../src/go/test-functions.js';
+import { listTestFiles } from '../../src/go/test-files.js';
+import { listTestsOfPackage, readTestMain } from '../../src/go/test-functions.js';
 import { test } from '../support/fixtures.js';
 
 const SOURCE = `package p

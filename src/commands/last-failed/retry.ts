@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type GoArguments, type GoCommand, type Job, parseGoArguments } from '../../go/arguments.js';
 import { OUTPUT_FLAGS, valueOf } from '../../go/flags.js';
 import { inBatches, runPattern, selectedBy } from '../../go/run-pattern.js';
-import { listTestFiles } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-files.js';
 import { moveFlags } from '../../select/jobs.js';
 import { exists, listFolder, readIfPresent } from '../../shared/system/files.js';
 import { groupBy, unique } from '../../shared/util/collections.js';

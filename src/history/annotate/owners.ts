@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { testFileFinder } from '../../go/source/test-files.js';
-import { listTestFiles } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-files.js';
 import { exists, pathInside, readIfPresent, readText } from '../../shared/system/files.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { joinPath } from '../../shared/util/posix-path.js';

@@ -3,7 +3,7 @@ import { listChangesBetween, listRenamesSince } from '../../git/changes.js';
 import { git } from '../../git/command.js';
 import type { Repository } from '../../git/repository.js';
 import { type AddedWorktree, addWorktree } from '../../git/worktree.js';
-import { listTestFiles } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-files.js';
 import { exists } from '../../shared/system/files.js';
 import { Lifetime } from '../../shared/system/lifetime.js';
 import { remembered, unique } from '../../shared/util/collections.js';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import { isIgnored } from '../../git/changes.js';
 import { FROM_FILES, type TestedPackage } from '../../go/packages.js';
-import { listTestFiles } from '../../go/test-functions.js';
+import { listTestFiles } from '../../go/test-files.js';
 import { causeOf, exists, pathInside, readIfPresent, realPath, relativePath } from '../../shared/system/files.js';
 import { lazy, memoised } from '../../shared/util/collections.js';
 import { errorCode, UserError } from '../../shared/util/errors.js';

@@ -9,8 +9,8 @@ import { commandFor, shellOf } from '../util/shell.js';
 import { isProgram } from './files.js';
 import { superviseTree } from './process-tree.js';
 
-// Node's own spawn starts the tests, the user's shell commands and whatever a green run needs: loading execa adds most
-// of a Node start to a run, and it reads a stream at half the speed. Other commands go through run-to-end.ts.
+// Node's own spawn starts Go, the user's shell commands and short questions to git: loading execa adds most of a Node
+// start to a run, and it reads a stream at half the speed. Git's diffs and file contents go through run-to-end.ts.
 
 export interface Command {
   file: string;

@@ -5,9 +5,10 @@ import { count, oneLine, printable } from '../../../shared/util/text.js';
 import { wordFor } from '../../../triage/wording.js';
 import { leftOut, reasonBesideLabel } from '../cause-wording.js';
 import { type Cause, causesOf, type Fit, fitBySuspect, fitCauses, gravity } from '../causes.js';
-import { baseLine, fullReason, quickHint, totals } from '../wording.js';
+import { baseLine, quickHint } from '../wording.js';
 import { causeBlock, causeLine, type Layout } from './cause-block.js';
-import { type Paint, type Screen, wrap } from './screen.js';
+import { type Screen, wrap } from './screen.js';
+import { verdictLine } from './verdict-line.js';
 
 /** `brief` fits one screen, and `all` leaves no cause out. The other formats differ only while tests run. */
 type Extent = Format | 'all';
@@ -116,12 +117,6 @@ function dropMiddle(block: string, mostLines: number, { gutter }: Layout): strin
 function findSharedReason(causes: Cause[]): string | null {
   const [first, second] = causes.filter(({ lead }) => lead.overCap !== undefined);
   return first && second ? reasonBesideLabel(first.lead) : null;
-}
-
-/** The last line of every run. */
-export function verdictLine(report: Report, paint: Paint): string {
-  const word = paint.bold(paint[report.verdict](report.verdict.toUpperCase()));
-  return `${word}  ${oneLine(fullReason(report))}${paint.dim(` · ${totals(report)}`)}`;
 }
 
 function remarksOf(report: Report, extent: Extent): (string | null)[] {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { findingsText, verdictLine } from '../../../../src/report/formats/terminal/findings.js';
+import { findingsText } from '../../../../src/report/formats/terminal/findings.js';
+import { verdictLine } from '../../../../src/report/formats/terminal/verdict-line.js';
 import { NO_PAINT } from '../../../../src/report/formats/terminal/screen.js';
 import { range } from '../../../support/go-source.mjs';
 import {
