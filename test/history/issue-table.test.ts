@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { newsBetween, nextState } from '../../src/history/issue-table.js';
 import { observationsOf } from '../../src/history/observations.js';
@@ -62,6 +63,14 @@ an owner. Close this issue when they are mended; the next excused failure opens 
   const edited = follow([runOf({ TestSave: 'P' }, NOW)], { body: taken.replaceAll('\n', '\r\n') });
   expect([edited.rows, edited.body.match(/\| Test \|/g).length]).toEqual([['flaky 2/3'], 1]);
   expect(follow(series('F'), { body: taken.replace(/state \w{8}/, 'state AAAA') }).rows).toEqual(['flaky 1/1']);
+});
+
+test.for(['0.2.0', '0.3.0'])('the table of release %s opens whole, and counts on', (release) => {
+  const body = fs.readFileSync(`testdata/stored/${release}/issue.md`, 'utf8');
+  const stored = JSON.parse(atob(/gotriage state (\S+)/.exec(body)[1]));
+  expect(parseState(body)).toEqual(stored);
+  const next = runOf({ 'store TestSave': 'P' }, Date.parse(stored.tests[0].lastSeen) + HOUR);
+  expect(follow([next], { body }).rows).toEqual(['broken 1/1', 'flaky 1/2']);
 });
 
 test('the body fits GitHub, and names stay text in it', () => {

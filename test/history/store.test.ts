@@ -231,26 +231,32 @@ describe('sharing', () => {
     await expect(push(one)).rejects.toThrow(/remote: verify your email at https:\/\/example.com; .*hook declined/);
   });
 
-  test('what release 0.2.0 pushed opens whole, and a push keeps its files where that release reads them', async ({
-    repo,
-  }) => {
-    const { clones, atOrigin } = team(repo, 1);
-    const { tests, from } = JSON.parse(fs.readFileSync('testdata/stored/0.2.0/history.json', 'utf8'));
-    const now = Date.parse(from) + DAY;
-    const member = { ...clones[0], now };
-    atOrigin('fetch', '-q', path.resolve('testdata/stored/0.2.0/history.bundle'), `${HISTORY_REF}:${HISTORY_REF}`);
-    const listFiles = () => atOrigin('ls-tree', '-r', HISTORY_REF).split('\n');
-    const before = listFiles();
-    expect([await pull(member), member.warnings]).toEqual([5, []]);
-    expect(rowsOf(historyOf(member.dir, [], now))).toMatchObject(tests);
-    store(member.dir, [runOf({ 'b TestNew': 'P' }, now)]);
-    await push(member);
-    expect(listFiles().filter((file) => !before.includes(file))).toEqual([
-      expect.stringMatching(/\truns\/\d{13}-\w{12}\.json$/),
-      expect.stringMatching(/\ttests\/\w{9}\.json\.gz$/),
-    ]);
-    expect(listFiles()).toEqual(expect.arrayContaining(before));
-  });
+  test.for(['0.2.0', '0.3.0'])(
+    'what release %s pushed opens whole, and a push keeps its files where it reads them',
+    async (release, { repo }) => {
+      const { clones, atOrigin } = team(repo, 1);
+      const { tests, from } = JSON.parse(fs.readFileSync(`testdata/stored/${release}/history.json`, 'utf8'));
+      const now = Date.parse(from) + DAY;
+      const member = { ...clones[0], now };
+      atOrigin(
+        'fetch',
+        '-q',
+        path.resolve(`testdata/stored/${release}/history.bundle`),
+        `${HISTORY_REF}:${HISTORY_REF}`,
+      );
+      const listFiles = () => atOrigin('ls-tree', '-r', HISTORY_REF).split('\n');
+      const before = listFiles();
+      expect([await pull(member), member.warnings]).toEqual([5, []]);
+      expect(rowsOf(historyOf(member.dir, [], now))).toMatchObject(tests);
+      store(member.dir, [runOf({ 'b TestNew': 'P' }, now)]);
+      await push(member);
+      expect(listFiles().filter((file) => !before.includes(file))).toEqual([
+        expect.stringMatching(/\truns\/\d{13}-\w{12}\.json$/),
+        expect.stringMatching(/\ttests\/\w{9}\.json\.gz$/),
+      ]);
+      expect(listFiles()).toEqual(expect.arrayContaining(before));
+    },
+  );
 
   test('records from before there was masking are masked as they are pushed', async ({ repo }) => {
     const [one, reader] = team(repo, 2).clones;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { parseConfig } from '../../src/cli/config/config-file.js';
+import { readLastFailed } from '../../src/commands/last-failed/store.js';
 import { readPlan, readReport } from '../../src/report/stored-files.js';
 import { UserError } from '../../src/shared/util/errors.js';
 import { htmlReport } from '../../src/report/formats/html/page.js';
@@ -43,6 +44,17 @@ test.for(fs.readdirSync('testdata/stored').filter((name) => /^\d/.test(name)))(
     expect(options.length + setRules.length).toBe(textOf('gotriage.yml').match(/^[a-z-]+:/gm).length);
   },
 );
+
+test.for(['0.2.0', '0.3.0'])('the list of failed tests that release %s stored opens whole', (release) => {
+  const file = `testdata/stored/${release}/last-failed.json`;
+  expect(readLastFailed(file)).toEqual(JSON.parse(fs.readFileSync(file, 'utf8')).failed);
+});
+
+test('the last run that release 0.3.0 kept is shown', async ({ repo }) => {
+  repo.withChange({});
+  repo.write({ '.git/gotriage-last-run/report.json': fs.readFileSync('testdata/stored/0.3.0/last-run.json') });
+  expect((await repo.run(['show', 'TestToken'])).stdout).toContain('an expired token was accepted');
+});
 
 test.for([
   ['', 'it is empty'],
