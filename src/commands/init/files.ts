@@ -13,7 +13,7 @@ import {
 import { expandGlob } from '../../shared/system/glob.js';
 import { UserError } from '../../shared/util/errors.js';
 import { shellCommand } from '../../shared/util/text.js';
-import type { ReadFile, TestCommand } from './model.js';
+import type { Part, ReadFile, TestCommand } from './model.js';
 import type { PackageSource } from './package-source.js';
 import { readLocalTests } from './read/local.js';
 import { MAKEFILES } from './read/makefile.js';
@@ -94,7 +94,7 @@ export function planMakeTarget(
   const name = MAKEFILES.find((candidate) => names.includes(candidate));
   const runner = OTHER_RUNNERS.find((candidate) => names.includes(candidate));
   if (!name && runner) {
-    const command = ['gotriage --touched', ...findLocalFlags('task', readFile, inCi)].join(' ');
+    const command = spellLocalCommand(readLocalTests('task', readFile), inCi, 'gotriage');
     return {
       action: 'keep',
       file: path.join(root, runner),
@@ -115,13 +115,27 @@ export function planMakeTarget(
   const npx =
     spec && escapeForMake(shellCommand(['npx', '--yes', ...allowSource(spec), `--package=${spec}`, 'gotriage']));
   const command = npx && !isChosen ? `$(if $(shell command -v gotriage 2>/dev/null),gotriage,${npx})` : npx;
-  const flags = findLocalFlags('make', readFile, inCi).map((flag) => flag.replaceAll('$', '$$$$'));
+  const parts = readLocalTests('make', readFile);
+  const recipe = spellLocalCommand(parts, inCi, '$(GOTRIAGE)', '$(GOTRIAGE_FLAGS)').replace(
+    /\$(?!\(GOTRIAGE)/g,
+    '$$$$',
+  );
+  const before = parts.slice(
+    0,
+    Math.max(
+      parts.findIndex(({ kind }) => kind === 'test'),
+      0,
+    ),
+  );
+  const needs = before.flatMap(
+    (part) => (part.kind === 'setup' && /(?:^|\n)make ([\w./-]+)$/.exec(part.script)?.[1]) || [],
+  );
   const target = `GOTRIAGE ?= ${command ?? 'gotriage'}
 
 # Tests what the change reaches. More flags: make test-touched GOTRIAGE_FLAGS=-race
 .PHONY: test-touched
-test-touched:
-\t${['$(GOTRIAGE) --touched', ...flags, '$(GOTRIAGE_FLAGS)'].join(' ')}
+${['test-touched:', ...needs].join(' ')}
+\t${recipe}
 `;
   const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
   return { action: name ? 'extend' : 'create', file, text: gap + target, remark: ' with the target test-touched' };
@@ -131,14 +145,26 @@ function escapeForMake(text: string): string {
   return text.replaceAll('#', '\\#');
 }
 
-/** The Go flags of the target `test`, or else of CI, but for those that write files or that only a shell can work out. */
-function findLocalFlags(runner: 'make' | 'task', readFile: ReadFile, inCi: TestCommand[]): string[] {
-  const local = readLocalTests(runner, readFile).flatMap((part) => (part.kind === 'test' ? part.command : []));
-  const words = [...local, ...inCi][0]?.words ?? [];
-  const flags = (parseWords(words)?.flags ?? [])
+/**
+ * With the variables, Go flags and packages of the target `test`, or else the flags of CI. Flags that write files or that
+ * only a shell can work out are left.
+ */
+function spellLocalCommand(parts: Part[], inCi: TestCommand[], program: string, ...moreFlags: string[]): string {
+  const local = parts.flatMap((part) => (part.kind === 'test' ? part.command : []));
+  const args = parseWords([...local, ...inCi][0]?.words ?? []);
+  const flags = (args?.flags ?? [])
     .filter(({ name }) => !OUTPUT_FLAGS.has(name) && name !== 'json')
-    .map(spell);
-  return flags.filter((flag) => !hasExpansion(flag)).map((flag) => shellCommand([flag]));
+    .map(spell)
+    .filter((flag) => !hasExpansion(flag))
+    .map((flag) => shellCommand([flag]));
+  // The packages of one command among several, or of one in another folder, are not those of the whole repository.
+  const isWhole = local.length === 1 && !local[0]?.before.some((line) => /^(cd|pushd) /.test(line));
+  const packages = (isWhole ? (args?.packages ?? []) : []).filter((word) =>
+    /^(\.\/(?!\.\.\.$)|\$\(go list )/.test(word),
+  );
+  const isAll = packages.length === args?.packages.length;
+  const words = [program, '--touched', ...flags, ...moreFlags, ...(isAll ? packages : [])];
+  return [...(local[0]?.variables ?? []), ...words].join(' ');
 }
 
 export function applyChange({ action, file, text }: FileChange): void {

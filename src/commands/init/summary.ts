@@ -72,7 +72,7 @@ function describeCommand(command: TestCommand, spansModules: boolean): string[] 
   const options = spansModules ? ['--all-modules', ...command.options] : command.options;
   return [
     spellRow('old command', command.old.join(' → ') || 'not read; see below'),
-    ...command.before.map((line) => spellRow('run after', line)),
+    ...command.before.map((line) => spellRow('runs first', line)),
     spellRow('new command', spellCommand({ ...command, options })),
   ];
 }

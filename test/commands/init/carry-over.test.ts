@@ -78,6 +78,28 @@ test('what is not carried over is named, in the output and in the workflow', asy
   }
 });
 
+test.for([
+  [{ strategy: { matrix: { os: '${{ fromJSON(vars.SYSTEMS) }}' } } }, 'its matrix or its machine'],
+  [{ if: "github.event_name == 'schedule'" }, 'it runs only if'],
+  [{ 'continue-on-error': true }, 'it may fail'],
+  [{ environment: 'staging', env: { KEY: '${{ secrets.LIVE }}' } }, 'without its `environment`'],
+])('a job with %j is left out, and named', async ([fields, why], { repo }) => {
+  const { stdout, text } = await init(
+    repo,
+    oldWorkflow({ ...fields, steps: [CHECKOUT, { run: 'go test -tags=live' }] }),
+  );
+  expect(stdout).toContain(`all of it: ${why}`);
+  expect(text).not.toMatch(/tags=live|LIVE/);
+});
+
+test('test-touched has the prerequisites, variables and packages of the target test', async ({ repo }) => {
+  const Makefile = 'test: gen\n\tTZ=UTC go test -race $$(go list ./... | grep -v e2e)\ngen:\n\tgo generate\n';
+  await init(repo, { Makefile });
+  expect((await repo.exec('make', ['-n', 'test-touched', 'GOTRIAGE=gotriage'])).stdout).toBe(
+    'go generate\nTZ=UTC gotriage --touched -race  $(go list ./... | grep -v e2e)\n',
+  );
+});
+
 test('a command that cannot be read is a warning, and every module is tested', async ({ repo }) => {
   const { stdout, stderr, text } = await init(repo, oldWorkflow({ steps: [CHECKOUT, { run: 'mage test' }] }));
   expect(stdout).toContain('`mage test`: init cannot see what it runs');

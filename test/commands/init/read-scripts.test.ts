@@ -35,6 +35,10 @@ test.for([
   ['gotestsum --raw-command -- ./run', [unread('--raw-command')]],
   ['go test -fuzz=FuzzA .', [expect.stringMatching(/^lost: .*fuzzes/)]],
   ['for m in a b; do (cd $m && go test ./...); done', [unread('more than a list')]],
+  ['is-windows || export GOFLAGS=-race\ngo test ./...', [unread('more than a list')]],
+  ['[ -n "$RACE" ] && export GOFLAGS=-race\ngo test ./...', [unread('more than a list')]],
+  ['go test -run=Test -bench=. ./...', ['gotriage -run=Test -bench=. ./...']],
+  ['go test -run=XXX -bench=. ./...', [expect.stringMatching(/^lost: .*benchmarks/)]],
   ['docker run img go test ./...', [unread('cannot see')]],
 ])('%s', ([script, parts]) => expect(read(script)).toEqual(parts));
 
@@ -49,6 +53,10 @@ describe('make test', () => {
     ['ifdef CI\nF = -race\nendif\ntest:\n\tgo test $(F) ./...', [unread('cannot work out \\$\\(F\\)')]],
     ['include absent.mk\ntest:\n\tgo test $(F) ./...', [unread('cannot work out')]],
     ['test::\ndefine t\n  test:: ; cd $1 && go test -race\nendef', [unread('with `go test -race`')]],
+    ['test: F += -race\ntest: unit\nunit:\n\tgo test $(F) ./...', ['export F=-race; gotriage -race ./...']],
+    ['test: F = -race\ntest: unit\nunit: F += -v\nunit:\n\tgo test $(F)', [unread('computes the target test')]],
+    ['S = test\n$(S): db\ntest:\n\tgo test .\ndb:\n\tgo test ./db', ['gotriage ./db', 'gotriage .']],
+    ['$(sort a b): db\ntest:\n\tgo test .', ['gotriage .', 'lost: what the makefile adds to the targets $(sort a b)']],
     ['test:\n\t$(MAKE) test', [unread('cannot see')]],
   ])('%j', ([Makefile, parts]) => {
     const files = { Makefile, 'api/Makefile': 'all:\n\tgo test -race .', 'flags.mk': 'F = -short' };
@@ -59,6 +67,16 @@ describe('make test', () => {
     const files = { Makefile: 'T ?= unit\ntest:\n\tgo test -tags=$(T) ./...' };
     expect(read('make test T=db', files)).toEqual(['export T=db; gotriage -tags=db ./...']);
     expect(read('make test', files, ['T'])).toEqual(['gotriage -tags=${T} ./...']);
+  });
+
+  test.for([
+    ['make test T=db', 'T ?= unit\nF := -tags=$(T)\ntest:\n\tgo test $(F) .', 'gotriage -tags=db .'],
+    ['make ci T=db', 'T = unit\nci:\n\t$(MAKE) test\ntest:\n\tgo test -tags=$(T) .', 'gotriage -tags=db .'],
+    ['make test F=-v', 'override F += -race\ntest:\n\tgo test $(F) .', 'gotriage -v -race .'],
+    ['make', 'quick:\n\tgo test -short .\nfull:\n\tgo test -race .\n.DEFAULT_GOAL := full', 'gotriage -race .'],
+    ['make', 'GOFLAGS += -race\ntest:\n\tgo test .', 'export GOFLAGS="${GOFLAGS} -race"; gotriage .'],
+  ])('%s with %j', ([script, Makefile, end]) => {
+    expect(read(script, { Makefile }, ['GOFLAGS']).map((part) => part.slice(-end.length))).toEqual([end]);
   });
 });
 
@@ -74,6 +92,11 @@ test.for([
 ])('task test with %s', ([text, parts]) =>
   expect(read('task test -- -short', { 'Taskfile.yml': text })).toEqual(parts),
 );
+
+test("a variable that is given to Task is seen by the file's own", () => {
+  const text = '{ vars: { T: unit, F: "-tags={{.T}}" }, tasks: { test: "go test {{.F}} ." } }';
+  expect(read('task test T=db', { 'Taskfile.yml': text })).toEqual(['gotriage -tags=db .']);
+});
 
 test.for([
   ['#!/bin/bash\nset -e\ngo test -race ./...\n', ['set -e; gotriage -race ./...']],

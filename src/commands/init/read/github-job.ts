@@ -4,7 +4,7 @@ import { joinPath } from '../../../shared/util/posix-path.js';
 import { listOf } from '../../../shared/util/text.js';
 import { asFields, asList, asText, type Fields, type ReadFile, type Step, type TestJob, usesAction } from '../model.js';
 import { canCopy, readSteps } from './github-steps.js';
-import { expandMatrix, fillRow, findLabelKeys } from './matrix.js';
+import { decideCondition, expandMatrix, fillRow, findLabelKeys } from './matrix.js';
 
 // Each key of the old job is either taken out by name below, or is left in `others` and so is named as lost.
 
@@ -28,7 +28,7 @@ export interface JobReading {
 export function readJob(old: OldJob, readFile: ReadFile, standsIn: boolean = false): JobReading {
   const { env: outerEnv, defaults: outerDefaults, permissions: outerPermissions, ...outerOthers } = old.workflow;
   const { 'runs-on': runsOn, container, services, env, defaults, permissions, strategy, steps, ...rest } = old.fields;
-  const { 'timeout-minutes': timeout, ...others } = rest;
+  const { 'timeout-minutes': timeout, if: condition, ...others } = rest;
   const { matrix, 'max-parallel': maxParallel, ...strategyOthers } = asFields(strategy);
   const allRows =
     strategy === undefined ? [{}] : expandMatrix(matrix ?? (typeof strategy === 'object' ? { include: [{}] } : null));
@@ -86,7 +86,29 @@ export function readJob(old: OldJob, readFile: ReadFile, standsIn: boolean = fal
     steps: rows.length > 0 ? read.steps : read.steps.map(useStableGo),
     spansModules: standsIn,
   };
+  const why = findWhyLeftOut(job, old.fields);
+  if (why !== null) return { job: null, lost: [`all of it: ${why}`], hasUnread: false };
+  if (condition !== undefined) lost.push(`the job's \`if: ${asText(condition)}\`; it now always runs`);
   return { job, lost: [...read.lost, ...lost], hasUnread: read.hasUnread };
+}
+
+/** It has secrets, or a runner of the team's own. */
+export function isPrivileged(job: TestJob): boolean {
+  return /secrets\.(?!GITHUB_TOKEN)|self-hosted/.test(asText(job));
+}
+
+/** The new check runs for every pull request and has to pass, which some jobs were never meant to. */
+function findWhyLeftOut(
+  job: TestJob,
+  { if: condition, environment, 'continue-on-error': mayFail }: Fields,
+): string | null {
+  if (mayFail === true) return 'it may fail, and a required check may not';
+  const isNever = (event: string): boolean => decideCondition(condition, {}, job.fields['runs-on'], event) === false;
+  if (condition !== undefined && ['pull_request', 'push'].every(isNever)) return `it runs only if ${asText(condition)}`;
+  const guard = condition !== undefined ? 'if' : environment !== undefined ? 'environment' : null;
+  return guard && isPrivileged(job)
+    ? `without its \`${guard}\`, every pull request would get its secrets or its runner`
+    : null;
 }
 
 function nameKeys(owner: string, fields: Fields, idle: string[]): string[] {

@@ -14,7 +14,7 @@ import {
   type TestJob,
 } from '../model.js';
 import { joinModuleJobs } from './join-modules.js';
-import { type OldJob, readJob } from './github-job.js';
+import { isPrivileged, type OldJob, readJob } from './github-job.js';
 import { parseFields } from './yaml.js';
 
 const CHECKS_CHANGES = ['pull_request', 'merge_group'];
@@ -50,15 +50,15 @@ export function readWorkflows(
   for (const { old, job, lost } of readings) {
     const lose = (what: string): number => losses.push({ origin: old.origin, what });
     if (job && !isChecked(old)) lose(`all of it: it runs only on ${Object.keys(readEvents(old.workflow)).join(', ')}`);
-    else if (isChecked(old) || runsOnBranches(old)) lost.forEach(lose);
+    else if (checksChanges(old) || runsOnBranches(old)) lost.forEach(lose);
     if (job && isChecked(old)) {
       jobs.push(job);
       const left = listOtherEvents(old, defaultBranch);
       if (left.length > 0) lose(`its runs on ${left.join(', ')}`);
-      if (!checksChanges(old) && /secrets\.|self-hosted/.test(asText(job))) {
+      if (!checksChanges(old) && isPrivileged(job)) {
         lose('that only a push gets its secrets or its own runner; pull requests now do too');
       }
-    } else if (!job && lost.length === 0 && isChecked(old)) {
+    } else if (!job && lost.length === 0 && (isChecked(old) || checksChanges(old))) {
       otherJobs.push(old);
     }
   }

@@ -1,6 +1,7 @@
+import { unique } from '../../../shared/util/collections.js';
 import { joinPath } from '../../../shared/util/posix-path.js';
 import type { Expansion, ScriptPlace } from '../model.js';
-import { hasExpansion, isAssignment, markUnknown, quoteValue, unquote } from './shell.js';
+import { findUnknown, hasExpansion, isAssignment, markUnknown, quoteValue, unquote } from './shell.js';
 
 // Reads a makefile without running make, since even `make -n` runs its $(shell ...) calls.
 
@@ -19,6 +20,8 @@ interface Makefile {
   /** Null if only make can tell the value. */
   values: Map<string, string | null>;
   exported: Set<string>;
+  /** Those of the command line, which only `override` can change. */
+  fixed: Set<string>;
   rules: Map<string, Rule>;
   /** The text of its `define` blocks, from which $(eval ...) can make rules. */
   templates: string;
@@ -32,10 +35,11 @@ const MOST_LENGTH = 100_000;
 
 /** The scripts that `make WORDS` runs in `from`. */
 export function expandMake(words: string[], from: string, place: ScriptPlace): Expansion {
-  const chdir = words[0] === '-C' ? words[1] : undefined;
-  const rest = words
-    .slice(chdir === undefined ? 0 : 2)
-    .filter((word) => !/^(-s|-k|-j\d*|--no-print-directory)$/.test(word));
+  const at = words.indexOf('-C');
+  const chdir = at < 0 ? undefined : words[at + 1];
+  const rest = (at < 0 ? words : words.toSpliced(at, 2)).filter(
+    (word) => !/^(-s|-k|-j\d*|--no-print-directory)$/.test(word),
+  );
   const targets = rest.filter((word) => !isAssignment(word));
   const odd = [chdir ?? '', ...targets].find((word) => word.startsWith('-') || hasExpansion(word));
   if (odd !== undefined) return { why: `init cannot follow make with ${odd}` };
@@ -43,41 +47,85 @@ export function expandMake(words: string[], from: string, place: ScriptPlace): E
   const text = MAKEFILES.map((name) => place.readFile(joinPath(dir, name))).find((found) => found !== null);
   if (text === undefined) return { why: `there is no makefile in ${dir}` };
 
-  const makefile: Makefile = { values: new Map(), exported: new Set(), rules: new Map(), templates: '', unread: [] };
   const given = rest.filter(isAssignment);
-  const fixed = new Map(given.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
-  for (const name of place.variables) makefile.values.set(name, `$\${${name}}`);
-  parse(text, makefile, (file) => place.readFile(joinPath(dir, file)), 0);
   const state = [...(chdir === undefined ? [] : [`cd ${chdir}`]), ...given.map((word) => `export ${word}`)];
   if (targets.length > 1) {
     return { state, scripts: targets.map((target) => ['make', target, ...given].join(' ')), lost: [] };
   }
+  const makefile = startMakefile(place.variables, given);
+  parse(text, makefile, (file) => place.readFile(joinPath(dir, file)), 0);
+  const expansion = expandTarget(unquote(targets[0] ?? findDefaultGoal(makefile)), given, makefile);
+  return 'why' in expansion ? expansion : { ...expansion, state: [...state, ...expansion.state] };
+}
 
-  const target = unquote(targets[0] ?? [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name)) ?? '');
-  const rule = makefile.rules.get(target);
+/** What make knows before its first line. It passes the environment's variables on, also once they are changed. */
+function startMakefile(variables: string[], given: string[]): Makefile {
+  const fixed = given.map((word) => word.split(/=(.*)/s, 2) as [string, string]);
+  const values = new Map<string, string | null>([
+    ...variables.map((name) => [name, fromEnvironment(name)] as const),
+    ...fixed.map(([name, value]) => [name, unquote(value).replaceAll('$', '$$$$')] as const),
+  ]);
+  const names = new Set(fixed.map(([name]) => name));
+  return { values, exported: new Set(variables), fixed: names, rules: new Map(), templates: '', unread: [] };
+}
+
+function fromEnvironment(name: string): string {
+  return `$\${${name}}`;
+}
+
+function findDefaultGoal(makefile: Makefile): string {
+  if (makefile.values.has('.DEFAULT_GOAL')) return expand('$(.DEFAULT_GOAL)', makefile, 0);
+  return [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name)) ?? '';
+}
+
+function expandTarget(target: string, given: string[], makefile: Makefile): Expansion {
+  const { rules, values, fixed, templates } = makefile;
+  const rule = rules.get(target);
   if (!rule) return { why: `init finds no target ${target} in the makefile` };
-  if (rule.isConditional || makefile.templates.split(/\s+/).some((word) => word.replace(/:+$/, ':') === `${target}:`)) {
-    const own = makefile.templates.split('\n').filter((line) => line.trim().startsWith(`${target}:`));
+  const isInTemplate = templates.split(/\s+/).some((word) => word.replace(/:+$/, ':') === `${target}:`);
+  if (rule.isConditional || isInTemplate || isSetAgainBelow(rule, makefile)) {
+    const own = templates.split('\n').filter((line) => line.trim().startsWith(`${target}:`));
     const test = /\bgo test\b.*/.exec([...own, ...rule.recipe].join('\n'))?.[0];
     return { why: `the makefile computes the target ${target}${test ? `, with \`${test.trim()}\`` : ''}` };
   }
   for (const line of rule.assignments) assign(line, makefile, false);
-  for (const [name, value] of fixed) makefile.values.set(name, unquote(value).replaceAll('$', '$$$$'));
-  makefile.values.set('@', target);
-  const exported = [...makefile.exported].filter((name) => !fixed.has(name) && makefile.values.has(name));
-  const needs = rule.needs.flatMap((need) => expand(need, makefile, 0).split(/\s+(?![^«]*»)/)).filter(Boolean);
+  values.set('@', target);
+  const spell = (name: string): string => `${name}=${quoteValue(expand(`$(${name})`, makefile, 0))}`;
+  const exported = [...makefile.exported].filter(
+    (name) => !fixed.has(name) && values.has(name) && values.get(name) !== fromEnvironment(name),
+  );
+  // A target's own variables hold for its prerequisites, and those of the command line for every make below.
+  const own = listOwnVariables(rule).filter((name) => !fixed.has(name));
+  const unnamed = [...rules].filter(([name, { recipe }]) => findUnknown(name) !== undefined && recipe.length === 0);
   return {
-    state: [...state, ...exported.map((name) => `export ${name}=${quoteValue(expand(`$(${name})`, makefile, 0))}`)],
+    state: exported.map((name) => `export ${spell(name)}`),
     scripts: [
-      ...needs.map((need) => ['make', need, ...given].join(' ')),
+      ...rule.needs.map((need) => ['make', need, ...given, ...own.map(spell)].join(' ')),
       ...rule.recipe.map((line) =>
         expand(line, makefile, 0)
           .replace(/^[@+\s]+/, '')
-          .replace(/^-[@\s]*(.*)/s, '$1 || true'),
+          .replace(/^-[@\s]*(.*)/s, '$1 || true')
+          .replace(/(?<=^|[;&] ?)make(?= |$)/g, () => ['make', ...given].join(' ')),
       ),
     ],
-    lost: makefile.unread.map((line) => `the makefile's \`${line}\``),
+    lost: [
+      ...makefile.unread.map((line) => `the makefile's \`${line}\``),
+      ...unnamed.map(([name]) => `what the makefile adds to the targets ${findUnknown(name)}`),
+    ],
   };
+}
+
+function listOwnVariables({ assignments }: Rule): string[] {
+  return unique(assignments.flatMap((line) => ASSIGNMENT.exec(line)?.[2] ?? []));
+}
+
+/** A prerequisite sets one of the rule's own variables too, which no command line can stand for. */
+function isSetAgainBelow(rule: Rule, { rules }: Makefile): boolean {
+  const own = listOwnVariables(rule);
+  const below = new Set([rule]);
+  for (const { needs } of below) for (const need of needs) below.add(rules.get(need) ?? rule);
+  below.delete(rule);
+  return [...below].flatMap(listOwnVariables).some((name) => own.includes(name));
 }
 
 function parse(text: string, makefile: Makefile, readIncluded: (file: string) => string | null, depth: number): void {
@@ -122,14 +170,19 @@ function parse(text: string, makefile: Makefile, readIncluded: (file: string) =>
   }
 }
 
-function addRules(line: string, { rules }: Makefile, isConditional: boolean): Rule[] {
+function addRules(line: string, makefile: Makefile, isConditional: boolean): Rule[] {
+  const { rules } = makefile;
+  const expandWords = (text: string): string[] =>
+    expand(text, makefile, 0)
+      .split(/\s+(?![^«]*»)/)
+      .filter(Boolean);
   const [, names = '', after = '', recipe] = /^([^:]+)::?([^;]*)(?:;(.*))?$/s.exec(line) ?? [];
-  return (names.match(/\S+/g) ?? []).map((name) => {
+  return expandWords(names).map((name) => {
     const rule = rules.get(name) ?? { needs: [], recipe: [], assignments: [], isConditional };
     rules.set(name, rule);
     rule.isConditional ||= isConditional;
     if (ASSIGNMENT.test(after.trim())) rule.assignments.push(after.trim());
-    else rule.needs.push(after.replace('|', ' '));
+    else rule.needs.push(...expandWords(after.replace('|', ' ')));
     if (recipe !== undefined) rule.recipe.push(recipe);
     return rule;
   });
@@ -139,10 +192,11 @@ function addRules(line: string, { rules }: Makefile, isConditional: boolean): Ru
 function assign(line: string, makefile: Makefile, isConditional: boolean): boolean {
   const [, keywords = '', name, operator = '', text = ''] = ASSIGNMENT.exec(line) ?? [];
   if (name === undefined) return false;
-  const { values, exported } = makefile;
+  const { values, exported, fixed } = makefile;
   const old = values.get(name);
   if (keywords.includes('export')) exported.add(name);
-  if (operator === '?' && old !== undefined) return true;
+  if (keywords.includes('override')) fixed.delete(name);
+  if (fixed.has(name) || (operator === '?' && old !== undefined)) return true;
   if (isConditional || operator === '!' || (operator === '+' && old === null)) values.set(name, null);
   else if (operator.startsWith(':')) values.set(name, expand(text, makefile, 0).replaceAll('$', '$$$$'));
   else values.set(name, operator === '+' && old ? `${old} ${text}` : text);

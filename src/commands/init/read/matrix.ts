@@ -60,10 +60,11 @@ export function fillRow(value: unknown, row: Fields): string {
   return asText(value).replace(/\$\{\{\s*matrix\.([\w.-]+)\s*\}\}/g, (_, path: string) => asText(valueAt(row, path)));
 }
 
-/** Whether a step's `if` holds in a row. Null if it depends on more than the matrix and the system. */
-export function decideCondition(condition: unknown, row: Fields, runsOn: unknown): boolean | null {
+/** Whether an `if` holds in a row. Null if it depends on more than the matrix, the system and a given event. */
+export function decideCondition(condition: unknown, row: Fields, runsOn: unknown, event?: string): boolean | null {
   const system = /ubuntu|linux|windows|macos/i.exec(fillRow(runsOn, row))?.[0].replace(/ubuntu/i, 'linux');
   const readValue = (text: string): string | undefined => {
+    if (text === 'github.event_name') return event;
     if (text.startsWith('matrix.')) return asText(valueAt(row, text.slice('matrix.'.length))).toLowerCase();
     return (
       text === 'runner.os' ? system : (/^'(.*)'$/.exec(text)?.[1] ?? /^(true|false|[\d.]+)$/.exec(text)?.[0])

@@ -16,7 +16,9 @@ const LOOKS_LIKE_TESTS =
 /** Finds the test commands of a script, also through make, Task and other scripts. Every command ends up in one of the parts. */
 export function readScript(script: string, place: ScriptPlace): Part[] {
   const commands = splitScript(script);
-  if (!commands) return [asSetup([script.trim()], place.state, 'it is more than a list of commands')];
+  if (!commands || commands.some(mayChangeShell)) {
+    return [asSetup([script.trim()], place.state, 'it is more than a list of commands')];
+  }
   const parts: Part[] = [];
   let here = place;
   // The commands since the last test, and the state of the shell before them.
@@ -38,6 +40,11 @@ export function readScript(script: string, place: ScriptPlace): Part[] {
     stateBefore = here.state;
   }
   return waiting.length > 0 ? [...parts, asSetup(waiting, stateBefore)] : parts;
+}
+
+/** As in `is-windows || export GOFLAGS=-race`. */
+function mayChangeShell({ tail }: ShellCommand): boolean {
+  return [...tail.matchAll(/\|\|\s*(\S+)/g)].some(([, word = '']) => CHANGES_SHELL.test(word) || isAssignment(word));
 }
 
 export function quoteScript(script: string): string {

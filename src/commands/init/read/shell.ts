@@ -48,7 +48,8 @@ export function splitScript(script: string): ShellCommand[] | null {
     pattern.lastIndex = at;
     const [token, , separator, nesting, operator] = pattern.exec(text) ?? [];
     const end = token === undefined ? findWordEnd(text, at) : at + token.length;
-    if (nesting !== undefined || end < 0) return null;
+    const isCondition = separator === '&&' && /^(\[|test)$/.test(tokens[0] ?? '');
+    if (nesting !== undefined || end < 0 || isCondition) return null;
     if (tokens.length === 0) start = at;
     if (separator !== undefined) endCommand(at);
     else if (operator !== undefined && tailStart < 0) tailStart = at;

@@ -46,10 +46,10 @@ export function expandTask(words: string[], dir: string, place: ScriptPlace): Ex
   const task: Fields = isFields(found) ? found : { cmds: found };
   const values = new Map(place.variables.map((variable) => [variable, `\${${variable}}`]));
   values.set('CLI_ARGS', words.slice(end + 1).join(' '));
-  // Each variable sees those before it, and so can give its own name a default.
+  // Each variable sees those before it, and so can give its own name a default. A given one takes the file's place.
+  const overrides = Object.fromEntries(given.map((word) => unquote(word).split(/=(.*)/s, 2) as [string, string]));
   for (const [variable, value] of [
-    ...Object.entries(asFields(file.vars)),
-    ...given.map((word) => unquote(word).split(/=(.*)/s, 2) as [string, string]),
+    ...Object.entries({ ...asFields(file.vars), ...overrides }),
     ...Object.entries(asFields(task.vars)),
   ]) {
     values.set(variable, fillValue(value, values));

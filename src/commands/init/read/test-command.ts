@@ -94,7 +94,9 @@ function checkGoWords(translation: Exclude<Translation, { why: string }>): Trans
   if (unknown !== undefined) return { why: `init cannot work out ${unknown}` };
   const args = parseWords(words);
   if (!args) return { why: 'a flag lacks its value' };
-  const onlyBenchmarks = valueOf(args.flags, 'bench') !== undefined && valueOf(args.flags, 'run') !== undefined;
+  // Beside -bench, a -run such as XXX or NONE is meant to match no test.
+  const onlyBenchmarks =
+    valueOf(args.flags, 'bench') !== undefined && !/Test|Example|^\.\*?$/.test(valueOf(args.flags, 'run') ?? '.');
   if (bypassesTriage(args) || flagThatTestsNothing(args.flags) || onlyBenchmarks) {
     return { why: 'it fuzzes, benchmarks or only builds, which leaves nothing to triage', runsNoTests: true };
   }
