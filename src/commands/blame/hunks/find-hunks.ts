@@ -15,7 +15,7 @@ import { except } from './narrow.js';
 import { findRelated } from './needs.js';
 import { PartialCommits } from './partial-commits.js';
 import { describePart, findPartsOfTests, holdsLine, type Part } from './parts.js';
-import { Proof, type Proven, type Sampled } from './proof.js';
+import { type Answer, Proof, type Sampled } from './proof.js';
 import { guessSuspects } from './suspects.js';
 
 /** A failure that `newer` has, and that `older` is not known to have. */
@@ -125,7 +125,7 @@ class HunkSearch {
       task.suspects ?? guessSuspects(near, trace.at(newer).failures[0] ?? trace.failure, task.dir, context);
     this.suspects = unique(places.flatMap((place) => others.filter((part) => holdsLine(part, place))));
     const proven = await this.narrow(commits, others, ofTests);
-    if (proven?.smallest.length !== 0 || ofTests.length === 0) return this.describe(proven);
+    if (proven === 'outlasts' || proven?.smallest.length !== 0 || ofTests.length === 0) return this.describe(proven);
     // The edited test fails with the old code. So does a sound one, if the change also has the code that it expects.
     const candidates = unique([...this.suspects, ...near]);
     for (const part of candidates.slice(0, MOST_LEFT_OUT)) {
@@ -133,7 +133,7 @@ class HunkSearch {
       await this.sample(commits, new Set(rest), 1);
       if (trace.at(await this.commit(commits, new Set(rest))).passed === 0) continue;
       const last = await this.narrow(commits, [part], rest);
-      if (last?.causes.length) return this.describe(last);
+      if (last !== 'outlasts' && last?.causes.length) return this.describe(last);
     }
     const { hunks } = this.describe(await this.narrow(commits, ofTests, []));
     if (!hunks) return noHunks('it also fails in this way without any hunk');
@@ -141,9 +141,10 @@ class HunkSearch {
     return { hunks, ...(candidates.length > MOST_LEFT_OUT ? { hunksNotNarrowed: why } : { remark: why }) };
   }
 
-  private describe(proven: Proven<Part> | null): FoundHunks {
+  private describe(proven: Answer<Part>): FoundHunks {
     if (!proven) return noHunks(TOO_RARE);
-    const { smallest, causes, others, remains } = proven;
+    if (proven === 'outlasts') return noHunks('too many hunks give this failure by themselves to tell which is wrong');
+    const { smallest, causes, others, mayHoldInnocent } = proven;
     if (smallest.length === 0) return noHunks('it also fails in this way without any hunk');
     this.shared.smallestSets.push(smallest);
     const them = (causes.length || smallest.length) > 1 ? 'them' : 'it';
@@ -153,7 +154,7 @@ class HunkSearch {
     const places = listOf(others.map(describePart).map(placeOf), MOST_OTHERS);
     return {
       hunks: causes.map(describePart),
-      ...(remains && { hunksNotNarrowed: `the change also fails in this way without ${them}` }),
+      ...(mayHoldInnocent && { hunksNotNarrowed: 'each gives this failure by itself' }),
       ...(others.length > 0 && { remark: `${places} would cause it too` }),
     };
   }
@@ -174,7 +175,7 @@ class HunkSearch {
     return parts.filter((part) => names(part).some((file) => reaching.has(file)));
   }
 
-  private async narrow(commits: PartialCommits, parts: Part[], inPlace: Part[]): Promise<Proven<Part> | null> {
+  private async narrow(commits: PartialCommits, parts: Part[], inPlace: Part[]): Promise<Answer<Part>> {
     const { shared, suspects } = this;
     const far = new Set(except(parts, this.listReaching(parts)));
     const sample = (applied: readonly Part[], runs: number): Promise<Sampled<Part>> =>

@@ -14,9 +14,12 @@ export type Sample<Part> = (parts: readonly Part[], runs: number) => Promise<Sam
 export interface Proven<Part> extends Narrowed<Part> {
   /** Parts that give the failure by themselves too, so that taking out the causes is not enough. */
   others: Part[];
-  /** The failure outlasts all the causes that were found. */
-  remains?: true;
+  /** Some of the causes may be halves of sound edits. */
+  mayHoldInnocent?: true;
 }
+
+/** `outlasts`: the failure stays without all that was found, so any of that may be half of a sound edit. */
+export type Answer<Part> = Proven<Part> | 'outlasts' | null;
 
 /** The failures that an answer needs. A steady test then has to pass as often without each cause. */
 const CONFIRMING_RUNS = 5;
@@ -26,7 +29,8 @@ const MOST_RUNS = 500;
 const MISSED_IN_A_STEP = 0.03;
 const MISSED_IN_AN_ANSWER = 0.0005;
 const BATCHES_PER_TRY = 4;
-const MOST_SEARCHES = 4;
+const MOST_SEARCHES = 12;
+const MOST_CHOICES = 32;
 
 /** Narrows a failure that may be flaky, and confirms the answer on both sides. */
 export class Proof<Part> {
@@ -49,7 +53,7 @@ export class Proof<Part> {
    * Null if the failure is too rare to be narrowed. Half of a sound edit, such as a new unit without its conversion, can
    * fail with the same message. So the whole change is tried without what was found, and searched again if it still fails.
    */
-  async run(): Promise<Proven<Part> | null> {
+  async run(): Promise<Answer<Part>> {
     const { found } = this;
     for (let { parts } = this.problem; found.length < MOST_SEARCHES;) {
       const narrowed = await this.narrow(parts);
@@ -62,14 +66,14 @@ export class Proof<Part> {
       if (rest?.outcome !== 'fails') return this.dropInnocent();
       parts = rest.parts;
     }
-    return found[0] ? { ...found[0], others: [], remains: true } : null;
+    return 'outlasts';
   }
 
   /** The causes are the fewest of the sets found that have to go for the failure to go. */
   private async dropInnocent(): Promise<Proven<Part> | null> {
     let choices: Narrowed<Part>[][] = [[]];
     for (const one of this.found) choices = [...choices, ...choices.map((choice) => [...choice, one])];
-    for (const choice of choices.sort((a, b) => a.length - b.length)) {
+    for (const choice of choices.sort((a, b) => a.length - b.length).slice(0, MOST_CHOICES)) {
       const [first, ...others] = choice;
       if (!first) continue;
       const isAll = choice.length === this.found.length;
@@ -77,7 +81,10 @@ export class Proof<Part> {
         return { ...first, others: others.flatMap(({ proven }) => proven) };
       }
     }
-    return null;
+    const [first] = this.found;
+    return first
+      ? { ...first, causes: this.found.flatMap(({ causes }) => causes), others: [], mayHoldInnocent: true }
+      : null;
   }
 
   private tryWithout(parts: readonly Part[], found: Narrowed<Part>[]): Promise<Tried<Part> | null> {

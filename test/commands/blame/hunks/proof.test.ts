@@ -69,8 +69,8 @@ test('half of a sound edit is not named, although it fails alone in the same way
   fc.assert(
     fc.asyncProperty(fc.uniqueArray(fc.nat(29), { minLength: 3, maxLength: 3 }), async ([guilty, half, otherHalf]) => {
       const fails = (parts) => parts.includes(guilty) || parts.includes(half) !== parts.includes(otherHalf);
-      const { causes, others, remains } = await script({ size: 30, fails, likely: [half] }).proof.run();
-      expect([causes, others, remains]).toEqual([[guilty], [], undefined]);
+      const { causes, others } = await script({ size: 30, fails, likely: [half] }).proof.run();
+      expect([causes, others]).toEqual([[guilty], []]);
     }),
   ));
 
@@ -78,7 +78,14 @@ test('of causes that each fail alone one is named, and the others are told of', 
   const withAny = (guilty) =>
     script({ size: 30, fails: (parts) => guilty.some((one) => parts.includes(one)) }).proof.run();
   expect(await withAny([4, 20])).toMatchObject({ causes: [4], others: [20] });
-  expect(await withAny(range(30))).toMatchObject({ causes: [0], remains: true });
+  expect(await withAny(range(6))).toMatchObject({ causes: range(6), mayHoldInnocent: true });
+  expect(await withAny(range(30))).toBe('outlasts');
+});
+
+test('nor is any of five sound edits named', async () => {
+  const isBroken = (parts, pair) => parts.includes(pair) !== parts.includes(pair + 10);
+  const fails = (parts) => parts.includes(9) || range(5).some((pair) => isBroken(parts, pair));
+  expect(await script({ size: 20, fails }).proof.run()).toMatchObject({ causes: [9], others: [] });
 });
 
 const changes = fc.integer({ min: 1, max: 40 }).chain((size) => {
@@ -149,7 +156,7 @@ test('a test that is as flaky without any part gets a hunk in under 2% of search
   const random = seededRandom(7);
   let named = 0;
   for (const rate of range(400).map((at) => [0.1, 0.3, 0.5, 0.8][at % 4])) {
-    if ((await script({ size: 20, fails: () => random() < rate }).proof.run())?.causes.length) named++;
+    if ((await script({ size: 20, fails: () => random() < rate }).proof.run())?.causes?.length) named++;
   }
   expect(named).toBeLessThan(8);
 });
