@@ -268,6 +268,15 @@ describe('sharing', () => {
     expect([...history.listsOf('example.com/m/a').values()].map(({ tests }) => tests)).toEqual([['TestOpen/***']]);
   });
 
+  test('a purge by a clock that is a year ahead bars no later run', async ({ repo }) => {
+    const [one, two] = team(repo, 2).clones;
+    store(two.dir, [runOf({ TestSave: 'P' }, NOW - HOUR)]);
+    await push(two);
+    await purge({ ...one, now: NOW + 365 * DAY });
+    store(two.dir, [runOf({ TestSave: 'F' }, NOW)]);
+    expect(await push(two)).toBe(1);
+  });
+
   test("no clone's push brings back what was purged", async ({ repo }) => {
     const { clones, atOrigin } = team(repo, 3);
     const [one, two, reader] = clones;

@@ -17,8 +17,11 @@ const purgeSchema = v.object({
 
 export type Purge = v.InferOutput<typeof purgeSchema>;
 
+/** This machine's clock may be a year ahead, and would then bar a year of runs. So it reaches only to the newest record. */
 export function encodePurge(files: string[], now: number): Buffer {
-  const purge: Purge = { before: now, later: files.filter((file) => (timeOfRecord(file) ?? 0) >= now) };
+  const newest = files.reduce((latest, file) => Math.max(latest, timeOfRecord(file) ?? 0), 0);
+  const before = newest > 0 ? Math.min(now, newest + 1) : now;
+  const purge: Purge = { before, later: files.filter((file) => (timeOfRecord(file) ?? 0) >= before) };
   return Buffer.from(`${JSON.stringify(purge)}\n`);
 }
 

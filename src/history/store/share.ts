@@ -148,7 +148,7 @@ async function pushOnto(tip: string | null, records: RunRecord[], sharing: Shari
   }
   if (lastPurge && allowed.length < records.length) {
     warn(
-      `left out ${count(records.length - allowed.length, 'run')} from before the purge of ${isoDate(lastPurge.before)}`,
+      `left out ${count(records.length - allowed.length, 'run')} from before the purge, which reaches to ${isoDate(lastPurge.before)}`,
     );
   }
   return fresh.length;
