@@ -136,6 +136,13 @@ test('two failures that differ only in a secret are not the same', async ({ repo
   ]);
 });
 
+test.for([['stress', '--runs=2'], ['blame']])('%s prints no secret', async (command, { repo }) => {
+  const body = 't.Run(os.Getenv("API_TOKEN"), func(t *testing.T) { t.Fatal(t.Name()) })';
+  repo.withChange(goTests('a', { TestA: '' }), goTests('a', { TestA: body }));
+  const { all } = await repo.run([...command, './a'], { env: { API_TOKEN: 'made-up-4f9a' } });
+  expect([all.includes('TestA/***'), all.includes('made-up')]).toEqual([true, false]);
+});
+
 test('a flag with a secret is refused in a plan, and asked for again by --last-failed', async ({ repo }) => {
   repo.withChange({}, goTests('a', { TestA: 't.Fail()' }));
   const run = (...args) => runInProcess(repo, args, { env: { API_KEY: KEY } });

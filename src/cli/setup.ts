@@ -60,6 +60,7 @@ export async function setUp(invocation: Invocation, tools: Tools, chdir: string 
   await tools.terminal.useColour();
   const { redact } = settings.options;
   const masker = new Masker(findSecrets(process.env, redact, invocation.words));
+  tools.terminal.hideSecrets(masker);
   const { warnings, warn } = collectWarnings(tools.terminal, masker);
   // One that is not set is no mistake: a pull request from a fork gets no secrets.
   for (const name of redact.filter((one) => process.env[one] && !isWorthMasking(process.env[one].trim()))) {

@@ -5,6 +5,7 @@ import type { Listener } from '../shared/model/results.js';
 import type { Environment } from '../shared/model/settings.js';
 import { causeOf } from '../shared/system/files.js';
 import { errorCode } from '../shared/util/errors.js';
+import type { Masker } from '../shared/util/mask.js';
 import { shorten } from '../shared/util/text.js';
 
 const ERASE_LINE = '\r\x1b[2K';
@@ -24,6 +25,7 @@ export class Terminal implements Screen {
   private liveTimer: NodeJS.Timeout | undefined;
   private liveShown: boolean = false;
   private fenceToken: string | null = null;
+  private mask = (text: string): string => text;
   private readonly stopped: Promise<void>;
 
   constructor(
@@ -50,6 +52,11 @@ export class Terminal implements Screen {
   /** Keeps off the standard stream that a report goes to, and says everything on the other. */
   leaveToReport(descriptor: 1 | 2 | null): void {
     if (descriptor !== null) this.screen = this.complaints = descriptor === 1 ? this.stderr : this.stdout;
+  }
+
+  /** In every later note, warning and error. */
+  hideSecrets(masker: Masker): void {
+    this.mask = (text) => masker.mask(text);
   }
 
   async useColour(): Promise<void> {
@@ -175,11 +182,12 @@ export class Terminal implements Screen {
 
   /** In a log a message keeps to one line, so that it can be searched for. */
   private fitted(text: string): string {
+    const safe = inert(this.mask(text));
     return this.isInteractive
-      ? wrap(inert(text), this.columns - 2)
+      ? wrap(safe, this.columns - 2)
           .map(inert)
           .join('\n  ')
-      : inert(text);
+      : safe;
   }
 
   private eraseLiveLine(): void {

@@ -28,9 +28,9 @@ const LONGEST_WHOLE = 1024;
 export class Masker {
   private readonly forms = lazy(() => unique(this.secrets.flatMap(listForms)));
   private readonly patterns = lazy(() =>
-    this.forms()
-      .filter((form) => form.length <= LONGEST_WHOLE)
-      .map((form) => new RegExp(spellAnyWay(form), 'g')),
+    [...this.forms().filter(isShort).map(spellAnyWay), ...this.secrets.filter(isShort).flatMap(spellAsBytes)].map(
+      (source) => new RegExp(source, 'gi'),
+    ),
   );
   private readonly pieces = lazy(() => new Set(this.forms().flatMap(cutIntoPieces)));
 
@@ -105,6 +105,16 @@ function findUrlPasswords(text: string): Span[] {
       index + whole.length,
     ]),
   );
+}
+
+function isShort(text: string): boolean {
+  return text.length <= LONGEST_WHOLE;
+}
+
+/** As Go prints a []byte with %v, and with %#v, which testify uses. */
+function spellAsBytes(secret: string): string[] {
+  const bytes = [...Buffer.from(secret)];
+  return [bytes.join(' '), bytes.map((byte) => `0x${byte.toString(16)}`).join(', ')];
 }
 
 function listForms(secret: string): string[] {

@@ -13,15 +13,22 @@ const maskerFor = (env, named = [], words = []) => new Masker(findSecrets(env, n
 describe('which values are secrets', () => {
   test.for(
     `GITHUB_TOKEN PGPASSWORD STRIPE_SECRET_KEY AWS_SECRET_ACCESS_KEY OPENAI_API_KEY APIKEY apiKey DB_PASS MYSQL_PWD GH_PAT
-    INPUT_GITHUB-TOKEN SLACK_WEBHOOK_URL npm_config__authToken GPG_PASSPHRASE GOOGLE_CREDENTIALS TOKEN2`.split(/\s+/),
+    INPUT_GITHUB-TOKEN SLACK_WEBHOOK_URL npm_config__authToken GPG_PASSPHRASE GOOGLE_CREDENTIALS TOKEN2
+    AUTH_HEADER COSMOS_PRIMARY_KEY REDIS_CACHE_KEY MINIO_SECRETKEY SIGNINGKEY DBPASS`.split(/\s+/),
   )('%s marks one', (name) => expect(findSecrets({ [name]: KEY }, [], [])).toEqual([KEY]));
 
   test.for(
-    `PWD OLDPWD PATH GOPATH SSH_AUTH_SOCK GIT_AUTHOR_NAME GIT_ASKPASS GIT_CONFIG_KEY_0 CACHE_KEY SSH_PUBLIC_KEY TOKEN_FILE
+    `PWD OLDPWD PATH GOPATH SSH_AUTH_SOCK GIT_AUTHOR_NAME GIT_ASKPASS GIT_CONFIG_KEY_0 SSH_PUBLIC_KEY TOKEN_FILE
     KEYBOARD MONKEY TOKENIZERS_PARALLELISM`.split(/\s+/),
   )('%s does not, unless it is named', (name) => {
     expect(findSecrets({ [name]: KEY }, [], [])).toEqual([]);
     expect(findSecrets({ [name]: KEY }, [name.toLowerCase()], [])).toEqual([KEY]);
+  });
+
+  test('a header or a key that only names something is none, and a token in a URL is one', () => {
+    const env = { AUTH_HEADER: 'Authorization', PRIMARY_KEY: 'customer_id', CACHE_KEY: 'go-build-linux' };
+    const urls = { REMOTE: 'ssh://administrator@host/x', SENTRY_DSN: `https://${KEY}@sentry.example/1` };
+    expect(findSecrets({ ...env, ...urls }, [], [])).toEqual([KEY]);
   });
 
   test.for(['', '1', 'true', 'False', 'postgres', 'Password'])('"%s" is too short or too common', (value) => {
@@ -46,6 +53,7 @@ describe('masking text', () => {
     ['amqp://bob:a/b@c@host/x?to=a@b', 'amqp://bob:***@host/x?to=a@b'],
     ['{"u":"https:\\/\\/bob:pw@host"}', '{"u":"https:\\/\\/bob:***@host"}'],
     ['?next=https%3A%2F%2Fbob%3Apw%40host', '?next=https%3A%2F%2Fbob%3A***%40host'],
+    ['smtp://bob@shop.example:pw@mail', 'smtp://bob@shop.example:***@mail'],
     ['postgres://ci:hunt…', 'postgres://ci:***…'],
   ])("a URL's password needs no variable: %s", ([text, masked]) => expect(maskerFor({}).mask(text)).toBe(masked));
 
@@ -76,6 +84,10 @@ describe('masking text', () => {
     shell: (text) => shellCommand([`${text} `]).slice(1, -2),
     regex: escapeRegex,
     hex: (text) => Buffer.from(text).toString('hex'),
+    upperHex: (text) => SPELLINGS.hex(text).toUpperCase(),
+    upper: (text) => text.replace(/[a-z]/g, (one) => one.toUpperCase()),
+    bytes: (text) => Buffer.from(text).join(' '),
+    goBytes: (text) => SPELLINGS.hex(text).replace(/../g, ', 0x$&').slice(2),
   };
   const secrets = fc
     .array(fc.constantFrom(...'abXY0189 +/=&<"\'\\%$.é'), { minLength: 2, maxLength: 30 })
