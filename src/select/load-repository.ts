@@ -25,7 +25,7 @@ import { UserError } from '../shared/util/errors.js';
 import { dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
 import { resolvePaths } from './jobs.js';
 import type { Project } from './project.js';
-import type { RepositoryFacts } from './rules/file-rules.js';
+import { isScript, type RepositoryFacts } from './rules/file-rules.js';
 import { legOwner } from './rules/legs.js';
 import { isCiFile } from './rules/tool-files.js';
 
@@ -65,6 +65,7 @@ export async function loadRepository(
       files,
       sources,
       ciTexts: readCiTexts(files, root),
+      scripts: readScripts(readsSources ? files : [], root),
     },
   };
 }
@@ -133,6 +134,11 @@ export function isOwnSource(file: string): boolean {
   return (
     file.endsWith('_test.go') || (isSource(file) && !file.endsWith('.syso') && !/(^|\/)(vendor|testdata)\//.test(file))
   );
+}
+
+export function readScripts(files: string[], root: string): Map<string, string> {
+  const own = files.filter((file) => isScript(file) && !/(^|\/)(vendor|node_modules)\//.test(file));
+  return new Map(own.map((file) => [file, readIfPresent(path.join(root, file)) ?? '']));
 }
 
 /** A deleted one is left out, since what it did is not known. */

@@ -140,3 +140,15 @@ test('a package stays cached whose tests alone read the data, beside a variable 
   await repo.triage(['--no-base', './a']);
   expect(cachedIn(await repo.triage(['--no-base', './a']))).toEqual(['a']);
 });
+
+test.for([['./...'], ['--touched']])('%s runs a test whose script reads the changed README', async (args, { repo }) => {
+  repo.withChange({
+    'README.md': 'Usage\n',
+    'scripts/check.sh': 'grep -q Usage ../README.md\n',
+    'a/a_test.go':
+      'package a\n\nimport (\n\t"os/exec"\n\t"testing"\n)\n\nfunc TestA(t *testing.T) {\n\tif exec.Command("sh", "../scripts/check.sh").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n',
+  });
+  expect((await repo.triage(['./...'])).exitCode).toBe(0);
+  repo.commit({ 'README.md': 'Use\n' });
+  expect((await repo.triage(args)).findings).toEqual(['a TestA regression']);
+});

@@ -11,7 +11,13 @@ import {
 import { findModuleDir } from '../../go/module.js';
 import { type FileHeader, parseHeader } from '../../go/source/directives.js';
 import { readSourceFacts } from '../../go/source-facts.js';
-import { isOwnSource, type LoadedRepository, loadRepository, readCiTexts } from '../../select/load-repository.js';
+import {
+  isOwnSource,
+  type LoadedRepository,
+  loadRepository,
+  readCiTexts,
+  readScripts,
+} from '../../select/load-repository.js';
 import type { NestedModule } from '../../select/nested-modules.js';
 import { filterByPatterns, matcherFor, type Project } from '../../select/project.js';
 import { findReached, testablePackages } from '../../select/rules/reach.js';
@@ -127,7 +133,7 @@ export class WatchedPackages {
     this.isOutdated = false;
   }
 
-  /** What source and CI files say needs no new listing. */
+  /** What source, scripts and CI files say needs no new listing. */
   private readAgain(files: string[]): void {
     const { facts } = this.listing;
     const { top } = this.scope.project;
@@ -135,6 +141,7 @@ export class WatchedPackages {
       facts.sources.set(file, readSourceFacts(readIfPresent(path.join(top, file)) ?? '', file));
     }
     facts.ciTexts = new Map([...facts.ciTexts, ...readCiTexts(files, top)]);
+    facts.scripts = new Map([...facts.scripts, ...readScripts(files, top)]);
   }
 
   /** A module that Go could not list stands among the targets as a pattern. */

@@ -10,6 +10,7 @@ import {
 import type { SourceFacts } from '../../go/source-facts.js';
 import { EXTERNAL, type GraphPackage, type Module } from '../../shared/model/selection.js';
 import type { Rules } from '../../shared/model/settings.js';
+import { lazy } from '../../shared/util/collections.js';
 import { below, dirOf, enclosingDirs, isWithin, joinPath, nameOf } from '../../shared/util/posix-path.js';
 import { fileMatcher, type FileMatcher } from './globs.js';
 import { NamedFiles } from './named-files.js';
@@ -18,6 +19,10 @@ import { packageMatcher } from './patterns.js';
 import { isCiFile, mayRunTests, toolFileMatcher } from './tool-files.js';
 
 const SCRIPT = /^(\.?justfile|(gnu)?makefile|taskfile\.ya?ml)$|\.(mk|sh|bash)$/i;
+
+export function isScript(file: string): boolean {
+  return SCRIPT.test(nameOf(file));
+}
 
 /** No narrower set is safe. A null module is the whole repository. */
 export interface Widening {
@@ -44,6 +49,8 @@ export interface RepositoryFacts {
   sources: Map<string, SourceFacts>;
   /** What each CI file holds, and held before the change where that is known. */
   ciTexts: ReadonlyMap<string, string[]>;
+  /** The text of each makefile and shell script. */
+  scripts: ReadonlyMap<string, string>;
   /** By the module's directory. A changed go.mod or go.sum of any other module selects all of it. */
   dependencyChanges?: ReadonlyMap<string, { affected: AffectedDir[]; vendored: string[] }>;
 }
@@ -56,6 +63,9 @@ export class FileRules {
   private readonly isToolFile: FileMatcher;
   /** Vendored modules that are selected whole, so that their other files need no owner. */
   private readonly bumped: Set<string>;
+  private readonly scriptRunners = lazy(() =>
+    this.index.sources.filter((source) => source.starts === 'script' && this.index.servesTests(source)),
+  );
 
   constructor(
     private readonly index: PackageIndex,
@@ -87,6 +97,7 @@ export class FileRules {
       ...owners,
       ...names.flatMap((name) => this.named.packagesNaming(name, ignored || isForTool)),
       ...this.findRunnersOf(file, ignored || isForTool),
+      ...this.findReadersByScript(file),
     ];
     if (isCi && !ignored && this.mayRunTests(file)) return { affected, widens: { module: null, cause: 'ci' } };
     if (this.dependentsOf(file)) return { affected, idle: 'unused' };
@@ -145,12 +156,21 @@ export class FileRules {
   private findRunnersOf(file: string, ignored: boolean): AffectedDir[] {
     const { index } = this;
     const isUnlisted = file.endsWith('.go') && !file.endsWith('_test.go') && !index.packages.has(dirOf(file));
-    const isScript = !ignored && SCRIPT.test(nameOf(file));
-    if (inTestdata(file) || !(isUnlisted || isScript)) return [];
-    const why = isScript ? 'starts a command, which may run it' : 'runs the go command, which may build it';
+    const mayRun = !ignored && isScript(file);
+    if (inTestdata(file) || !(isUnlisted || mayRun)) return [];
+    const why = mayRun ? 'starts a command, which may run it' : 'runs the go command, which may build it';
     return index.sources
       .filter((source) => index.servesTests(source) && index.mayRunGo(source))
       .flatMap((source) => affectedDirs([source], !source.byTest, why, 'untracked'));
+  }
+
+  /** A script that a test starts may call any other, and may read any file whose name it holds. */
+  private findReadersByScript(file: string): AffectedDir[] {
+    if (this.scriptRunners().length === 0 || file.endsWith('.go') || this.ignores(file)) return [];
+    const [script] = [...this.facts.scripts].find(([, text]) => text.includes(nameOf(file))) ?? [];
+    if (script === undefined) return [];
+    const why = `starts a script, and ${script} names it`;
+    return this.scriptRunners().flatMap((source) => affectedDirs([source], !source.byTest, why, 'untracked'));
   }
 
   /** For a file of a module that go.work or `replace` takes from outside the repository. */

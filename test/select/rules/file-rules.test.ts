@@ -41,6 +41,7 @@ function factsWith(files, changed) {
     ...loaded.facts,
     files: [...loaded.facts.files, ...Object.keys(files), changed],
     sources: new Map([...loaded.facts.sources, ...sources.map(([file, text]) => [file, readSourceFacts(text, file)])]),
+    scripts: new Map(),
     ciTexts: new Map(Object.entries(files).map(([file, text]) => [file, [text]])),
   };
 }

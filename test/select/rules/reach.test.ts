@@ -8,6 +8,7 @@ const AROUND = {
   links: [],
   files: [],
   sources: new Map(),
+  scripts: new Map(),
   ciTexts: new Map(),
 };
 const SIZE = 12;
