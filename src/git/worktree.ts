@@ -1,11 +1,12 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../shared/system/digest.js';
-import { exists, listFolder } from '../shared/system/files.js';
+import { exists, listFolder, tryStat } from '../shared/system/files.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
 import { claimFolder } from '../shared/system/private-folders.js';
 import { messageOf } from '../shared/util/errors.js';
 import { git, splitOnNul } from './command.js';
-import { isLargeCheckout, unregisterWorktrees } from './git-dir.js';
+import { findGitDir, isLargeCheckout, unregisterWorktrees } from './git-dir.js';
 import type { Repository } from './repository.js';
 
 export interface AddedWorktree {
@@ -23,7 +24,20 @@ export async function addWorktree(repository: Repository, sha: string, lifetime:
   lifetime.onCleanUp(() => folder.release(isLargeCheckout(repository.root)));
   const root = path.join(folder.path, path.basename(repository.root) || 'repository');
   await git(repository, 'worktree', 'add', '--detach', root, sha);
+  if (tryStat(path.join(repository.root, '.git'))?.isDirectory()) moveGitDirInside(root, repository.commonDir);
   return { root, missingSubmodules: new Map(await addSubmodules(repository.root, root, repository.signal)) };
+}
+
+/**
+ * In a worktree .git is a file. A test that finds the root by a folder of that name would fail there whatever the code,
+ * and so look inherited. Git takes any folder that names the common directory.
+ */
+function moveGitDirInside(root: string, commonDir: string): void {
+  const [outside, inside] = [findGitDir(root), path.join(root, '.git')];
+  fs.rmSync(inside);
+  fs.cpSync(outside, inside, { recursive: true, preserveTimestamps: true });
+  fs.writeFileSync(path.join(inside, 'commondir'), `${commonDir}\n`);
+  fs.rmSync(outside, { recursive: true, force: true });
 }
 
 /**

@@ -101,7 +101,10 @@ export async function listPackagesWithTests(
   ]);
   const packages = listed.flatMap(({ ImportPath, Dir, TestGoFiles, XTestGoFiles, Error: error }) => {
     const hasTests = Boolean(TestGoFiles ?? XTestGoFiles);
-    if (error && !hasTests) throw new UserError(`Go cannot load ${ImportPath}: ${firstLine(error.Err)}`);
+    if (error && !hasTests) {
+      const hint = args.packages.length === 0 ? '; name the packages, as in ./...' : '';
+      throw new UserError(`Go cannot load ${ImportPath}: ${firstLine(error.Err)}${hint}`);
+    }
     if (!Dir || !hasTests) return [];
     const tested = testedPackage(ImportPath, job, { go, dirs: new Map([[ImportPath, Dir]]) }, undefined);
     return { ...tested, startedAt: Date.now() };

@@ -37,7 +37,10 @@ export function filterByPatterns(patterns: string[], targets: Target[], top: str
     const matches = matcherFor(pattern, top, cwd);
     // Nothing is known of the packages in a module that Go cannot list, so its error has to show.
     const found = targets.some(matches) ? matches : (target: Target): boolean => target.package.endsWith('/...');
-    if (!targets.some(found)) throw new UserError(`${pattern} matches no package in this repository`);
+    if (!targets.some(found)) {
+      const hint = pattern.endsWith('.go') ? '; name its folder, since only whole packages are selected' : '';
+      throw new UserError(`${pattern} matches no package in this repository${hint}`);
+    }
     return found;
   });
   return matchers.length === 0 ? targets : targets.filter((target) => matchers.some((matches) => matches(target)));

@@ -4,7 +4,7 @@ import type { Environment } from '../../shared/model/settings.js';
 import { runCommand } from '../../shared/system/process.js';
 import { BoundedLog } from '../../shared/util/bounded-log.js';
 import { UserError } from '../../shared/util/errors.js';
-import { firstLine, shortSha } from '../../shared/util/text.js';
+import { firstLine, listOf, shortSha } from '../../shared/util/text.js';
 import { dirAtBase } from '../package-change.js';
 import type { WorktreeContext } from '../revision.js';
 import type { Relocation } from './relocate.js';
@@ -30,8 +30,10 @@ export function baseWorktree(context: WorktreeContext, setup: BaseSetup): Worktr
     const name = `base ${shortSha(sha)}`;
     const changedFiles = await change.meaningfulFiles(sha);
     if (changedFiles.length === 0) {
+      const untracked = listOf(await change.readableFiles(sha), 3);
+      const fix = `${untracked && `git add ${untracked} if that is your change, or `}pass an earlier --base`;
       throw new UserError(
-        `${name} has the same content as what was tested, so it excuses nothing; pass an earlier --base`,
+        `${name} has the same content as what was tested${untracked && ' but for untracked files'}, so it excuses nothing; ${fix}`,
       );
     }
     return {

@@ -57,3 +57,10 @@ test('the base has its submodules, without their remotes', async ({ repo }) => {
     'a TestA regression',
   ]);
 });
+
+test('a test that finds the root by the folder .git finds it at the base too', async ({ repo }) => {
+  const body = 'if found, err := os.Stat("../.git"); err != nil || !found.IsDir() || broken { t.Fatal("differs") }';
+  const code = (value) => ({ 'a/a.go': `package a\n\nconst broken = ${value}\n` });
+  repo.withChange({ ...goTests('a', { TestA: body }), ...code(false) }, code(true));
+  expect([(await repo.triage(['./...'])).findings, repo.leftovers()]).toEqual([['a TestA regression'], []]);
+});
