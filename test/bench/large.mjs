@@ -38,7 +38,8 @@ export async function large(sandbox) {
 export function addFiles(sandbox, top, files) {
   for (const folder of range(files / FILES_IN_A_FOLDER)) {
     fs.mkdirSync(`${sandbox.repo}/${top}/${folder}`, { recursive: true });
-    for (const at of range(FILES_IN_A_FOLDER))
+    for (const at of range(FILES_IN_A_FOLDER)) {
       fs.writeFileSync(`${sandbox.repo}/${top}/${folder}/${at}.txt`, `${at}\n`);
+    }
   }
 }

@@ -152,7 +152,8 @@ export class Sampler {
       return;
     }
     const hardFailures = (running.length > 0 ? running : [null]).map((test): HardFailure => {
-      const printed = result?.tests.find(({ name }) => name === test)?.output ?? '';
+      // Go's line on the signal is about our own stop.
+      const printed = result?.tests.find(({ name }) => name === test)?.output.replace(/^signal: .*\n$/m, '') ?? '';
       const output = `${printed}it hung: it was ${this.describeHang(watch)}\nfor its goroutines, pass a short -timeout\n`;
       return { verdict: 'timeout', test, reason: 'it hangs', output };
     });

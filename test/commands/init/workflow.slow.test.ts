@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
 import { goTests } from '../../support/go-source.mjs';
-import { findingsOf } from '../../support/sandbox.mjs';
+import { findingsOf, MODULE_FILES } from '../../support/sandbox.mjs';
 import { runWorkflow } from '../../support/workflow-runner.js';
 import { eventOf, expectWorkflow, REGRESSION } from '../../support/workflows.js';
 
@@ -65,7 +65,7 @@ test.for([
   ['one job', {}],
   ['a matrix whose steps change the checkout', MATRIX],
 ])('the push after a breaking one stays red and names it, in %s', async ([, old], { repo, github }) => {
-  repo.write({ ...old, ...MAKEFILE, ...dbTest('') });
+  repo.write({ ...MODULE_FILES, ...old, ...MAKEFILE, ...dbTest('') });
   await repo.run(['init', '--package=acme/gotriage@v1']);
   repo.commit();
   const culprit = repo.commit(dbTest('t.Error("broken")'));

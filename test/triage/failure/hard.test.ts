@@ -25,7 +25,7 @@ test('a race is told by its two accesses', () => {
     told('race', `WARNING: DATA RACE\n${access('Write', 'bump', 3)}${access('Previous read', 'get', 5)}`),
   ).toMatchObject({
     location: { file: 'a.go', line: 3 },
-    excerpt: 'write in m.bump\na.go:5: previous read in m.get',
+    excerpt: 'a.go:3: write in m.bump\na.go:5: previous read in m.get',
   });
 });
 
