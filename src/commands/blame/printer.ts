@@ -4,7 +4,7 @@ import { shortComplaint } from '../../report/formats/excerpt.js';
 import { hunkLines } from '../../report/formats/terminal/hunks.js';
 import { type Paint, type Screen, wrap } from '../../report/formats/terminal/screen.js';
 import { groupBy, sum, unique } from '../../shared/util/collections.js';
-import { nameOf } from '../../shared/util/posix-path.js';
+import { labelByDir } from '../../shared/util/posix-path.js';
 import { count, duration, listOf, oneLine, shellCommand, shorten, shortSha } from '../../shared/util/text.js';
 import type { BlameReport, Culprit } from './culprit.js';
 
@@ -97,7 +97,7 @@ function lastLine(report: BlameReport, paint: Paint): string {
 
 function nameOfFailure({ package: name, dir, test, spec }: Culprit, previous?: Culprit): string {
   const repeatsPackage = test !== null && name === previous?.package;
-  return [!repeatsPackage && (dir === '.' ? nameOf(name) : dir), test, spec && `[${spec}]`].filter(Boolean).join(' ');
+  return [!repeatsPackage && labelByDir(name, dir), test, spec && `[${spec}]`].filter(Boolean).join(' ');
 }
 
 function subjectOf({ subject }: CommitSummary): string {

@@ -12,7 +12,7 @@ import {
 import type { Finding } from '../../shared/model/report.js';
 import type { Quarantine } from '../../shared/model/verdict.js';
 import { unique } from '../../shared/util/collections.js';
-import { nameOf } from '../../shared/util/posix-path.js';
+import { labelByDir } from '../../shared/util/posix-path.js';
 import { count, dayAndMonth, duration, listOf, shorten, shortSha } from '../../shared/util/text.js';
 
 // The phrases about the history that several formats share.
@@ -94,7 +94,7 @@ export function quarantinePhrase({ until, owner, reason }: Quarantine): string {
 }
 
 export function testTitle({ package: name, dir, test }: Pick<TroubledTest, 'package' | 'dir' | 'test'>): string {
-  return `${dir === '.' ? nameOf(name) : (dir ?? name)} ${test}`;
+  return `${labelByDir(name, dir)} ${test}`;
 }
 
 export function headline({ tests, runs, from, timeLost }: HistoryTable, { isFiltered, hasOlderRuns }: View): string {

@@ -1,6 +1,6 @@
 import type { Attempt, Finding, Report } from '../../shared/model/report.js';
 import { groupBy, memoised } from '../../shared/util/collections.js';
-import { isMajorVersion, shortName } from '../../shared/util/posix-path.js';
+import { labelByDir } from '../../shared/util/posix-path.js';
 import { count, duration, shortSha } from '../../shared/util/text.js';
 
 // The phrases that several formats share.
@@ -11,8 +11,7 @@ const dirsOf = memoised((report: Report) => new Map(report.packages.map((entry) 
 
 /** A package by its directory, where that is known. */
 export function shortPackage(report: Report, name: string): string {
-  const dir = dirsOf(report).get(name);
-  return dir === '.' || isMajorVersion(dir ?? '') ? shortName(name) : (dir ?? name);
+  return labelByDir(name, dirsOf(report).get(name));
 }
 
 export function subjectOf(report: Report, finding: Finding): string {

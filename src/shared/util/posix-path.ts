@@ -54,6 +54,10 @@ export function nameInModule(importPath: string, module: string | null): string 
 
 /** As short as still tells a reader where the package is. */
 export function labelOf(importPath: string, module: string | null): string {
-  const name = nameInModule(importPath, module);
-  return name === '.' || isMajorVersion(name) ? shortName(importPath) : name;
+  return labelByDir(importPath, nameInModule(importPath, module));
+}
+
+/** A package by its directory, where that is known and names something. */
+export function labelByDir(importPath: string, dir: string = importPath): string {
+  return dir === '.' || isMajorVersion(dir) ? shortName(importPath) : dir;
 }
