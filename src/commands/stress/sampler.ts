@@ -153,7 +153,7 @@ export class Sampler {
     }
     const hardFailures = (running.length > 0 ? running : [null]).map((test): HardFailure => {
       // Go's line on the signal is about our own stop.
-      const printed = result?.tests.find(({ name }) => name === test)?.output.replace(/^signal: .*\n$/m, '') ?? '';
+      const printed = result?.tests.find(({ name }) => name === test)?.output?.replace(/^signal: .*\n$/m, '') ?? '';
       const output = `${printed}it hung: it was ${this.describeHang(watch)}\nfor its goroutines, pass a short -timeout\n`;
       return { verdict: 'timeout', test, reason: 'it hangs', output };
     });
