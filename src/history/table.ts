@@ -124,7 +124,7 @@ function codeOf({ commit, onDefaultBranch, committed, label = '' }: RunRecord): 
   return commit !== null && (onDefaultBranch || committed) ? `${commit} ${label}` : null;
 }
 
-/** Also from the cache. */
+/** A pass from Go's cache counts too. */
 function hasRun({ packages, cached = '' }: RunRecord, name: TestName, history: History): boolean {
   const lists = history.listsOf(name.package);
   return [packages, cached].some((packed) => {

@@ -81,8 +81,12 @@ export function steadyNearbyPrints(failing: readonly Run[], test: string, roots:
   return nearby.filter((line) => printed.every((lines) => lines.has(line)));
 }
 
+/** A failing test's print may be filed under any other, so only a run in which none fails shows what passing tests print. */
+export function findRunOfPasses(runs: readonly Run[]): Run | undefined {
+  return runsOf(runs, 'head', 'audit').find(({ step, result }) => !step.plain && failedNames(result).length === 0);
+}
+
 export function printsOfPasses(runs: readonly Run[], roots: readonly string[]): ReadonlySet<string> {
-  // A failing test's print may be filed under any other, so only a run in which none fails will do.
-  const run = runsOf(runs, 'head', 'audit').find((one) => !one.step.plain && failedNames(one.result).length === 0);
+  const run = findRunOfPasses(runs);
   return new Set(run?.result.tests.flatMap(({ output }) => (output ? printsIn(run, output, roots) : [])));
 }

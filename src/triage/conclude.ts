@@ -86,8 +86,6 @@ function whyRed(red: Finding[], { maxFails, base }: Totals): string {
   return [redReason(failures, base), `stopped by --max-fails=${maxFails}`].filter(Boolean).join('; ');
 }
 
-// The words of the last line. They hold no text from the tests.
-
 const AT_BASE: Record<BaseResult, [singular: string, plural: string]> = {
   passes: ['passes at BASE', 'pass at BASE'],
   fails: ['fails at BASE too', 'fail at BASE too'],

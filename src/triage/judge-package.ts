@@ -63,13 +63,13 @@ export function judgePackage(triage: PackageTriage, halt: Halt | null): PackageS
   const judgements = [
     ...(stop ? failures.map((one) => withoutNeeds(one, stop)) : checkBeforeGreen(triage, failures)),
     ...hardFailures.map((failure) => judgeHardFailure(failure, policy)),
-    // One that only skips its tests at times, as without a database, is common and passes.
+    // A TestMain that leaves out m.Run only at times, as without a database, is common and is not idle.
     ...(isIdle(triage) ? [aboutPackage(unverified(IDLE_TEST_MAIN))] : []),
   ];
   const repeated =
     stop || judgements.some(isPending) ? { failures: [], needs: [] } : repeatNewTests(triage, judgements);
   const state = addBaseResults(triage, [...judgements, ...repeated.failures], stop !== null);
-  // What else halts a package keeps the run red by itself.
+  // A package that did not finish, and has no hard failure, has only its tests to keep it red, so no quarantine applies.
   const mayBeCovered = !isBlocked || hardFailures.length > 0;
   return {
     judgements: state.judgements.map((one) => (mayBeCovered ? applyQuarantine(triage, one, stop === null) : one)),

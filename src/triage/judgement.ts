@@ -96,7 +96,7 @@ export function stepFor(
   return { purpose, side, tests, skip: [], plain: mode === 'plain', ...(seed && { seed }) };
 }
 
-/** What a package does that has one. */
+/** Each reads on from "its package". */
 export const HARD_FAILURES: Record<HardVerdict, string> = {
   build: 'does not build',
   timeout: 'times out',

@@ -22,13 +22,10 @@ export function testIn(run: Run, name: string): TestResult | undefined {
   return testsByName(run.result).get(name);
 }
 
-export function textOf(run: Run, name: string): string {
-  return testIn(run, name)?.output ?? '';
-}
-
-/** With what was printed nearby, for a reader. */
+/** A test's text with what was printed nearby, for a reader. */
 export function wholeTextOf(run: Run, name: string): string {
-  return (testIn(run, name)?.nearby ?? '') + textOf(run, name);
+  const { nearby = '', output = '' } = testIn(run, name) ?? {};
+  return nearby + output;
 }
 
 export function observe(run: Run, name: string): Observation {
@@ -93,7 +90,7 @@ export function isOfOneTest({ isTestPanic, isStopped }: HardFailure): boolean {
   return isTestPanic === true || isStopped === true;
 }
 
-/** Such a failure in this test's function. */
+/** A panic or a stop at the time limit in this test's function. */
 export function endedProcess(run: Run, name: string): boolean {
   return run.result.hardFailures.some((hard) => isOfOneTest(hard) && topLevelOf(hard.test ?? '') === topLevelOf(name));
 }

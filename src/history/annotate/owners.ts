@@ -2,6 +2,7 @@ import path from 'node:path';
 import { testFileFinder } from '../../go/source/test-files.js';
 import { listTestFiles } from '../../go/test-files.js';
 import { exists, pathInside, readIfPresent, readText } from '../../shared/system/files.js';
+import { remembered } from '../../shared/util/collections.js';
 import { messageOf } from '../../shared/util/errors.js';
 import { joinPath } from '../../shared/util/posix-path.js';
 import { codeOwners } from '../codeowners.js';
@@ -25,11 +26,7 @@ export function readOwners(root: string | null, warn: (text: string) => void): O
       place === '.github' ? 'github' : place === '.gitlab' || host === 'gitlab' ? 'gitlab' : null,
     );
     const packages = new Map<string, (test: string | null) => string[]>();
-    return (dir, test) => {
-      const own = packages.get(dir) ?? ownersInPackage(root, dir, ownersOf);
-      packages.set(dir, own);
-      return own(test);
-    };
+    return (dir, test) => remembered(packages, dir, () => ownersInPackage(root, dir, ownersOf))(test);
   } catch (error) {
     warn(`no owners are shown: ${messageOf(error)}`);
     return null;

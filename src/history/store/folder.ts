@@ -96,6 +96,10 @@ export function idOfList(file: string): string | null {
   return hex === undefined ? null : fromHex(`${hex}0`, LIST_ID_LENGTH);
 }
 
+export function isRecordOrList(file: string): boolean {
+  return RECORD_PATH.test(file) || LIST_PATH.test(file);
+}
+
 function fromHex(hex: string, digits: number): string {
   return Buffer.from(hex, 'hex').toString('base64url').slice(0, digits);
 }

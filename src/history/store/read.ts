@@ -11,6 +11,7 @@ import {
   listHistoryFiles,
   idOfList,
   isCurrent,
+  isRecordOrList,
   LIST_PATH_START_LENGTH,
   listExpired,
   listPathStart,
@@ -116,7 +117,7 @@ export function pruneIfDue(dir: string, now: number): void {
   for (const file of files) {
     const id = idOfList(file);
     const drafted = /^(.*)\.\d+\.tmp$/.exec(file)?.[1] ?? '';
-    const isUnused = id ? named?.has(id) === false : (idOfList(drafted) ?? timeOfRecord(drafted)) !== null;
+    const isUnused = id ? named?.has(id) === false : isRecordOrList(drafted);
     // A newer one may belong to a run that is being recorded just now.
     if (isUnused && (tryStat(path.join(dir, file))?.mtimeMs ?? now) < now - DAY_MS) removeFile(dir, file);
   }

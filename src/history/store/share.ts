@@ -10,7 +10,7 @@ import {
   askRemoteTip,
   type StoredFile,
 } from '../../git/file-ref.js';
-import { GitUnavailable } from '../../git/command.js';
+import { type Clone, GitUnavailable } from '../../git/command.js';
 import type { RunRecord } from '../../shared/model/history.js';
 import { tryStat } from '../../shared/system/files.js';
 import { UserError } from '../../shared/util/errors.js';
@@ -19,6 +19,7 @@ import { count, isoDate } from '../../shared/util/text.js';
 import { markBroken } from './broken.js';
 import {
   idOfList,
+  isRecordOrList,
   listExpired,
   listHistoryFiles,
   listPath,
@@ -37,7 +38,7 @@ import { addFile } from './write.js';
 export const HISTORY_REF = 'refs/gotriage/history';
 
 export interface Sharing {
-  clone: { root: string; signal: AbortSignal };
+  clone: Clone;
   remote: string;
   dir: string;
   now: number;
@@ -60,8 +61,7 @@ export async function pull({ clone, remote, dir, now, warn }: Sharing): Promise<
   const expired = new Set(listExpired([...shared.map((file) => file.path), ...listHistoryFiles(dir, RECORDS)], now));
   const lastPurge = await readPurge(clone, shared);
   const missing = shared.filter(({ path: file, bytes }) => {
-    const isWanted =
-      (idOfList(file) ?? timeOfRecord(file)) !== null && !expired.has(file) && !isPurged(file, lastPurge);
+    const isWanted = isRecordOrList(file) && !expired.has(file) && !isPurged(file, lastPurge);
     return isWanted && (tryStat(path.join(dir, file))?.size ?? 0) !== bytes;
   });
   const skipped = new Map<string, Unreadable>(
@@ -103,7 +103,7 @@ export async function purge(sharing: Sharing): Promise<number> {
     return paths.filter((file) => timeOfRecord(file) !== null).length;
   });
   for (const file of [...listHistoryFiles(dir, RECORDS), ...listHistoryFiles(dir, LISTS)]) {
-    if ((idOfList(file) ?? timeOfRecord(file)) !== null) removeFile(dir, file);
+    if (isRecordOrList(file)) removeFile(dir, file);
   }
   return removed;
 }
@@ -155,11 +155,7 @@ async function pushOnto(tip: string | null, records: RunRecord[], sharing: Shari
 }
 
 /** The expired records, with the damaged ones and the lists that no other record names. */
-async function addUnneeded(
-  expired: ReadonlySet<string>,
-  shared: StoredFile[],
-  clone: Sharing['clone'],
-): Promise<string[]> {
+async function addUnneeded(expired: ReadonlySet<string>, shared: StoredFile[], clone: Clone): Promise<string[]> {
   const others = shared.filter(({ path: file }) => timeOfRecord(file) !== null && !expired.has(file));
   const removed = [...expired, ...others.filter((file) => !isSmall(file)).map((file) => file.path)];
   const records: RunRecord[] = [];
@@ -176,7 +172,7 @@ async function addUnneeded(
   return [...removed, ...shared.map((file) => file.path).filter((file) => idOfList(file) && !needed.has(file))];
 }
 
-async function sharedFiles(clone: Sharing['clone'], tip: string): Promise<StoredFile[]> {
+async function sharedFiles(clone: Clone, tip: string): Promise<StoredFile[]> {
   const files = await listStoredFiles(clone, tip);
   if (files.filter(isSmall).reduce((total, { bytes }) => total + bytes, 0) <= MOST_MEGABYTES * 2 ** 20) return files;
   throw new UserError(`${HISTORY_REF} holds more than the limit of ${MOST_MEGABYTES} MB; delete it on the remote`);

@@ -1,5 +1,6 @@
 import type { Run } from '../../shared/model/evidence.js';
 import { unique } from '../../shared/util/collections.js';
+import { findRunOfPasses } from '../complaints.js';
 import { withoutNoise, withoutNumbers } from '../failure/noise.js';
 import { withoutRoots } from '../failure/text.js';
 import {
@@ -11,7 +12,7 @@ import {
   stepFor,
   unverified,
 } from '../judgement.js';
-import { failedFunctions, failedNames, isFirstRun, ownFailures, passedForSure, runsOf } from '../observe.js';
+import { failedFunctions, isFirstRun, ownFailures, passedForSure, runsOf } from '../observe.js';
 import { MEANINGS } from '../steps.js';
 
 /** Each run in which yet another test fails hides the package's own failure again. */
@@ -36,10 +37,7 @@ export function judgeAfterTests(triage: PackageTriage): Judgement[] {
 
 /** The run that shows what passing tests print. Null once it was had, or cannot be. */
 export function askForPrints(triage: PackageTriage): Need | null {
-  const isKnown = runsOf(triage.subject.runs, 'head', 'audit').some(
-    (run) => !run.step.plain && failedNames(run.result).length === 0,
-  );
-  const need = isKnown ? null : askWithoutFailures(triage);
+  const need = findRunOfPasses(triage.subject.runs) ? null : askWithoutFailures(triage);
   return need && { ...need, plain: false };
 }
 

@@ -49,7 +49,7 @@ const RUNS_OF_CLEAN_RECORD = 30;
 const RISE_PER_SECOND = 0.3;
 const LARGEST_RISE = 0.3;
 /** A side that so often skips the test, or does not reach it, has no rate. */
-export const MOST_WITHOUT_RESULT = 10;
+const MOST_WITHOUT_RESULT = 10;
 /** Fisher's test, two-sided, for the one look when the time ends. */
 const UNLIKELY = 0.05;
 
@@ -58,7 +58,8 @@ const OTHERWISE = 'fails in a way that the base never does';
 
 /**
  * Samples the two sides in turn, the base first. The head's earlier samples are not paired: they may have run under
- * the load of the first pass, or during an outage that is over. A test that no pass has cleared `mustBeOld`.
+ * the load of the first pass, or during an outage that is over. With `mustBeOld`, for a test that no
+ * pass has cleared, the base also has to fail in the same way.
  */
 export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: boolean): Rates {
   const all = { head: samplesOf(test, 'head', setting), base: samplesOf(test, 'base', setting) };
@@ -94,7 +95,6 @@ export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: bo
   const { here, there } = whole.isWorse && !own.isWorse ? whole : own;
   const isUnmatched = !isWorse && mustBeOld && !failsLikeBase(test, setting);
   const isOtherwise = isUnmatched || (cause.isWorse && there.failed > 0);
-  const isStuck = (side: Attempt[]): boolean => side.length - tally(side).runs >= MOST_WITHOUT_RESULT;
   const hasNoRate = base.length === 0 || isStuck(all.base);
   const noResult = all.base.find((attempt) => !hasResult(attempt) && (hasNoRate || attempt.run.untrusted));
   // An unlucky old flake may now pass on both sides for a while, so the base gets time to show the failure.
@@ -109,6 +109,10 @@ export function compareRates(test: TestEvidence, setting: Setting, mustBeOld: bo
     evidence: `${failedHere(here)}, ${there.failed} of ${there.runs} ${atBase(test)}`,
     needs: isOpen ? askSamples(test, side, setting, all[side].length + more, 'thorough') : [],
   };
+}
+
+export function isStuck(samples: Attempt[]): boolean {
+  return samples.length - tally(samples).runs >= MOST_WITHOUT_RESULT;
 }
 
 function failsOnlyHere(here: Tally, there: Tally): boolean {

@@ -1,8 +1,8 @@
 import type { Run } from '../../shared/model/evidence.js';
 import { unique, without } from '../../shared/util/collections.js';
-import { isBelow, isBenchmark, isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
+import { isBelow, isBenchmark, isTopLevel } from '../../shared/util/test-name.js';
 import { aboutPackage, awaiting, type Judgement, type PackageTriage, stepFor, unverified } from '../judgement.js';
-import { crashedFunctions, failedNames, isFirstRun, observe, runsOf } from '../observe.js';
+import { crashedFunctions, failedFunctions, failedNames, isFirstRun, observe, runsOf } from '../observe.js';
 import { COUNTS } from '../steps.js';
 import { cuttingFunctions, mayReach } from './samples.js';
 
@@ -18,8 +18,7 @@ export function judgeCutOff(triage: PackageTriage): Judgement | null {
     return aboutPackage(unverified(`the tests that were cut off could not be run: ${notRun}`));
   }
   if (last && !wasCutShort(last, triage)) return null;
-  const failed = passes.flatMap((run) => failedNames(run.result).map(topLevelOf));
-  const skip = unique([...failed, ...passes.flatMap((run) => finishedIn(run, triage))]);
+  const skip = unique([...failedFunctions(passes), ...passes.flatMap((run) => finishedIn(run, triage))]);
   const noProgress = last?.step.purpose === 'rest' && without(skip, last.step.skip).length === 0;
   const needs = noProgress ? [] : [{ ...stepFor(triage, 'rest', 'head', null), skip, solo: true, waits: true }];
   return aboutPackage({

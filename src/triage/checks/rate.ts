@@ -3,12 +3,11 @@ import { topLevelOf } from '../../shared/util/test-name.js';
 import { count } from '../../shared/util/text.js';
 import { attemptsOf, hasFailed, type TestEvidence, timesFailed, whyNoResult } from '../attempts.js';
 import { amend, type Need, type Ruling, unverified } from '../judgement.js';
-import { compareRates, isHigher, leastRise, MOST_WITHOUT_RESULT, type Rates, unlessSettled } from './compare-rates.js';
+import { compareRates, isHigher, isStuck, leastRise, type Rates, unlessSettled } from './compare-rates.js';
 import {
   askSamples,
   failedHere,
   findOtherTests,
-  hasResult,
   mayReach,
   samplesOf,
   secondsPerSample,
@@ -81,8 +80,7 @@ function cannotPassAlone(test: TestEvidence): boolean {
 
 /** Until the head fails again, no sample of the base could make it look worse. */
 function lookForFailure(test: TestEvidence, needsOthers: boolean): Need[] {
-  const samples = samplesOf(test, 'head');
-  if (samples.filter((attempt) => !hasResult(attempt)).length >= MOST_WITHOUT_RESULT) return [];
+  if (isStuck(samplesOf(test, 'head'))) return [];
   const total = passesToRuleOut(leastRise(test));
   const others = usualSetting(test, true);
   const affordable = 1 + Math.floor(SECONDS_WITH_OTHERS / secondsPerSample(test, others));

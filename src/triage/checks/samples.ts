@@ -122,7 +122,7 @@ export function cuttingFunctions({ runs }: PackageEvidence): string[] {
   return failures.flatMap((hard) => (isOfOneTest(hard) && hard.test ? topLevelOf(hard.test) : []));
 }
 
-/** Samples up to `total` in all, as far as the time allows. A test that has failed again may use the longer budget. */
+/** Samples up to `total` in all, as far as the time allows. */
 export function askSamples(test: TestEvidence, side: Side, setting: Setting, total: number, budget: Budget): Need[] {
   const done = samplesOf(test, side, setting).length;
   if (done >= total) return [];

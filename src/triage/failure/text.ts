@@ -52,13 +52,13 @@ export function callsIn(stack: string): Call[] {
 }
 
 /** A panic is its value and the lines that led to it. The other goroutines of its dump only happened to be there. */
-export function panicIn(text: string, spec?: string): Part {
+export function panicIn(text: string): Part {
   const [value = '', stack = ''] = text.split(GOROUTINE, 2);
   // synctest panics in the goroutine that waits for the bubble, and the deadlock is in those inside it.
   const blocked = BUBBLE_DEADLOCK.test(value)
     ? captures(text, BLOCKED_IN_BUBBLE).filter((one) => !one.includes(stack.trim()))
     : [];
-  return panicAt([...blocked, stack].flatMap(framesIn), value, spec);
+  return panicAt([...blocked, stack].flatMap(framesIn), value);
 }
 
 export function panicAt(frames: Site[], value: string, spec?: string): Part {

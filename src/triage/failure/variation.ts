@@ -1,4 +1,4 @@
-import { addTo, groupBy } from '../../shared/util/collections.js';
+import { groupBy } from '../../shared/util/collections.js';
 
 /**
  * Gives the lines that differ only by chance one spelling. Null for a line of no form that varies. `isSteady` says that
@@ -40,8 +40,7 @@ export function tokensOf(line: string): string[] {
  */
 export function learnSpelling(unsteady: readonly string[][], numbersOnly: boolean): Spelling {
   const rows = unsteady.flatMap((lines, attempt) => lines.map((line) => ({ line, tokens: tokensOf(line), attempt })));
-  const byLength = new Map<number, Row[]>();
-  for (const row of rows) addTo(byLength, row.tokens.length, row);
+  const byLength = groupBy(rows, ({ tokens }) => tokens.length);
   const isOneLine = rows.length === unsteady.length && unsteady.every((lines) => lines.length === 1);
   if (isOneLine && byLength.size > 1) return numbersOnly ? () => null : byEnds(rows);
   const seen = new Map<string, string>();

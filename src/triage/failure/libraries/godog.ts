@@ -1,4 +1,4 @@
-import { complaint, type Library, type Part } from '../complaint.js';
+import { complaint, type Library, type Part, type Reading } from '../complaint.js';
 import { splitEntries } from '../entries.js';
 import { framesIn, panicAt, withoutColour } from '../text.js';
 
@@ -41,7 +41,7 @@ function readStep(text: string): Part | null {
 }
 
 /** With TestingT a scenario is a subtest, which lists its steps. Its parent tells which of them failed. */
-function readSubtest(text: string): { parts: Part[]; rest: string } | null {
+function readSubtest(text: string): Reading | null {
   const site = SCENARIO.exec(text)?.[2];
   const entries = text.match(OWN_ENTRY);
   if (site === undefined || !entries) return null;
