@@ -25,7 +25,7 @@ export function goCommand(cwd: string, args: GoArguments, uploads: Uploads): GoC
   return { cwd, args, env: environmentForTests(uploads, args.chdir === null ? null : cwd) };
 }
 
-export interface ChangeRequest {
+interface ChangeRequest {
   root: string | null;
   command: GoCommand;
   options: Options;

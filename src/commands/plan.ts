@@ -19,12 +19,12 @@ export async function planCommand(invocation: Invocation, tools: Tools): Promise
   const { options } = setup.settings;
   const { timings: pattern, annotations } = options;
   const timings = pattern === null ? null : readTimings(pattern, setup.warn);
-  const { project, command, change, selection } = await select(setup, timings?.files ?? []);
+  const { command, change, selection } = await select(setup, timings?.files ?? []);
   const [repository, base] = await Promise.all([change.repository.catch(orNone), change.base().catch(orNone)]);
   const times = timings
     ? timesFrom(timings.reports)
     : await readTypicalTimes(selection, options, setup.root, setup.warn);
-  const request = legRequest(project, selection, options.legs, times);
+  const request = legRequest(setup.project, selection, options.legs, times);
   const commits = { head: repository?.head ?? null, base };
   const plan = makePlan(command, selection, request, commits);
   // A plan is stored, and its legs could not run with a masked flag.

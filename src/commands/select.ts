@@ -9,7 +9,6 @@ import { removeOutputs } from '../report/destination.js';
 import { inert } from '../report/formats/escape.js';
 import type { Paint } from '../report/formats/terminal/screen.js';
 import { choosePackages, describeSelection } from '../select/choose-packages.js';
-import type { Project } from '../select/project.js';
 import { SCHEMA_VERSION } from '../shared/model/report.js';
 import type { Listener } from '../shared/model/results.js';
 import type { SelectedPackage, Selection } from '../shared/model/selection.js';
@@ -43,7 +42,7 @@ export function setUpSelecting(invocation: Invocation, tools: Tools): Promise<Se
 export async function select(
   setup: Setup,
   timingFiles: string[],
-): Promise<{ project: Project; command: GoCommand; change: Change; selection: Selection }> {
+): Promise<{ command: GoCommand; change: Change; selection: Selection }> {
   const {
     invocation,
     terminal,
@@ -75,7 +74,7 @@ export async function select(
   // After a signal Go's and git's failures would pass for reasons to select everything.
   signal.throwIfAborted();
   describeSelection(selection, listener);
-  return { project, command, change, selection };
+  return { command, change, selection };
 }
 
 /** For `select --why`: each package's changed file and import chain, then the files that selected nothing. */

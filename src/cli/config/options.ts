@@ -32,7 +32,7 @@ export const SUBCOMMANDS = [
 
 export type CommandName = 'test' | (typeof SUBCOMMANDS)[number];
 
-export interface OptionSpec<Value> {
+interface OptionSpec<Value> {
   group: GroupName;
   commands: readonly CommandName[];
   parse: ValueParser<Value>;

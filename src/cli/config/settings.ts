@@ -8,7 +8,7 @@ import { type GivenOption, noRules, OPTION_NAMES, OPTIONS, variableOf } from './
 export const CONFIG_NAMES = ['.gotriage.yml', '.gotriage.yaml'];
 const MAX_CONFIG_MEGABYTES = 1;
 
-export interface SettingsRequest {
+interface SettingsRequest {
   flags: GivenOption[];
   env: Environment;
   /** Where the search for a configuration file starts and ends. */

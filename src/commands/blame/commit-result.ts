@@ -146,7 +146,7 @@ export interface Attempts {
 }
 
 /** `unsteady` is different, but another failure at either commit could show that to be chance. */
-export type Likeness = 'same' | 'different' | 'unsteady';
+type Likeness = 'same' | 'different' | 'unsteady';
 
 /** Whether an older commit's failure of a test is the one that is sought. */
 export function compareFailures(sought: Attempts, older: Attempts, roots: readonly string[]): Likeness {

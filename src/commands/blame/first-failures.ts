@@ -110,7 +110,7 @@ function asAtFirst(tested: TestedPackage, { result }: Run): TestedPackage {
   return result.hardFailures.some(({ verdict }) => verdict === 'build') ? seeded : withoutVet(seeded);
 }
 
-/** It takes time, and today's checks would turn old commits away. */
+/** An old commit may fail today's go vet, which also takes time. */
 function withoutVet(tested: TestedPackage): TestedPackage {
   const { job, testFlags } = tested;
   const args = { ...job.args, flags: [...job.args.flags, { name: 'vet', value: 'off' }] };

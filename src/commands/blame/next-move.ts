@@ -8,7 +8,7 @@ export interface Range {
 }
 
 /** To run the test so many times at one commit; or the answer, of whose commits only the newest could be tested. */
-export type Move = { at: number; runs: number } | { answer: Range };
+type Move = { at: number; runs: number } | { answer: Range };
 
 /** The odds at which a commit is named, and at which the failure is taken to be as old as the line. */
 const SURE = 0.9995;

@@ -8,7 +8,7 @@ import type { Known } from '../../shared/model/history.js';
 import { type Answer, answerAtEnd, answerInside, answerSoFar, type LineEnd, unlessOutside } from './culprit.js';
 import { findLaterFixes } from './later-fixes.js';
 import type { Range } from './next-move.js';
-import type { Line, Trace, Visit } from './trace.js';
+import { type Line, MOST_TRIES_AT_START, type Trace, type Visit } from './trace.js';
 
 export interface SearchContext {
   repository: Repository;
@@ -21,7 +21,6 @@ export interface SearchContext {
 
 /** Past so many runs the odds will not get clear, however long the budget. */
 const MOST_RUNS = 5000;
-const MOST_TRIES_AT_START = 200;
 
 /** Takes one failure down the first parents of the start, and then into the merge at which it began, if it is one. */
 export class Search {
@@ -71,7 +70,7 @@ export class Search {
       : answerSoFar(trace, this.line ?? this.makeLine(context.mainLine.commits), why));
   }
 
-  /** True if the commit is new as an answer, which then has to hold up against them. */
+  /** A later commit may have fixed this one's breakage, so the test has to fail there too. False if that was looked into before. */
   private async addLaterFixes(line: Line, { newest }: Range): Promise<boolean> {
     const { trace, known, context, dir, examined } = this;
     const sha = line.commits[newest]?.sha ?? '';

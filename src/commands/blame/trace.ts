@@ -18,7 +18,7 @@ import { nextMove, type Range } from './next-move.js';
 import type { Suspect } from './odds.js';
 
 /** What runs with the test: other failing tests, nothing, or its whole package. */
-export type RunsWith = 'shared' | 'alone' | 'package';
+type RunsWith = 'shared' | 'alone' | 'package';
 
 export interface Visit {
   sha: string;
@@ -37,6 +37,8 @@ export interface Line {
 
 /** Runs at the start in which the test does not fail again, before it is tried with its whole package. */
 const TRIES_WITHOUT_PACKAGE = 2;
+/** A test that has not failed again after so many runs at the start is given up. */
+export const MOST_TRIES_AT_START = 200;
 
 /** The evidence about one failure, and what to run next to find where it began. */
 export class Trace {

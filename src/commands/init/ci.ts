@@ -16,7 +16,7 @@ import { spellWorkflow } from './write/workflows.js';
 export const WORKFLOWS = '.github/workflows';
 export const GITLAB_JOBS = '.gitlab/gotriage.yml';
 
-export interface CiRequest extends RepositoryFacts {
+interface CiRequest extends RepositoryFacts {
   root: string;
   readFile: ReadFile;
   source: PackageSource;

@@ -61,7 +61,7 @@ export function packageSource(given: string, root: string): PackageSource {
     const remark = 'gotriage is not on npm, so that name is safe only in a registry where you have published it';
     return { ...source, spec: isVersion ? `gotriage@${given}` : given, remark };
   }
-  // The second is how a workflow names an action, and npm would not take it.
+  // OWNER/REPO@REF is how a workflow names an action. npm takes only "#" before the ref.
   const [, repository, ref] = /^(?:github:)?(\w[\w.-]*\/[\w.-]+)[#@]([\w./-]+)$/.exec(gitSpec(given) ?? given) ?? [];
   const isFile = /^(?![a-z+]{2,}:).*\.(tgz|tar\.gz)$/.test(given);
   if (repository && !isFile) {
@@ -87,7 +87,7 @@ export function packageSource(given: string, root: string): PackageSource {
 }
 
 /** Where this copy of gotriage came from, as npm takes it. */
-export interface Origin {
+interface Origin {
   spec: string;
   /** The commit of a clone that none of its remote's branches holds. */
   isUnpushed: boolean;

@@ -8,7 +8,7 @@ import type { Outcome } from '../../shared/model/results.js';
 import type { Target } from '../../shared/model/selection.js';
 import { relativePath } from '../../shared/system/files.js';
 import { lazy, unique } from '../../shared/util/collections.js';
-import { isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
+import { ancestorsOf, isTopLevel, topLevelOf } from '../../shared/util/test-name.js';
 import type { FailedPackage, TestSite } from './store.js';
 
 /** What one run showed of one package. */
@@ -114,10 +114,6 @@ export function findEarlier({ after = [] }: FailedPackage, top: string): Target[
     const module = relativePath(top, findModuleDir(path.join(top, dir)) ?? top);
     return name && listTestFiles(path.join(top, dir)).length > 0 ? { package: name, dir, module } : [];
   });
-}
-
-function ancestorsOf(test: string): string[] {
-  return [...test.matchAll(/\//g)].map(({ index }) => test.slice(0, index));
 }
 
 /** A race or a file behind a tag cannot show without its flag. */

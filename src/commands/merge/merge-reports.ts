@@ -12,7 +12,7 @@ import { findingsAcrossLabels, labelsOf, packagesAcrossLabels } from './labels.j
 export type LegFile = { file: string; report: Report } | { file: string; error: string };
 type ReadLeg = Extract<LegFile, { report: Report }>;
 
-export interface MergeRequest {
+interface MergeRequest {
   plan: Plan | null;
   files: LegFile[];
   failOn: readonly Excuse[];

@@ -22,7 +22,7 @@ export interface SamplerContext {
   warn: (text: string) => void;
 }
 
-export type OnRun = (run: Run, artifacts: Artifacts[]) => void;
+type OnRun = (run: Run, artifacts: Artifacts[]) => void;
 
 /** A process that was stopped before it ended. */
 export interface Unfinished {

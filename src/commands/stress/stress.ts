@@ -34,7 +34,7 @@ export interface StressReport {
   unfinished: Unfinished[];
 }
 
-export interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Omit<PoolOptions, 'processes' | 'roots'> {
+interface StressRequest extends Omit<WorktreeContext, 'onCheckedOut'>, Omit<PoolOptions, 'processes' | 'roots'> {
   command: GoCommand;
   comparesBase: boolean;
   setup: BaseSetup;

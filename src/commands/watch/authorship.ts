@@ -2,7 +2,7 @@ import { isGoInput } from '../../go/file-kinds.js';
 import type { FileChange } from './saved-files.js';
 
 /** Source that people write. Other files that change during a run are as likely the work of its tests. */
-export type IsHandWritten = (change: FileChange) => boolean;
+type IsHandWritten = (change: FileChange) => boolean;
 
 /** Runs in a row that saves of source may cancel. Beyond that a test may be what writes it. */
 const MOST_RESTARTS = 10;

@@ -5,7 +5,7 @@ import { errorCode, messageOf, UserError } from '../../shared/util/errors.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 
 /** Paths are relative to the root. */
-export interface FolderListener {
+interface FolderListener {
   isSkipped(folder: string): boolean;
   /** Something happened to this path, or somewhere in it if it is a folder. */
   onEvent(place: string): void;

@@ -127,7 +127,7 @@ export interface PackageChange {
 }
 
 /** The Go flags of a first pass that decide what it leaves unrun. */
-export interface FirstPassFlags {
+interface FirstPassFlags {
   failfast?: boolean;
   /** -count or -cpu runs each test several times. */
   iterates?: boolean;

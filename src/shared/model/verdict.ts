@@ -15,7 +15,7 @@ const HARD_VERDICTS = ['build', 'timeout', 'crash', 'race'] as const;
 /** In the order in which findings are printed, so that red comes last. */
 export const VERDICTS = [...GREEN_VERDICTS, 'unverified', ...BLAMED_VERDICTS, ...HARD_VERDICTS] as const;
 
-export type GreenVerdict = (typeof GREEN_VERDICTS)[number];
+type GreenVerdict = (typeof GREEN_VERDICTS)[number];
 export type Excuse = (typeof EXCUSES)[number];
 export type HardVerdict = (typeof HARD_VERDICTS)[number];
 export type Verdict = (typeof VERDICTS)[number];

@@ -37,7 +37,7 @@ export function asPackageArgument(relativeDir: string): string {
   return /^\.\.?(\/|$)/.test(relativeDir) ? relativeDir : `./${relativeDir}`;
 }
 
-export function isMajorVersion(element: string): boolean {
+function isMajorVersion(element: string): boolean {
   return /^v\d+$/.test(element);
 }
 

@@ -1,13 +1,9 @@
-/** Failures among runs. */
-interface Counts {
-  failed: number;
-  runs: number;
-}
+import type { Tally } from '../model/report.js';
 
 const Z_95 = 1.959964;
 
 /** Wilson's 95% interval for a failure rate. */
-export function rateInterval({ failed, runs }: Counts): [low: number, high: number] {
+export function rateInterval({ failed, runs }: Tally): [low: number, high: number] {
   const square = Z_95 ** 2;
   const middle = failed + square / 2;
   const spread = Z_95 * Math.sqrt((failed * (runs - failed)) / runs + square / 4);
@@ -28,7 +24,7 @@ export function runsToSee(rate: number): number {
 }
 
 /** Fisher's exact test, two-sided by doubling. It holds for one look at a number of runs that was fixed beforehand. */
-export function chanceIfAlike(one: Counts, other: Counts): number {
+export function chanceIfAlike(one: Tally, other: Tally): number {
   const [worse, better] = one.failed * other.runs >= other.failed * one.runs ? [one, other] : [other, one];
   const failed = worse.failed + better.failed;
   // In logarithms, since the ways to choose among a few thousand runs overflow.

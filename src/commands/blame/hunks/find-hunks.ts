@@ -9,7 +9,7 @@ import { nameOf } from '../../../shared/util/posix-path.js';
 import { count, firstLine, listOf } from '../../../shared/util/text.js';
 import { compileErrorIn } from '../../../triage/failure/hard.js';
 import type { CommitRunner } from '../commit-runner.js';
-import type { Trace } from '../trace.js';
+import { MOST_TRIES_AT_START, type Trace } from '../trace.js';
 import { runVisit } from '../visit.js';
 import { except } from './narrow.js';
 import { findRelated } from './needs.js';
@@ -35,12 +35,12 @@ export interface HunkTask {
 /** `remark` is for the reason. Without `hunks` it says why there are none. */
 export type FoundHunks = Pick<Finding, 'hunks' | 'hunksNotNarrowed'> & { remark?: string };
 
-export function withHunks<Owner extends { reason: string }>(owner: Owner, found?: FoundHunks | null): Owner {
+export function withHunks<Owner extends { reason: string }>(owner: Owner, found?: FoundHunks): Owner {
   const { remark, ...hunks } = found ?? {};
   return { ...owner, ...hunks, reason: remark ? `${owner.reason}; ${remark}` : owner.reason };
 }
 
-export interface HunkContext {
+interface HunkContext {
   repository: Repository;
   runner: CommitRunner;
   reaching: (files: string[], dir: string) => string[];
@@ -49,7 +49,6 @@ export interface HunkContext {
   whyStopped(): string;
 }
 
-const MOST_TRIES_AT_START = 200;
 /** Of a search that was stopped, only so many hunks keep their text. */
 const MOST_DIFFS = 20;
 const MOST_LEFT_OUT = 8;

@@ -9,9 +9,9 @@ export interface Sampled<Part> extends Tally {
 }
 
 /** Runs the test with these parts until it has had so many runs, unless it cannot be run. */
-export type Sample<Part> = (parts: readonly Part[], runs: number) => Promise<Sampled<Part>>;
+type Sample<Part> = (parts: readonly Part[], runs: number) => Promise<Sampled<Part>>;
 
-export interface Proven<Part> extends Narrowed<Part> {
+interface Proven<Part> extends Narrowed<Part> {
   /** Parts that give the failure by themselves too, so that taking out the causes is not enough. */
   others: Part[];
   /** Some of the causes may be halves of sound edits. */

@@ -14,7 +14,7 @@ import { fillRow } from '../read/matrix.js';
 import { install, installFromBase, pullHistory, restoreCache, SAVE_CACHE, spellStep, spellYaml } from './steps.js';
 
 /** What a kind of workflow adds to a job that runs tests. */
-export interface JobExtras {
+interface JobExtras {
   source: PackageSource;
   /** So that all jobs of a run have the gotriage that its verdict has. */
   installsFromBase: boolean;

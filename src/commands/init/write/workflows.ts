@@ -19,7 +19,7 @@ import {
 } from './steps.js';
 import { findOnlyTest, spellCopiedStep, spellTestJob, wrapWords } from './test-job.js';
 
-export interface WorkflowFacts {
+interface WorkflowFacts {
   source: PackageSource;
   defaultBranch: string;
   jobs: TestJob[];
