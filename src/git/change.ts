@@ -19,7 +19,7 @@ export interface ChangeOptions {
   inCi: boolean;
   /** The files and folders that this run itself writes. */
   outputs: string[];
-  /** Every untracked file then counts as a change; in a comparison it must not, see `meaningfulFiles`. */
+  /** Every untracked file then counts as a change; in a comparison it must not, see `ownWork`. */
   isSelecting: boolean;
   signal: AbortSignal;
 }
@@ -85,8 +85,8 @@ export class Change {
   }
 
   /**
-   * A stray note, or a file that the tests have just written, is no change under test. Counting one would make
-   * HEAD its own base, and so excuse whatever HEAD broke.
+   * A stray note, or a file that the tests have just written, is no change under test. If it counted, a base with the
+   * same code as the head would excuse every failure.
    */
   meaningfulFiles(since: string): Promise<string[]> {
     return this.filesOfKinds(since, (kind, isLate) => UNDER_TEST.includes(kind) && !isLate);
@@ -102,7 +102,7 @@ export class Change {
     return createClassifier(root, this.options.outputs, process.env);
   }
 
-  /** What an earlier run left in testdata, or a private go.work, must not make HEAD its own base either. */
+  /** Untracked testdata or a private go.work must not make HEAD its own base, which would excuse whatever HEAD broke. */
   private ownWork(head: string): Promise<string[]> {
     return this.filesOfKinds(head, (kind, isLate) => (kind === 'tracked' || kind === 'source') && !isLate);
   }

@@ -48,18 +48,11 @@ export async function listChangesBetween(repository: Repository, from: string, t
   return splitOnNul(await pipeGit(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
 }
 
-export interface Inventory {
-  files: string[];
-  links: string[];
-  submodules: string[];
-}
-
 /** The tracked files and those that git does not ignore. */
-export async function listFiles(repository: Clone): Promise<Inventory> {
+export async function listFiles(repository: Clone): Promise<{ files: string[]; links: string[] }> {
   const rows = splitOnNul(await git(repository, 'ls-files', '--stage', '--others', '--exclude-standard', '-z'));
   const pathOf = (row: string): string => row.replace(/^\d{6} \w+ \d\t/, '');
-  const withMode = (mode: string): string[] => rows.filter((row) => row.startsWith(`${mode} `)).map(pathOf);
-  return { files: rows.map(pathOf), links: withMode('120000'), submodules: withMode('160000') };
+  return { files: rows.map(pathOf), links: rows.filter((row) => row.startsWith('120000 ')).map(pathOf) };
 }
 
 /** The outermost folders in which git tracks nothing, ignored or not. */

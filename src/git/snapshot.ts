@@ -56,9 +56,9 @@ export class Snapshot {
     return snapshot;
   }
 
-  get uncommitted(): { file: string; isTracked: boolean; isLate: boolean }[] {
-    return [...this.files].flatMap(([file, { state, isLate }]) =>
-      state === 'ignored' ? [] : { file, isTracked: state === 'tracked', isLate },
+  get uncommitted(): { file: string; isTracked: boolean }[] {
+    return [...this.files].flatMap(([file, { state }]) =>
+      state === 'ignored' ? [] : { file, isTracked: state === 'tracked' },
     );
   }
 

@@ -16,7 +16,7 @@ export interface AddedWorktree {
 }
 
 /**
- * Checks a commit out in a private folder and returns its root. The path is part of Go's build cache key, so it
+ * Checks a commit out in a private folder. The path is part of Go's build cache key, so it
  * repeats for a repository. It ends in the checkout's own name, which some tests look for.
  */
 export async function addWorktree(repository: Repository, sha: string, lifetime: Lifetime): Promise<AddedWorktree> {

@@ -7,7 +7,7 @@ import { exists, pathInside, readIfPresent, realPath, relativePath } from '../sh
 import type { GoFlag } from './flags.js';
 import { parseGoMod } from './go-mod.js';
 import { readModulePath } from './module.js';
-import { GoFailure, goList, type GoContext } from './toolchain.js';
+import { GoFailure, goList, type GoContext, onGoFailure } from './toolchain.js';
 
 interface ListedPackage {
   ImportPath: string;
@@ -108,14 +108,9 @@ async function listModule(
 
 /** Go lists the members of the workspace that applies here, or without one the module itself. */
 async function isOutsideWorkspace(flags: GoFlag[], context: GoContext): Promise<boolean> {
-  try {
-    const members = await goList<{ Dir?: string }>(['Dir'], ['-m'], flags, context);
-    const dirs = members.flatMap(({ Dir }) => (Dir ? realPath(Dir) : []));
-    return dirs.length > 0 && !dirs.includes(realPath(context.cwd));
-  } catch (error) {
-    if (error instanceof GoFailure) return false;
-    throw error;
-  }
+  const members = await goList<{ Dir?: string }>(['Dir'], ['-m'], flags, context).catch(onGoFailure([]));
+  const dirs = members.flatMap(({ Dir }) => (Dir ? realPath(Dir) : []));
+  return dirs.length > 0 && !dirs.includes(realPath(context.cwd));
 }
 
 function findWorkspace(dir: string, { cwd: root, env: { GOWORK } }: GoContext): string | null {

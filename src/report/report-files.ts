@@ -35,7 +35,7 @@ export async function writeReports(report: Report, destination: Destination, wit
     const file = options[option as keyof typeof RENDERERS];
     if (file === null || (!withStreams && isStream(file))) return;
     const content = (await load(destination))(report);
-    await writeReport(file, option === 'report' ? forLogs(file, content) : content, destination);
+    await writeReport(option, file, content, destination);
   });
   const dir = options['flakiness-output-dir'];
   if (dir !== null) writes.push(import('./flakiness.js').then((own) => own.writeFlakiness(dir, report, destination)));
@@ -50,19 +50,20 @@ export async function writeResults(
   const writes = destination.outputs.map(async ({ name, file }) => {
     const content = await renderers[name]?.();
     if (content === undefined) return;
-    await writeReport(file, name === 'report' ? forLogs(file, content) : content, destination);
+    await writeReport(name, file, content, destination);
   });
   for (const end of await Promise.allSettled(writes)) if (end.status === 'rejected') throw end.reason;
 }
 
 async function writeReport(
+  option: string,
   file: string,
   content: Content,
   { terminal, lifetime }: Pick<Destination, 'terminal' | 'lifetime'>,
 ): Promise<void> {
   // After 2>&1, what has been said must not land in the middle of the report.
   if (findDescriptor(file) !== null) await terminal.flush();
-  await writeOutput(file, content, lifetime.signal);
+  await writeOutput(file, option === 'report' ? forLogs(file, content) : content, lifetime.signal);
 }
 
 /** Standard output may be a CI log. */

@@ -18,6 +18,7 @@ import { groupBy, unique } from '../shared/util/collections.js';
 import { UserError } from '../shared/util/errors.js';
 import { joinPath } from '../shared/util/posix-path.js';
 import { listOf } from '../shared/util/text.js';
+import { addFlags } from './jobs.js';
 import { loadRepository } from './load-repository.js';
 import { matcherFor, type Project } from './project.js';
 import { findUntracked, findUsers } from './rules/uncached.js';
@@ -180,10 +181,6 @@ function readBytes(file: string): Buffer | string {
   } catch {
     return '';
   }
-}
-
-function addFlags(job: Job, flags: GoFlag[]): Job {
-  return { ...job, args: { ...job.args, flags: [...job.args.flags, ...flags] } };
 }
 
 function asUnknown(error: unknown): null {

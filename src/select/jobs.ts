@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type GoCommand, type Job, parseGoArguments } from '../go/arguments.js';
-import { allFlags } from '../go/command-line.js';
+import { flagsOfJob } from '../go/command-line.js';
 import { type GoFlag, parseGoFlagsVariable, PATH_FLAGS, valueOf } from '../go/flags.js';
 import { inBatches, runPattern, selectedBy, skippable, skipPattern } from '../go/run-pattern.js';
 import { listTestsOfPackage } from '../go/test-functions.js';
@@ -59,17 +59,13 @@ export function makeJobs(leg: Leg, selection: Places | null, root: string, comma
 
 /** The first shard runs all that the others do not, so a test that the scan of the source missed still runs. */
 function sharded(job: Job, tests: string[], shard: Shard): Job[] {
-  const given = allFlags({ inherited: parseGoFlagsVariable(job.env.GOFLAGS ?? ''), args: job.args });
+  const given = flagsOfJob(job);
   const run = valueOf(given, 'run') ?? '';
   const skip = valueOf(given, 'skip') ?? '';
-  const withFlags = (...extra: GoFlag[]): Job => ({
-    ...job,
-    args: { ...job.args, flags: [...job.args.flags, ...extra] },
-  });
   const own = new Set(testsOfShard(tests, shard));
   const others = tests.filter((name) => !own.has(name));
   // Those that -skip has no room for run twice.
-  if (shard.index === 1) return [withFlags({ name: 'skip', value: skipPattern(skippable(others, skip), skip) })];
+  if (shard.index === 1) return [addFlags(job, [{ name: 'skip', value: skipPattern(skippable(others, skip), skip) }])];
   const batches = inBatches(
     [...own].filter((name) => selectedBy(run, name)),
     (name) => runPattern([name], run),
@@ -77,7 +73,11 @@ function sharded(job: Job, tests: string[], shard: Shard): Job[] {
   const patterns = batches.length > 0 ? batches.map((names) => runPattern(names, run)) : ['^$'];
   // The first shard runs the benchmarks.
   const noBenchmarks = valueOf(given, 'bench') ? [{ name: 'bench', value: '' }] : [];
-  return patterns.map((value) => withFlags({ name: 'run', value }, ...noBenchmarks));
+  return patterns.map((value) => addFlags(job, [{ name: 'run', value }, ...noBenchmarks]));
+}
+
+export function addFlags(job: Job, flags: GoFlag[]): Job {
+  return { ...job, args: { ...job.args, flags: [...job.args.flags, ...flags] } };
 }
 
 /** The flags for a go command in `to`, where their paths and patterns mean what they did in the user's folder. */

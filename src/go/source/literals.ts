@@ -1,7 +1,7 @@
 import { unique } from '../../shared/util/collections.js';
 import { scanSpans, type Span } from './tokens.js';
 
-// What a file's string literals suggest: the paths that it reads, and whether it runs the go command.
+// The paths that a file's string literals may name.
 
 const LITERAL = /"([^"\\\s]{1,200})"|`([^`\s]{1,200})`/g;
 const JOINED = /Join\(\s*(?:[\w.()]{1,200}\s*,\s*){0,20}((?:"[^"\\\n]*"\s*,?\s*)+)/g;

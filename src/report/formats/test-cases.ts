@@ -2,7 +2,7 @@ import type { Finding, PackageReport, Report, TestRow } from '../../shared/model
 import { groupBy } from '../../shared/util/collections.js';
 import { ancestorFinder } from '../../shared/util/test-name.js';
 import { nameWithSpec } from './cause-wording.js';
-import { redFirst } from './wording.js';
+import { isRed } from './causes.js';
 
 export interface TestCase extends TestRow {
   /** The gravest finding about this very name. */
@@ -53,5 +53,8 @@ function casesOf(rows: TestRow[], findings: Finding[]): TestCase[] {
 }
 
 function gravestFirst(findings: Finding[]): Finding[] {
-  return redFirst(findings.toSorted((a, b) => Number(b.verdict === 'inherited') - Number(a.verdict === 'inherited')));
+  return findings.toSorted(
+    (a, b) =>
+      Number(isRed(b)) - Number(isRed(a)) || Number(b.verdict === 'inherited') - Number(a.verdict === 'inherited'),
+  );
 }

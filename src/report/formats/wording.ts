@@ -50,7 +50,3 @@ export function quickHint({ quick, findings }: Report): string | null {
   const applies = quick && findings.some(({ verdict, change }) => verdict === 'flaky' && change !== 'misses');
   return applies ? 'passing alone does not prove a flake; without --quick, order and failure rates are checked' : null;
 }
-
-export function redFirst(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted((a, b) => Number(b.colour === 'red') - Number(a.colour === 'red'));
-}

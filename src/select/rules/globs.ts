@@ -7,8 +7,8 @@ export type FileMatcher = (file: string) => boolean;
  * Reads globs as .gitignore does: one with no slash matches at any depth, a folder matches all beneath it, and a
  * later "!glob" takes files out again. `dir` is the folder that they are relative to.
  *
- * The `ignore` package cannot stand in. Tried at version 7, it missed "*.{png,svg}", "@(a|b).sql", and "lib/**" for
- * the submodule "lib", and it took no file out of a listed folder. Each of those could select too little.
+ * The `ignore` package (version 7) would select too little: it misses "*.{png,svg}", "@(a|b).sql", and "lib/**" for
+ * the submodule "lib", and takes no file out of a listed folder.
  */
 export function fileMatcher(globs: readonly string[], dir: string = '.'): FileMatcher {
   const rules = globs.map((text) => {

@@ -6,8 +6,6 @@ import { type FileEffect, FileRules, type RepositoryFacts, type Widening } from 
 import { globForPath } from './globs.js';
 import { type AffectedDir, PackageIndex } from './package-index.js';
 
-export type { RepositoryFacts };
-
 export interface Reached {
   packages: SelectedPackage[];
   /** Why the selection was widened. */

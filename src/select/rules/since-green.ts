@@ -36,7 +36,7 @@ export function listCandidates([head, ...ancestors]: readonly Commit[]): Commit[
   return last < 0 ? ancestors : ancestors.slice(0, last + 1);
 }
 
-/** Any red run makes a commit red, and so does nothing else: anything unclear throws. */
+/** A commit is red if the gate job of any run is. A run whose result is unclear throws WholeDiff. */
 export function judgeCommit(
   sha: string,
   runs: readonly WorkflowRun[],

@@ -9,7 +9,7 @@ import { MARKS, type Screen } from './screen.js';
 type Label = (importPath: string) => string;
 
 /** Shows tests as they run. `go` is how `go test` would, given the user's arguments. Failures show in every format. */
-export function testPrinter(format: Format, go: GoTextStyle, screen: Screen, module: string | null = null): Listener {
+export function testPrinter(format: Format, go: GoTextStyle, screen: Screen, module: string | null): Listener {
   if (format === 'brief') return () => {};
   const label = (name: string): string => labelOf(name, module);
   const detail = format === 'testname' ? 'packages' : 'failures';
