@@ -1,6 +1,5 @@
 import type { Invocation } from '../cli/command-line.js';
 import type { Tools } from '../cli/setup.js';
-import { GitUnavailable } from '../git/command.js';
 import { inertJson } from '../report/formats/escape.js';
 import { planSummary } from '../report/formats/markdown.js';
 import { writeStepOutputs, writeStepSummary } from '../report/github/step-files.js';
@@ -9,7 +8,7 @@ import { timesFrom } from '../select/rules/legs.js';
 import { legRequest, makePlan } from '../select/scope.js';
 import type { Selection } from '../shared/model/selection.js';
 import type { Options } from '../shared/model/settings.js';
-import { messageOf, UserError } from '../shared/util/errors.js';
+import { asUnknown, messageOf, UserError } from '../shared/util/errors.js';
 import { count, listOf } from '../shared/util/text.js';
 import { select, setUpSelecting } from './select.js';
 
@@ -20,7 +19,7 @@ export async function planCommand(invocation: Invocation, tools: Tools): Promise
   const { timings: pattern, annotations } = options;
   const timings = pattern === null ? null : readTimings(pattern, setup.warn);
   const { command, change, selection } = await select(setup, timings?.files ?? []);
-  const [repository, base] = await Promise.all([change.repository.catch(orNone), change.base().catch(orNone)]);
+  const [repository, base] = await Promise.all([change.repository.catch(asUnknown), change.base().catch(asUnknown)]);
   const times = timings
     ? timesFrom(timings.reports)
     : await readTypicalTimes(selection, options, setup.root, setup.warn);
@@ -62,9 +61,4 @@ async function readTypicalTimes(
   const history = new (await import('../history/store/earlier-runs.js')).EarlierRuns(options, root, warn).read();
   const names = packages.map((target) => target.package);
   return history ? (await import('../history/known.js')).typicalTimes(history, names) : new Map();
-}
-
-function orNone(error: unknown): null {
-  if (error instanceof GitUnavailable) return null;
-  throw error;
 }

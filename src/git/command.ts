@@ -120,8 +120,10 @@ async function check<Ended extends Captured>(
   const ended = await running.catch((error: unknown) => {
     throw error instanceof UserError ? new GitUnavailable(error.message) : error;
   });
-  const { exit, stdout, stderr } = ended;
+  const { exit, stdout } = ended;
   if (exit === 0) return ended;
+  // A remote's URL may have a token in the user's place.
+  const stderr = ended.stderr.replace(/(?<=:\/\/)[^\s/]*@/g, '');
   const cause = /^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? stderr;
   const what = signal.aborted ? 'ran out of time' : `failed: ${firstLine(cause) || `exit ${exit}`}`;
   const trustCommand = /^\s*(git config --global --add safe\.directory .*)/m.exec(stderr)?.[1];

@@ -140,8 +140,7 @@ async function transfer<Result>(
       .map((line) => line.trim())
       .filter((line) => !NO_REASON.test(line))
       .slice(-MOST_REASON_LINES)
-      // A URL may hold a token.
-      .map((line) => shorten(line.replace(/\/\/[^/\s]*@/g, '//').replace(/^(fatal|error): /, ''), LONGEST_REASON_LINE));
+      .map((line) => shorten(line.replace(/^(fatal|error): /, ''), LONGEST_REASON_LINE));
     if (lines.length === 0) throw error;
     throw new GitUnavailable(`git ${name} failed: ${lines.join('; ')}`, error.exit, error.printed);
   }

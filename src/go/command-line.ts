@@ -121,7 +121,7 @@ export function allFlags({ inherited, args }: Pick<TestFlags, 'inherited' | 'arg
   return [...inherited, ...args.flags];
 }
 
-export function flagsOfJob({ env, args }: Job): GoFlag[] {
+export function flagsOfJob({ env, args }: Pick<Job, 'env' | 'args'>): GoFlag[] {
   return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
 }
 

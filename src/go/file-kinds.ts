@@ -44,6 +44,7 @@ export function isInDataFolder(file: string): boolean {
 
 /** Markdown and licences: the default of `ignore`. */
 export function isProse(file: string): boolean {
+  if (isSource(file)) return false;
   return /\.(md|markdown)$|^((un)?licen[cs]e|copying|notice)([-_][\w.-]+|\.txt|\.rst)?$/i.test(nameOf(file));
 }
 

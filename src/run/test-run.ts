@@ -1,7 +1,7 @@
 import { unregisterWorktrees } from '../git/git-dir.js';
-import type { GoCommand, Job } from '../go/arguments.js';
-import { allFlags } from '../go/command-line.js';
-import { filtersTests, type GoFlag, parseGoFlagsVariable } from '../go/flags.js';
+import type { Job } from '../go/arguments.js';
+import { flagsOfJob } from '../go/command-line.js';
+import { filtersTests } from '../go/flags.js';
 import type { TimeLimits } from '../shared/model/evidence.js';
 import type { Listener, Problem } from '../shared/model/results.js';
 import type { Lifetime } from '../shared/system/lifetime.js';
@@ -32,7 +32,7 @@ export function runTests(request: TestRequest, parent: Lifetime): Promise<TestOu
     const { command, policy } = request;
     const scratch = new Scratch(lifetime);
     const coverage = new Coverage(command.cwd, scratch);
-    if (!policy.streamOnly) coverage.learn(flagsOf(command));
+    if (!policy.streamOnly) coverage.learn(flagsOfJob(command));
     const jobs = coverage.redirect(request.jobs);
     const ended = new Map(jobs.map((job) => [job, new Set<string>()]));
     const run = { ...request, jobs, startedAt: Date.now(), lifetime, scratch, coverage };
@@ -68,7 +68,7 @@ async function testAndTriage(
     const { result } = ending.run;
     if (ending.job) ended.get(ending.job)?.add(result.package);
     const { job } = ending;
-    if (!hasPassed(result) || (job && ranNoTest(result, filtersTests(flagsOf(job))))) {
+    if (!hasPassed(result) || (job && ranNoTest(result, filtersTests(flagsOfJob(job))))) {
       const others = [...begun];
       void triage().then((own) => own.add(ending, others));
     }
@@ -114,10 +114,6 @@ function limitFinder({ policy, rulesOf }: TestRun): (importPath: string) => Time
   if (whyNoTimeLimits(policy)) return () => undefined;
   const known = new Map<string, { limits: TimeLimits | undefined }>();
   return (name) => remembered(known, name, () => ({ limits: timeLimits(policy, rulesOf?.(name, null)) })).limits;
-}
-
-function flagsOf({ env, args }: GoCommand): GoFlag[] {
-  return allFlags({ inherited: parseGoFlagsVariable(env.GOFLAGS ?? ''), args });
 }
 
 function missingPackages(jobs: Job[], ended: Map<Job, Set<string>>): Problem[] {

@@ -1,7 +1,7 @@
 import type { GoCommand } from '../go/arguments.js';
 import { isProse, isSource } from '../go/file-kinds.js';
 import type { FindReaching } from '../run/revision.js';
-import { UserError } from '../shared/util/errors.js';
+import { asUnknown } from '../shared/util/errors.js';
 import { dirOf, isWithin, joinPath } from '../shared/util/posix-path.js';
 import type { loadRepository } from './load-repository.js';
 import type { Project } from './project.js';
@@ -70,9 +70,4 @@ function loadOnce(project: Project, command: GoCommand, signal: AbortSignal): Re
     import('./load-repository.js').then((own) => own.loadRepository(project, command, signal, [], true));
   loadedFor.set(command, loading);
   return loading;
-}
-
-function asUnknown(error: unknown): null {
-  if (error instanceof UserError) return null;
-  throw error;
 }

@@ -15,7 +15,7 @@ import { goContext, goList, onGoFailure } from '../go/toolchain.js';
 import type { Listener } from '../shared/model/results.js';
 import { listFolder, pathInside, realPath, tryStat } from '../shared/system/files.js';
 import { groupBy, unique } from '../shared/util/collections.js';
-import { UserError } from '../shared/util/errors.js';
+import { asUnknown } from '../shared/util/errors.js';
 import { joinPath } from '../shared/util/posix-path.js';
 import { listOf } from '../shared/util/text.js';
 import { addFlags } from './jobs.js';
@@ -181,9 +181,4 @@ function readBytes(file: string): Buffer | string {
   } catch {
     return '';
   }
-}
-
-function asUnknown(error: unknown): null {
-  if (error instanceof UserError) return null;
-  throw error;
 }

@@ -16,6 +16,7 @@ import {
 } from '../go/source-facts.js';
 import { COMMAND_MARKS, findCommandKind } from '../go/source/commands.js';
 import { listTestFiles } from '../go/test-files.js';
+import { addGoFlags, goContext } from '../go/toolchain.js';
 import { exists, listFolder, pathInside, readIfPresent } from '../shared/system/files.js';
 import { remembered } from '../shared/util/collections.js';
 import { dirOf, isWithin, joinPath, nameOf } from '../shared/util/posix-path.js';
@@ -52,7 +53,7 @@ export async function bypassStaleCaches(jobs: Job[], request: CacheRequest): Pro
 }
 
 /** The source files by which something may reach these jobs' tests without Go's knowing. */
-async function findUntrackedSources(jobs: Job[], { project, signal }: CacheRequest): Promise<SourceFacts[]> {
+async function findUntrackedSources(jobs: Job[], { project, command, signal }: CacheRequest): Promise<SourceFacts[]> {
   const { top: root } = project;
   const caching = jobs.filter(usesResultCache);
   const isNested = caching.some(({ cwd }) => findModuleDir(cwd) !== root);
@@ -61,10 +62,14 @@ async function findUntrackedSources(jobs: Job[], { project, signal }: CacheReque
   const answers = new Map<string, boolean>();
   const testsNameData = (dir: string): boolean => remembered(answers, dir, () => doTestsNameData(dir, root));
   const candidates: Candidate[] = [];
-  const direct = found.flatMap((file) => {
-    const source = readIfPresent(path.join(root, file)) ?? '';
+  const sources = found.map((file) => ({ file, source: readIfPresent(path.join(root, file)) ?? '' }));
+  // `go env -w` can set tags too. Asking for those takes a process, which most repositories are spared.
+  const hasTags = sources.some(({ file, source }) => file.endsWith('_test.go') && findOwnTag(source) !== undefined);
+  const env = hasTags && caching.length > 0 ? await addGoFlags(goContext(command.cwd, command.env, signal)) : {};
+  const tagged = caching.map((job) => ({ ...job, env: { ...job.env, GOFLAGS: env.GOFLAGS } }));
+  const direct = sources.flatMap(({ file, source }) => {
     const isTest = file.endsWith('_test.go');
-    if (isTest && !caching.some((job) => mayTest(job, file, source, root))) return [];
+    if (isTest && !tagged.some((job) => mayTest(job, file, source, root))) return [];
     const native = findNativeInputs(source, file).filter((place) => exists(path.join(root, place)));
     if (native.length > 0) return { ...readSourceFacts(source, file), native };
     if (caching.length === 0 || !file.endsWith('.go')) return [];
@@ -96,9 +101,14 @@ async function searchSources(clone: Clone, marks: string[]): Promise<string[]> {
   return lists.flatMap((list) => splitOnNul(list ?? ''));
 }
 
-function mayTest(job: Job, file: string, source: string, root: string): boolean {
+function findOwnTag(source: string): string | undefined {
   const tag = ONE_TAG.exec(source.split(PACKAGE_CLAUSE, 1).join())?.[1];
-  if (tag && !GO_TAG.test(tag) && !valueOf(flagsOfJob(job), 'tags')?.includes(tag)) return false;
+  return tag && !GO_TAG.test(tag) ? tag : undefined;
+}
+
+function mayTest(job: Job, file: string, source: string, root: string): boolean {
+  const tag = findOwnTag(source);
+  if (tag && !valueOf(flagsOfJob(job), 'tags')?.includes(tag)) return false;
   const dir = dirOf(file);
   const target = { package: findImportPath(root, dir) ?? '', dir, module: '' };
   return job.args.packages.some((pattern) => pattern.endsWith('.go') || matcherFor(pattern, root, job.cwd)(target));

@@ -18,6 +18,16 @@ const cloneOf = (repo, signal = new AbortController().signal) => ({ root: repo.r
 afterEach(() => vi.unstubAllEnvs());
 
 describe.for(WAYS)('git through %s', ([, run]) => {
+  test("an error leaves out the token in a remote's URL", async ({ repo }) => {
+    const error = await run(
+      cloneOf(repo),
+      'rev-parse',
+      '--resolve-git-dir',
+      'https://made-up-4f9a@git.example/x',
+    ).catch((thrown) => thrown);
+    expect(error.message).toContain('https://git.example/x');
+  });
+
   /** Git runs an alias that starts with "!" in a shell, as its child. */
   const runScript = (repo, script, signal) => {
     repo.git('config', 'alias.script', `!${script}`);

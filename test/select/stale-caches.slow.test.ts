@@ -41,6 +41,15 @@ const runsApp = (target) =>
   `package e2e\n\nimport (\n\t"os/exec"\n\t"testing"\n)\n\nfunc TestApp(t *testing.T) {\n\tif exec.Command("go", "run", "${target}").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n`;
 const buildsApp = runsApp('../cmd/app');
 
+test('so does one behind a tag that go env -w has set', async ({ repo }) => {
+  repo.withChange({ ...program(0), 'e2e/e2e_test.go': `//go:build e2e\n\n${buildsApp}` });
+  const env = { GOENV: `${repo.out}/env` };
+  await repo.exec('go', ['env', '-w', 'GOFLAGS=-tags=e2e'], { env });
+  expect((await repo.triage(['./...'], { env })).exitCode).toBe(0);
+  repo.commit(program(1));
+  expect((await repo.triage(['./...'], { env })).findings).toEqual(['e2e TestApp regression']);
+});
+
 test('a test that builds its own package runs afresh when only main changes', async ({ repo }) => {
   repo.withChange({ ...program(0), 'cmd/app/main_test.go': runsApp('.').replace('e2e', 'main') });
   expect((await repo.triage(['./...'])).exitCode).toBe(0);

@@ -1,7 +1,7 @@
 import type { Terminal } from '../../cli/terminal.js';
 import type { GoCommand, Job } from '../../go/arguments.js';
-import { allFlags } from '../../go/command-line.js';
-import { isOn, parseGoFlagsVariable, valueOf } from '../../go/flags.js';
+import { flagsOfJob } from '../../go/command-line.js';
+import { isOn, valueOf } from '../../go/flags.js';
 import { findModulePath } from '../../go/module.js';
 import { inertJson } from '../../report/formats/escape.js';
 import { testPrinter } from '../../report/formats/terminal/formats.js';
@@ -68,7 +68,7 @@ function screenListener(request: OutputRequest, live: Listener | null): Listener
 }
 
 function goStyle({ command: { args }, options, hasScope }: OutputRequest): GoTextStyle {
-  const flags = allFlags({ inherited: parseGoFlagsVariable(process.env.GOFLAGS ?? ''), args });
+  const flags = flagsOfJob({ env: process.env, args });
   const namesPackages = hasScope || args.packages.length > 0 || CHOOSE_PACKAGES.some((name) => options[name]);
   const showsPrints = !namesPackages || Boolean(valueOf(flags, 'bench'));
   return { detail: isOn(flags, 'v') ? 'everything' : showsPrints ? 'prints' : 'packages', closingFail: namesPackages };

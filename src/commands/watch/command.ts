@@ -1,7 +1,8 @@
 import v8 from 'node:v8';
 import { goCommand, openChange } from '../../cli/environment.js';
 import { setUp, type Setup } from '../../cli/setup.js';
-import { NEVER_READ } from '../../git/classify.js';
+import { type Classify, NEVER_READ } from '../../git/classify.js';
+import { splitOnNul, tryGit } from '../../git/command.js';
 import type { GoArguments } from '../../go/arguments.js';
 import { isConfigFile, isGoInput } from '../../go/file-kinds.js';
 import { leftOutModules } from '../../select/nested-modules.js';
@@ -37,7 +38,9 @@ class Watch {
   private readonly authorship: Authorship;
   private readonly runs: WatchRuns;
   private readonly hasKeys: boolean;
-  private isOwnFile: (file: string) => boolean;
+  private classify: Classify;
+  /** Files that are only named like logs or drafts, such as a committed access.log that a test reads. */
+  private fixtures = new Set<string>();
   private next: Request | null = 'changed';
   private wake: () => void = () => {};
   private isConfigOutdated: boolean = false;
@@ -51,12 +54,12 @@ class Watch {
   ) {
     const { terminal, lifetime } = setup;
     this.hasKeys = process.stdin.isTTY && terminal.isInteractive;
-    this.isOwnFile = ownFiles(setup, args);
+    this.classify = openClassifier(setup, args);
     this.packages = new WatchedPackages(this.scope(), lifetime.signal);
     this.authorship = new Authorship(this.packages.isHandWritten);
     this.runs = new WatchRuns(args, this.packages);
     const listener = {
-      isIgnored: (file: string) => this.isOwnFile(file) || (DRAFT.test(nameOf(file)) && !isGoInput(file)),
+      isIgnored: (file: string) => this.isIgnored(file, this.fixtures.has(file)),
       onChanges: (changes: FileChange[]) => this.ready.then(() => this.onSaves(this.authorship.savesAmong(changes))),
       onError: (error: unknown) => this.fail(error),
     };
@@ -86,9 +89,16 @@ class Watch {
     return this.runs.isAllGreen ? 0 : 1;
   }
 
+  private isIgnored(file: string, isTracked: boolean): boolean {
+    const kind = this.classify(file, isTracked);
+    return NEVER_READ.includes(kind) || kind === 'log' || (!isTracked && DRAFT.test(nameOf(file)) && !isGoInput(file));
+  }
+
   private async start(): Promise<void> {
-    const { terminal, settings } = this.setup;
+    const { terminal, settings, project, lifetime } = this.setup;
     if (this.hasKeys) terminal.showHint('listing packages');
+    const tracked = await tryGit({ root: project.top, signal: lifetime.signal }, 'ls-files', '-z');
+    this.fixtures = new Set(splitOnNul(tracked ?? '').filter((file) => this.isIgnored(file, false)));
     // In this order, so that what is saved while Go lists the packages counts as a change.
     await this.files.add(['.']);
     await this.packages.load();
@@ -164,7 +174,7 @@ class Watch {
 
   private async reconfigure(): ReturnType<WatchedPackages['reachedBy']> {
     this.setup = await setUp(this.setup.invocation, this.setup, this.args.chdir);
-    this.isOwnFile = ownFiles(this.setup, this.args);
+    this.classify = openClassifier(this.setup, this.args);
     await this.packages.load(this.scope());
     this.isConfigOutdated = false;
     return { packages: this.packages.targets, notes: [] };
@@ -215,10 +225,10 @@ class Watch {
   }
 }
 
-function ownFiles(
+function openClassifier(
   { project, cwd, settings: { options }, lifetime: { signal } }: Setup,
   args: GoArguments,
-): (file: string) => boolean {
+): Classify {
   // Outside a repository paths count from the module.
   const change = openChange({
     root: project.top,
@@ -227,5 +237,5 @@ function ownFiles(
     signal,
     isSelecting: false,
   });
-  return (file) => [...NEVER_READ, 'log'].includes(change.classify(file));
+  return change.classify;
 }

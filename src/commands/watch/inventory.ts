@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import { git, GitUnavailable, splitOnNul } from '../../git/command.js';
+import { git, splitOnNul } from '../../git/command.js';
 import { findRoot } from '../../git/git-dir.js';
 import { inBatches } from '../../go/run-pattern.js';
 import { exists, relativePath, tryStat } from '../../shared/system/files.js';
 import { groupBy } from '../../shared/util/collections.js';
+import { asUnknown } from '../../shared/util/errors.js';
 import { dirOf, joinPath, nameOf } from '../../shared/util/posix-path.js';
 
 /** What is worth watching in some places of a tree. Paths are relative to its top. */
@@ -32,7 +33,7 @@ export async function takeInventory(top: string, places: string[], signal: Abort
   // A place in a submodule is that checkout's to list.
   for (const [root, own] of groupBy(places, (place) => findRoot(path.join(top, dirOf(place))))) {
     for (const batch of inBatches(own, (place) => `:(literal)${place}`)) {
-      const listed = root === null ? null : await listCheckout(top, root, batch, signal).catch(orNull);
+      const listed = root === null ? null : await listCheckout(top, root, batch, signal).catch(asUnknown);
       parts.push(listed ?? { files: batch.flatMap((place) => listWithoutGit(top, place)), skipped: [] });
     }
   }
@@ -73,9 +74,4 @@ function listWithoutGit(top: string, place: string): string[] {
 
 function joinParts(parts: Inventory[]): Inventory {
   return { files: parts.flatMap(({ files }) => files), skipped: parts.flatMap(({ skipped }) => skipped) };
-}
-
-function orNull(error: unknown): null {
-  if (error instanceof GitUnavailable) return null;
-  throw error;
 }

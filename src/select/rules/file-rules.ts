@@ -88,7 +88,7 @@ export class FileRules {
     }
     if (!isWithin(file, '.')) return { affected: this.findOutsidePackages(file) };
     const isBumped = this.bumped.size > 0 && enclosingDirs(file).some((dir) => this.bumped.has(dir));
-    const ignored = isBumped || this.ignores(file) || (isProse(file) && !isSource(file));
+    const ignored = isBumped || this.ignores(file) || isProse(file);
     const isCi = isCiFile(file);
     const isForTool = !isSource(file) && (isCi || this.isToolFile(file));
     const names = this.aliasesOf(file);

@@ -3,6 +3,12 @@ import editDistance from 'damerau-levenshtein';
 /** A failure that the user can fix. Its message says what failed, why, and what to do. */
 export class UserError extends Error {}
 
+/** For `catch`, where there is a way on without the answer. A bug is still thrown. */
+export function asUnknown(error: unknown): null {
+  if (error instanceof UserError) return null;
+  throw error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -29,7 +29,8 @@ export function passesWithOthers(test: TestEvidence, soFar: Ruling): Ruling {
     ? 'passes alone, and fails after the tests that ran before it'
     : `${topLevelOf(test.test)} never passes as a whole`;
   // An old failure before it may keep a test from running, which only a re-run then reached.
-  if (!tries.some(hasFailed) && test.origin.step.purpose === 'rerun') return soFar;
+  const wasNeverReached = !tries.some(hasFailed) && tries.some(({ run }) => !run.notRun && !run.untrusted);
+  if (wasNeverReached && test.origin.step.purpose === 'rerun') return soFar;
   if (!tries.some(hasFailed)) {
     return unverified(`passed alone, but was run after the tests before it, and ${whyNoResult(last, test)}`);
   }

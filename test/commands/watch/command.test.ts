@@ -156,3 +156,15 @@ test.skipIf(process.platform !== 'linux' || !findTool('script'))(
     shell.type('exit\n');
   },
 );
+
+test('a committed file is watched although it is named like a log or a draft', async ({ repo, onTestFinished }) => {
+  const body =
+    'for _, name := range []string{"in.log", "in.orig"} { if text, _ := os.ReadFile(name); len(text) > 0 { t.Error(name) } }';
+  repo.withChange({ ...goTests('a', { TestA: body }), 'a/in.log': '', 'a/in.orig': '' });
+  const watcher = start(repo, ['./a'], onTestFinished);
+  expect(await watcher.next()).toContain('GREEN');
+  for (const name of ['in.log', 'in.orig']) {
+    repo.write({ [`a/${name}`]: 'text' });
+    expect(await watcher.next()).toContain(`: ${name}`);
+  }
+});
