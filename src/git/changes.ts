@@ -45,7 +45,7 @@ export async function readStatus(repository: Repository): Promise<Changes & { ig
 }
 
 export async function listChangesBetween(repository: Repository, from: string, to: string): Promise<string[]> {
-  return splitOnNul(await pipeGit(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
+  return splitOnNul(await git(repository, 'diff', '--name-only', ...DIFF_OPTIONS, from, to, '--'));
 }
 
 /** The tracked files and those that git does not ignore. */

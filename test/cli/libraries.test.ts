@@ -35,7 +35,7 @@ test('a green run loads no large library, also when it is recorded, and other co
   repo.git('switch', '-q', 'main');
   expect(await listLoaded(repo, ['./...'])).toEqual([]);
   expect(await listLoaded(repo, ['./...'])).toEqual([]);
-  repo.write({ '.gotriage.yml': 'plain: true\n' });
+  repo.write({ '.gotriage.yml': 'plain: true\n', 'go.mod': `${repo.read('go.mod')}// edited\n` });
   expect(await listLoaded(repo, ['select', '--base=HEAD'])).toEqual(
     expect.arrayContaining(['commander', 'execa', 'yaml']),
   );
