@@ -45,7 +45,7 @@ export async function compare() {
 async function load() {
   const outDir = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
   try {
-    const entry = ['read', 'compare'].map((file) => path.join(PROJECT, 'src', 'failure', `${file}.ts`));
+    const entry = ['read', 'compare'].map((file) => path.join(PROJECT, 'src', 'triage', 'failure', `${file}.ts`));
     await build({ entry, outDir, format: 'esm', config: false, silent: true, outExtension: () => ({ js: '.mjs' }) });
     const modules = ['read', 'compare'].map((file) => import(pathToFileURL(path.join(outDir, `${file}.mjs`))));
     return Object.assign({}, ...(await Promise.all(modules)));
