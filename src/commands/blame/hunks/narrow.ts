@@ -116,12 +116,21 @@ export class Narrowing<Part> {
     const total = near.length > 0 ? Math.min(near.length + 1, rest.length) : rest.length;
     const wanted = passing.length + Math.max(Math.floor(total * share), 1);
     const piece = new Set(passing);
-    for (const part of near.length > 0 ? near : rest) {
+    for (const part of this.neededFirst(near.length > 0 ? near : rest, needs)) {
       if (piece.size >= wanted) break;
       const added = piece.has(part) ? [] : this.follow([part], needs).filter((one) => !piece.has(one));
       if (piece.size + added.length < this.failing.length) for (const one of added) piece.add(one);
     }
     return [...piece];
+  }
+
+  /** Where each part needs the next, the first would bring nearly all, and every try would clear only one. */
+  private neededFirst(parts: Part[], needs: Needs<Part>): Set<Part> {
+    const ordered = new Set<Part>();
+    for (const part of parts) {
+      if (!ordered.has(part)) for (const one of this.follow([part], needs).reverse()) ordered.add(one);
+    }
+    return ordered;
   }
 
   /**

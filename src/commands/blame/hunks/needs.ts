@@ -94,7 +94,8 @@ function groupByDeclaration(parts: Part[]): Part[][] {
   const groups: Part[][] = [];
   for (const part of parts.filter(({ kind }) => kind === 'lines')) {
     const last = groups.at(-1)?.at(-1);
-    if (!last || !isInOneDeclaration(part, last.before.end)) groups.push([]);
+    const opensOne = /^(?:func|type|var|const)\b/.test(linesOf(part.change.before, part.before)[0] ?? '');
+    if (!last || opensOne || !isInOneDeclaration(part, last.before.end)) groups.push([]);
     groups.at(-1)?.push(part);
   }
   return groups;

@@ -51,6 +51,13 @@ test.each([
   },
 );
 
+test('parts that are each thought to need the next are still halved', async () => {
+  const known = range(200).map((part) => [part, part + 1]);
+  const { proof, tallies } = script({ size: 200, fails: withAll([199]), known });
+  expect((await proof.run()).causes).toEqual([199]);
+  expect(tallies.size - ENDS).toBeLessThanOrEqual(12);
+});
+
 test('a right suspect saves the halving', async () => {
   const { proof, tallies } = script({ size: 500, fails: withAll([77]), likely: [77, 300, 4] });
   expect([(await proof.run()).causes, tallies.size - ENDS]).toEqual([[77], 3]);
