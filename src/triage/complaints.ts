@@ -67,8 +67,9 @@ function readBeforeStop(run: Run, test: string, roots: readonly string[]): Failu
 
 /** The lines of a text that were printed directly and are no logger's, without their noise. */
 export function printsIn({ result }: Run, text: string | undefined, roots: readonly string[]): string[] {
+  if (!text) return [];
   const lines = result.lines ?? {};
-  const { complaints } = readFailure(text ?? '', { roots, lines, isExplained: true });
+  const { complaints } = readFailure(text, { roots, lines, isExplained: true });
   return complaints.flatMap(({ kind, message }) => (kind === 'print' ? withoutNoise(message, lines) : []));
 }
 

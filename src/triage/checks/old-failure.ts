@@ -17,15 +17,7 @@ import { observe, runsOf, testIn } from '../observe.js';
 import { compareWithBase } from '../same-failure.js';
 import { askForPrints } from './after-tests.js';
 import { compareRates, unlessSettled } from './compare-rates.js';
-import {
-  askOnce,
-  askSamples,
-  findOtherTests,
-  functionsStartedBy,
-  mayReach,
-  samplesOf,
-  usualSetting,
-} from './samples.js';
+import { askOnce, askSamples, findOtherTests, firstPassIn, mayReach, samplesOf, usualSetting } from './samples.js';
 
 const SIDES: readonly Side[] = ['head', 'base'];
 /** Runs of each side after which a number that has not moved is a value. */
@@ -122,11 +114,8 @@ export function sameWithOthersAtBase(test: TestEvidence, soFar: Ruling): Ruling 
   const alone = attemptsOf(test, { side: 'base', outcome: 'fail', ...usualSetting(test, false) });
   const isSameAlone = compareWithBase(test, origin, alone).sameness === 'same';
   const first = subject.runs[0] ?? origin;
-  const before = functionsStartedBy(first, testIn(first, topLevelOf(test.test))?.startedBefore ?? Infinity);
-  const mayNeedOthers =
-    subject.change?.changesTestFiles ||
-    first.result.failuresOnly ||
-    before.some((name) => observe(first, name) === 'pass');
+  const started = testIn(first, topLevelOf(test.test))?.startedBefore ?? Infinity;
+  const mayNeedOthers = subject.change?.changesTestFiles || first.result.failuresOnly || firstPassIn(first) < started;
   if (!mayNeedOthers || (isSameAlone && !mayReach(test))) return judgeSameness(test, soFar, origin, alone);
   const [replay] = attemptsOf(test, { side: 'base', purpose: 'replay' });
   if (!replay) return awaiting(askOnce(test, 'base', usualSetting(test, true)));

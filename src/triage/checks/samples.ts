@@ -56,9 +56,16 @@ const functionsIn = memoised(({ result }: Run) =>
   result.tests.flatMap(({ name }, at) => (isTopLevel(name) && !isBenchmark(name) ? { name, at } : [])),
 );
 
+/** How many tests a run started before its first top-level test that passed. Infinity if none did. */
+export const firstPassIn: (run: Run) => number = memoised(
+  (run: Run) => functionsIn(run).find(({ name }) => testIn(run, name)?.outcome === 'pass')?.at ?? Infinity,
+);
+
 /** The top-level tests among the first so many that a run started. */
 export function functionsStartedBy(run: Run, started: number): string[] {
-  return functionsIn(run).flatMap(({ name, at }) => (at < started ? name : []));
+  return functionsIn(run)
+    .filter(({ at }) => at < started)
+    .map(({ name }) => name);
 }
 
 export function usualSetting({ policy }: TestEvidence, withOthers: boolean): Setting {
