@@ -57,6 +57,7 @@ describe('make test', () => {
     ['test: F = -race\ntest: unit\nunit: F += -v\nunit:\n\tgo test $(F)', [unread('computes the target test')]],
     ['S = test\n$(S): db\ntest:\n\tgo test .\ndb:\n\tgo test ./db', ['gotriage ./db', 'gotriage .']],
     ['$(sort a b): db\ntest:\n\tgo test .', ['gotriage .', 'lost: what the makefile adds to the targets $(sort a b)']],
+    ['$(warning no linter in $(PATH), run: get it)\ntest:\n\tgo test .', ['gotriage .']],
     ['test:\n\t$(MAKE) test', [unread('cannot see')]],
   ])('%j', ([Makefile, parts]) => {
     const files = { Makefile, 'api/Makefile': 'all:\n\tgo test -race .', 'flags.mk': 'F = -short' };

@@ -30,6 +30,8 @@ interface Makefile {
 }
 
 const ASSIGNMENT = /^((?:export\s+|override\s+)*)([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)$/s;
+/** A colon inside a reference, as in $(warning not found: x), makes no rule. */
+const RULE = /^((?:[^:$]|\$[^(]|\$\((?:[^()]|\([^()]*\))*\))+)::?([^;]*)(?:;(.*))?$/s;
 const MOST_DEPTH = 10;
 const MOST_LENGTH = 100_000;
 
@@ -176,7 +178,7 @@ function addRules(line: string, makefile: Makefile, isConditional: boolean): Rul
     expand(text, makefile, 0)
       .split(/\s+(?![^«]*»)/)
       .filter(Boolean);
-  const [, names = '', after = '', recipe] = /^([^:]+)::?([^;]*)(?:;(.*))?$/s.exec(line) ?? [];
+  const [, names = '', after = '', recipe] = RULE.exec(line) ?? [];
   return expandWords(names).map((name) => {
     const rule = rules.get(name) ?? { needs: [], recipe: [], assignments: [], isConditional };
     rules.set(name, rule);
