@@ -161,3 +161,14 @@ test.for([['./...'], ['--touched']])('%s runs a test whose script reads the chan
   repo.commit({ 'README.md': 'Use\n' });
   expect((await repo.triage(args)).findings).toEqual(['a TestA regression']);
 });
+
+test('so does a test that also runs go, and whose script reads a Go file', async ({ repo }) => {
+  const runs =
+    'exec.Command("go", "vet", "../cmd/app"); if exec.Command("sh", "../check.sh").Run() != nil { t.Fail() }';
+  const files = { 'check.sh': 'grep -q Usage ../README.md && grep -q v1 ../b/version.go\n', 'README.md': 'Usage\n' };
+  repo.withChange({ ...program(0), ...goTests('a', { TestA: runs }), ...files, 'b/version.go': 'package b // v1\n' });
+  for (const edit of [{ 'README.md': 'Use\n' }, { 'b/version.go': 'package b // v2\n' }]) {
+    repo.commit(edit);
+    expect(await repo.select(['--base=HEAD^'])).toContain('a');
+  }
+});

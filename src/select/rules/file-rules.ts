@@ -63,8 +63,9 @@ export class FileRules {
   private readonly isToolFile: FileMatcher;
   /** Vendored modules that are selected whole, so that their other files need no owner. */
   private readonly bumped: Set<string>;
-  private readonly scriptRunners = lazy(() =>
-    this.index.sources.filter((source) => source.starts === 'script' && this.index.servesTests(source)),
+  /** Tests and their helpers that may run go or a script. */
+  private readonly runners = lazy(() =>
+    this.index.sources.filter((source) => this.index.servesTests(source) && this.index.mayRunGo(source)),
   );
 
   constructor(
@@ -159,18 +160,18 @@ export class FileRules {
     const mayRun = !ignored && isScript(file);
     if (inTestdata(file) || !(isUnlisted || mayRun)) return [];
     const why = mayRun ? 'starts a command, which may run it' : 'runs the go command, which may build it';
-    return index.sources
-      .filter((source) => index.servesTests(source) && index.mayRunGo(source))
-      .flatMap((source) => affectedDirs([source], !source.byTest, why, 'untracked'));
+    return this.affectRunners(why);
   }
 
   /** A script that a test starts may call any other, and may read any file whose name it holds. */
   private findReadersByScript(file: string): AffectedDir[] {
-    if (this.scriptRunners().length === 0 || file.endsWith('.go') || this.ignores(file)) return [];
+    if (this.runners().length === 0 || this.ignores(file)) return [];
     const [script] = [...this.facts.scripts].find(([, text]) => text.includes(nameOf(file))) ?? [];
-    if (script === undefined) return [];
-    const why = `starts a script, and ${script} names it`;
-    return this.scriptRunners().flatMap((source) => affectedDirs([source], !source.byTest, why, 'untracked'));
+    return script === undefined ? [] : this.affectRunners(`starts a command, and ${script} names it`);
+  }
+
+  private affectRunners(why: string): AffectedDir[] {
+    return this.runners().flatMap((source) => affectedDirs([source], !source.byTest, why, 'untracked'));
   }
 
   /** For a file of a module that go.work or `replace` takes from outside the repository. */
