@@ -120,25 +120,23 @@ export function planMakeTarget(
     /\$(?!\(GOTRIAGE)/g,
     '$$$$',
   );
-  const before = parts.slice(
-    0,
-    Math.max(
-      parts.findIndex(({ kind }) => kind === 'test'),
-      0,
-    ),
-  );
-  const needs = before.flatMap(
-    (part) => (part.kind === 'setup' && /(?:^|\n)make ([\w./-]+)$/.exec(part.script)?.[1]) || [],
-  );
   const target = `GOTRIAGE ?= ${command ?? 'gotriage'}
 
 # Tests what the change reaches. More flags: make test-touched GOTRIAGE_FLAGS=-race
 .PHONY: test-touched
-${['test-touched:', ...needs].join(' ')}
+${['test-touched:', ...listPrerequisites(parts)].join(' ')}
 \t${recipe}
 `;
   const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
   return { action: name ? 'extend' : 'create', file, text: gap + target, remark: ' with the target test-touched' };
+}
+
+/** The targets that make runs before the first test. */
+function listPrerequisites(parts: Part[]): string[] {
+  const firstTest = parts.findIndex(({ kind }) => kind === 'test');
+  return parts
+    .filter((_, at) => at < firstTest)
+    .flatMap((part) => (part.kind === 'setup' && /(?:^|\n)make ([\w./-]+)$/.exec(part.script)?.[1]) || []);
 }
 
 function escapeForMake(text: string): string {
@@ -157,8 +155,11 @@ function spellLocalCommand(parts: Part[], inCi: TestCommand[], program: string, 
     .map(spell)
     .filter((flag) => !hasExpansion(flag))
     .map((flag) => shellCommand([flag]));
-  // The packages of one command among several, or of one in another folder, are not those of the whole repository.
-  const isWhole = local.length === 1 && !local[0]?.before.some((line) => /^(cd|pushd) /.test(line));
+  // The packages of one command among several, read or not, or of one in another folder, are not all that are tested.
+  const isWhole =
+    local.length === 1 &&
+    !parts.some(({ kind }) => kind === 'unread') &&
+    !local[0]?.before.some((line) => /^(cd|pushd) /.test(line));
   const packages = (isWhole ? (args?.packages ?? []) : []).filter((word) =>
     /^(\.\/(?!\.\.\.$)|\$\(go list )/.test(word),
   );

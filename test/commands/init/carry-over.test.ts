@@ -100,6 +100,11 @@ test('test-touched has the prerequisites, variables and packages of the target t
   );
 });
 
+test('test-touched keeps to no packages if the target test also runs tests that init cannot read', async ({ repo }) => {
+  await init(repo, { Makefile: 'test:\n\tgo test ./unit\n\tfor db in a b; do go test ./store; done\n' });
+  expect(repo.read('Makefile')).toMatch(/--touched \$\(GOTRIAGE_FLAGS\)\n$/);
+});
+
 test('a command that cannot be read is a warning, and every module is tested', async ({ repo }) => {
   const { stdout, stderr, text } = await init(repo, oldWorkflow({ steps: [CHECKOUT, { run: 'mage test' }] }));
   expect(stdout).toContain('`mage test`: init cannot see what it runs');
