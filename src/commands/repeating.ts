@@ -82,10 +82,10 @@ export function runInRevisions<Result>(
 }
 
 /** Prints the text before it writes the report, so that a file that cannot be written loses nothing. */
-export async function publishResult(
+export async function publishResult<Result extends object>(
   destination: Pick<Setup, 'terminal' | 'lifetime' | 'outputs' | 'masker'>,
-  report: object,
-  text: string,
+  report: Result,
+  render: (masked: Result) => string,
   isGreen: boolean,
 ): Promise<number> {
   const { terminal, lifetime, outputs, masker } = destination;
@@ -93,8 +93,9 @@ export async function publishResult(
   if (isGreen && !wasStopped) withdrawUnlessComplete(outputs, lifetime);
   terminal.endProgress();
   terminal.closeFence();
-  terminal.write(text);
-  await writeResults({ report: () => `${JSON.stringify(maskData(report, masker), null, 2)}\n` }, destination);
+  const masked = maskData(report, masker);
+  terminal.write(render(masked));
+  await writeResults({ report: () => `${JSON.stringify(masked, null, 2)}\n` }, destination);
   await terminal.flush();
   if (!wasStopped) lifetime.complete();
   return isGreen ? 0 : 1;

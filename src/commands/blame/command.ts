@@ -6,7 +6,6 @@ import { GitUnavailable } from '../../git/command.js';
 import { commitUncommitted } from '../../git/make-commit.js';
 import { listPackagesWithTests } from '../../go/packages.js';
 import { EarlierRuns } from '../../history/store/earlier-runs.js';
-import { maskData } from '../../report/formats/mask-report.js';
 import type { Settings } from '../../shared/model/settings.js';
 import { UserError } from '../../shared/util/errors.js';
 import { shortSha } from '../../shared/util/text.js';
@@ -56,7 +55,7 @@ export async function blameCommand(invocation: Invocation, tools: Tools): Promis
     elapsed,
     interrupted,
   };
-  return publishResult(setup, report, blameText(maskData(report, setup.masker), setup.terminal), isAllTraced(report));
+  return publishResult(setup, report, (masked) => blameText(masked, setup.terminal), isAllTraced(report));
 }
 
 /** `sha` is the commit that was made of the uncommitted changes. The user has no such commit, so nothing names it. */

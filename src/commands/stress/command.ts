@@ -1,6 +1,5 @@
 import type { Invocation } from '../../cli/command-line.js';
 import type { Tools } from '../../cli/setup.js';
-import { maskData } from '../../report/formats/mask-report.js';
 import { UserError } from '../../shared/util/errors.js';
 import { publishResult, runInRevisions, setUpRepeating } from '../repeating.js';
 import { isStressGreen, stressText } from './printer.js';
@@ -19,10 +18,5 @@ export async function stressCommand(invocation: Invocation, tools: Tools): Promi
   const runs = options.runs ?? (options.for === null ? DEFAULT_RUNS : Infinity);
   const seconds = options.for ?? Infinity;
   const report = await runInRevisions(started, (context) => stress({ ...context, runs, seconds, comparesBase }));
-  return publishResult(
-    setup,
-    report,
-    stressText(maskData(report, setup.masker), setup.terminal),
-    isStressGreen(report),
-  );
+  return publishResult(setup, report, (masked) => stressText(masked, setup.terminal), isStressGreen(report));
 }
