@@ -22,7 +22,10 @@ interface Tree {
 
 type Edited = Required<Pick<RunOutcome, 'editedFile'>> & Pick<RunOutcome, 'untrusted'>;
 
-/** A file's time comes from a coarser clock than Go's. */
+/**
+ * A quick test's own write can be dated before its process began, since a file's time comes from a coarser clock than
+ * Go's. Source that is edited this late is not in the binary, which takes longer to link.
+ */
 const CLOCK_SLACK_MS = 20;
 
 /** The user's checkout as it was at the start. Once a file that a package may read has changed, that is a copy. */
@@ -145,8 +148,9 @@ export class Checkout implements Revision {
       if (editedFile === undefined) continue;
       if (tested !== packages[0]) return { editedFile };
       // The first pass may have failed on what the user, or another package's test, had written before it began.
-      const early = look.edits.filter(({ file, isTracked, changedAt }) =>
-        isSource(file) ? changedAt <= tested.startedAt : isTracked && changedAt < tested.startedAt - CLOCK_SLACK_MS,
+      const early = look.edits.filter(
+        ({ file, isTracked, changedAt }) =>
+          (isTracked || isSource(file)) && changedAt < tested.startedAt - CLOCK_SLACK_MS,
       );
       const seen = await findRead(early.map(({ file }) => file));
       const edited = { editedFile, ...(seen !== undefined && { untrusted: changedMeanwhile(seen) }) };

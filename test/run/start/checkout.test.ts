@@ -78,6 +78,28 @@ test('a file that a test names from the root, or is seen to open, counts whereve
   });
 });
 
+test.for([
+  ['a.go', 'package a // edited\n'],
+  ['a.go', null],
+  ['new.go', 'package a\n'],
+  ['testdata/x.golden', 'y'],
+])('%s set to %j casts doubt on the first pass only if that began later', async ([name, text], { repo }) => {
+  repo.withChange(TRACKED);
+  const outcomeIfBegun = async (laterMs) => {
+    let outcome;
+    await withRevisions(repo, async ({ head }) => {
+      repo.write({ [`a/${name}`]: text });
+      const { ctimeMs } = fs.statSync(`${repo.repo}/a/${text === null ? '' : name}`);
+      outcome = await head(() => {}, { firstPassAt: ctimeMs + laterMs });
+    });
+    repo.git('stash', '-u');
+    return outcome;
+  };
+  // A quick test's own write is dated up to a tick before its process began.
+  expect(await outcomeIfBegun(10)).toEqual({ seen: [undefined], editedFile: `a/${name}` });
+  expect(await outcomeIfBegun(100)).toMatchObject({ untrusted: expect.stringContaining(`a/${name} changed during`) });
+});
+
 test('an ignored file that was rewritten, and too large to keep, is named', async ({ repo }) => {
   repo.withChange({ ...TRACKED, 'a/rows.local': 'x'.repeat(9 * 2 ** 20) });
   await withRevisions(repo, async ({ head }) => {
