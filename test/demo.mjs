@@ -32,5 +32,5 @@ try {
   );
   process.exitCode = isRight ? 0 : 1;
 } finally {
-  sandbox.dispose();
+  await sandbox.dispose();
 }

@@ -31,7 +31,7 @@ for (const [name, workload] of Object.entries(WORKLOADS).filter(([name]) => want
       if (details.length > 0) console.log(`${' '.repeat(10)} ${details.join(', ')}`);
     }
   } finally {
-    sandbox.dispose();
+    await sandbox.dispose();
   }
 }
 

@@ -44,6 +44,6 @@ async function judge(scenario, command) {
     if ((exitCode === 0) === (one('exit') === '0')) return 'right';
     return exitCode === 0 ? 'false green' : 'false red';
   } finally {
-    sandbox.dispose();
+    await sandbox.dispose();
   }
 }

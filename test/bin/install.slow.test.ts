@@ -29,7 +29,7 @@ beforeAll(async () => {
   );
 });
 
-afterAll(() => [source, repo].forEach((sandbox) => sandbox.dispose()));
+afterAll(() => Promise.all([source.dispose(), repo.dispose()]));
 
 async function npm(...args) {
   const registry = Object.entries(process.env).filter(([name]) =>

@@ -88,6 +88,6 @@ async function record(scenario) {
       .replaceAll(folders.GOROOT, '/go');
   } finally {
     spy.mockRestore();
-    repo.dispose();
+    await repo.dispose();
   }
 }

@@ -7,7 +7,7 @@ export const test = base.extend({
   repo: async ({}, use) => {
     const sandbox = new Sandbox();
     await use(sandbox);
-    sandbox.dispose();
+    await sandbox.dispose();
   },
   github: async ({}, use) => {
     const server = await new FakeGitHub().start();

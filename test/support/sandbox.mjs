@@ -1,5 +1,6 @@
 // Plain JavaScript, since the demo and the benchmark run it without the test runner.
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -21,6 +22,8 @@ const AMBIENT =
 
 /** A git repository in a fresh folder, with its own temporary folder and a fixed environment. */
 export class Sandbox {
+  #running = new Set();
+
   constructor(name = 'repo') {
     this.root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sandbox-')));
     const [repo, probe, out, tmp] = [name, 'probe', 'out', 'tmp'].map((folder) => path.join(this.root, folder));
@@ -82,7 +85,15 @@ export class Sandbox {
       timeout: 180_000,
     };
     const stdin = options.input === undefined && !options.stdio ? { stdin: 'ignore' } : {};
-    return execa(file, args, { ...defaults, ...stdin, cwd: dir, env: { ...this.env, PWD: dir, ...env }, ...options });
+    const child = execa(file, args, {
+      ...defaults,
+      ...stdin,
+      cwd: dir,
+      env: { ...this.env, PWD: dir, ...env },
+      ...options,
+    });
+    if (child.pid) this.#running.add(child.once('exit', () => this.#running.delete(child)));
+    return child;
   }
 
   shell(command, options) {
@@ -126,7 +137,9 @@ export class Sandbox {
     return [...worktrees, ...homes.flatMap((home) => fs.readdirSync(path.join(this.tmp, home)))];
   }
 
-  dispose() {
+  /** What still runs, such as `--watch`, is ended first, or it would write into the folders as they are removed. */
+  async dispose() {
+    await Promise.all([...this.#running].map((child) => (child.kill(), once(child, 'exit'))));
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }

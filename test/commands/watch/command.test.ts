@@ -17,16 +17,10 @@ const HOLDS = `dir := os.Getenv("OUT"); os.WriteFile(dir+"/pid", []byte(fmt.Spri
 const isRunning = (pid) => /^State:\s+[^Z]/m.test(stateOf(pid));
 const stateOf = (pid) => (fs.existsSync(`/proc/${pid}`) ? fs.readFileSync(`/proc/${pid}/status`, 'utf8') : '');
 
-function start(repo, args, onTestFinished) {
-  const watcher = Watcher.start(repo, args);
-  onTestFinished(() => void watcher.child.kill('SIGKILL'));
-  return watcher;
-}
-
-test('each save runs what it reaches, whatever becomes of the tree', async ({ repo, onTestFinished }) => {
+test('each save runs what it reaches, whatever becomes of the tree', async ({ repo }) => {
   const idle = { 'a/a.go': 'package a\n', 'a/testdata/in.txt': 'one', '.gitignore': 'out/\n*.db\n' };
   repo.withChange({ ...tax(20), ...CART, ...idle });
-  const watcher = start(repo, ['--report=report.json'], onTestFinished);
+  const watcher = Watcher.start(repo, ['--report=report.json']);
   const after = async (files) => (repo.write(files), packagesIn(await watcher.next()).sort());
   expect(await after({})).toEqual(['a', 'cart', 'price', 'probe']);
 
@@ -57,15 +51,12 @@ test('each save runs what it reaches, whatever becomes of the tree', async ({ re
   expect([(await watcher.child).exitCode, repo.leftovers()]).toEqual([143, []]);
 });
 
-test('a save cancels the run and forgets nothing, and what tests write starts no run', async ({
-  repo,
-  onTestFinished,
-}) => {
+test('a save cancels the run and forgets nothing, and what tests write starts no run', async ({ repo }) => {
   const writes =
     'for _, name := range []string{"kept.txt", fmt.Sprint(os.Getpid(), ".txt")} { os.WriteFile(name, []byte(time.Now().String()), 0o600) }';
   repo.withChange({ ...goTests('slow', { TestSlow: `${HOLDS}\n${writes}` }), 'slow/kept.txt': '', ...tax(20) });
   repo.write({ '../out/hold': '' });
-  const watcher = start(repo, ['-count=1', '--post-run-command=date +%N >> hook.txt'], onTestFinished);
+  const watcher = Watcher.start(repo, ['-count=1', '--post-run-command=date +%N >> hook.txt']);
   await until(() => repo.runs('held') > 0);
   const pid = repo.read('../out/pid');
   repo.write(tax(21));
@@ -83,29 +74,24 @@ test('a save cancels the run and forgets nothing, and what tests write starts no
   expect([records.filter((entry) => entry.isFile()).length, repo.leftovers()]).toEqual([2, []]);
 });
 
-test('in a slow package the failing test answers first, and the whole still decides', async ({
-  repo,
-  onTestFinished,
-}) => {
+test('in a slow package the failing test answers first, and the whole still decides', async ({ repo }) => {
   const slow = 'if probe.Run("slow") == 1 { time.Sleep(3100 * time.Millisecond) } else { t.Fail() }';
   repo.withChange(goTests('a', { TestSlow: slow, TestFix: 't.Fail()' }));
-  const watcher = start(repo, ['./a'], onTestFinished);
+  const watcher = Watcher.start(repo, ['./a']);
   await watcher.next();
   repo.write(goTests('a', { TestSlow: slow, TestFix: '' }));
   expect(await watcher.next()).toMatch(/passing alone: a TestFix[^]*FAIL: TestSlow[^]*^RED {2}1 failure · 2 tests/m);
   expect(repo.runs('slow')).toBe(2);
-  watcher.child.kill('SIGTERM');
-  await watcher.child;
 });
 
-test('a module outside the repository is watched', async ({ repo, onTestFinished }) => {
+test('a module outside the repository is watched', async ({ repo }) => {
   repo.withChange({
     '../price/go.mod': `module ${MODULE}/price\n\ngo 1.21\n`,
     '../price/price.go': tax(20)['price/price.go'],
     'go.work': 'go 1.21\n\nuse .\nuse ../price\n',
     ...CART,
   });
-  const watcher = start(repo, [], onTestFinished);
+  const watcher = Watcher.start(repo, []);
   await watcher.next();
   repo.write({ '../price/price.go': tax(2)['price/price.go'] });
   expect(await watcher.next()).toMatch(/\.\.\/price\/price.go changed; running 1 package[^]*^RED/m);
@@ -122,10 +108,9 @@ test('running out of watches ends it, with the fix', async ({ repo }) => {
 
 test.skipIf(process.platform !== 'linux' || !findTool('script'))(
   'on a terminal keys choose the run, and the terminal is restored',
-  async ({ repo, onTestFinished }) => {
+  async ({ repo }) => {
     repo.withChange({ ...tax(20), ...CART, ...goTests('slow', { TestSlow: HOLDS }) }, tax(2));
     const shell = Watcher.shell(repo);
-    onTestFinished(() => void shell.child.kill('SIGKILL'));
     const press = (keys, pattern = /q quit/) => (shell.type(keys), shell.next(pattern));
     const modes = async () => /modes (\S+:\S+)/.exec(await press('echo modes $(stty -g)\n', /modes \S+:\S+\s/))[1];
     const before = await modes();
@@ -157,11 +142,11 @@ test.skipIf(process.platform !== 'linux' || !findTool('script'))(
   },
 );
 
-test('a committed file is watched although it is named like a log or a draft', async ({ repo, onTestFinished }) => {
+test('a committed file is watched although it is named like a log or a draft', async ({ repo }) => {
   const body =
     'for _, name := range []string{"in.log", "in.orig"} { if text, _ := os.ReadFile(name); len(text) > 0 { t.Error(name) } }';
   repo.withChange({ ...goTests('a', { TestA: body }), 'a/in.log': '', 'a/in.orig': '' });
-  const watcher = start(repo, ['./a'], onTestFinished);
+  const watcher = Watcher.start(repo, ['./a']);
   expect(await watcher.next()).toContain('GREEN');
   for (const name of ['in.log', 'in.orig']) {
     repo.write({ [`a/${name}`]: 'text' });

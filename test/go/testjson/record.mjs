@@ -12,5 +12,5 @@ try {
   const dir = path.join(streams, /^go\d+\.\d+/.exec(version)[0]);
   sandbox.write({ [`${dir}/stdout`]: anywhere(stdout), [`${dir}/stderr`]: anywhere(stderr) });
 } finally {
-  sandbox.dispose();
+  await sandbox.dispose();
 }

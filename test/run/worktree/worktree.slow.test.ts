@@ -49,7 +49,7 @@ test('the base has its submodules, without their remotes', async ({ repo }) => {
   const library = new Sandbox();
   library.commit({ data: 'text' });
   repo.git('submodule', 'add', '-q', library.repo, 'a/lib');
-  library.dispose();
+  await library.dispose();
   const reads = goTests('a', {
     TestA: 'if _, err := os.Stat("lib/data"); err != nil || Value != 1 { t.Error("wrong") }',
   });

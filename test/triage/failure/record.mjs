@@ -36,6 +36,6 @@ async function record({ header, files }, run) {
         .replace(/\/tmp\/\S*\/(?=Test\w+\d+\/)/g, '/tmp/');
     return Object.fromEntries(failed.filter((test) => texts[test]).map((test) => [test, anywhere(texts[test])]));
   } finally {
-    sandbox.dispose();
+    await sandbox.dispose();
   }
 }
