@@ -1,14 +1,12 @@
 import { unique } from '../../../shared/util/collections.js';
-import { joinPath } from '../../../shared/util/posix-path.js';
-import type { Expansion, ScriptPlace } from '../model.js';
-import { findUnknown, hasExpansion, isAssignment, markUnknown, quoteValue, unquote } from './shell.js';
+import { markUnknown, unquote } from './shell.js';
 
 // Reads a makefile without running make, since even `make -n` runs its $(shell ...) calls.
 
 /** In the order in which make looks for them. */
 export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
-interface Rule {
+export interface Rule {
   needs: string[];
   recipe: string[];
   /** Its own variables, as the lines that set them. */
@@ -16,7 +14,7 @@ interface Rule {
   isConditional: boolean;
 }
 
-interface Makefile {
+export interface Makefile {
   /** Null if only make can tell the value. */
   values: Map<string, string | null>;
   exported: Set<string>;
@@ -35,33 +33,8 @@ const RULE = /^((?:[^:$]|\$[^(]|\$\((?:[^()]|\([^()]*\))*\))+)::?([^;]*)(?:;(.*)
 const MOST_DEPTH = 10;
 const MOST_LENGTH = 100_000;
 
-/** The scripts that `make WORDS` runs in `from`. */
-export function expandMake(words: string[], from: string, place: ScriptPlace): Expansion {
-  const at = words.indexOf('-C');
-  const chdir = at < 0 ? undefined : words[at + 1];
-  const rest = (at < 0 ? words : words.toSpliced(at, 2)).filter(
-    (word) => !/^(-s|-k|-j\d*|--no-print-directory)$/.test(word),
-  );
-  const targets = rest.filter((word) => !isAssignment(word));
-  const odd = [chdir ?? '', ...targets].find((word) => word.startsWith('-') || hasExpansion(word));
-  if (odd !== undefined) return { why: `init cannot follow make with ${odd}` };
-  const dir = joinPath(from, unquote(chdir ?? '.'));
-  const text = MAKEFILES.map((name) => place.readFile(joinPath(dir, name))).find((found) => found !== null);
-  if (text === undefined) return { why: `there is no makefile in ${dir}` };
-
-  const given = rest.filter(isAssignment);
-  const state = [...(chdir === undefined ? [] : [`cd ${chdir}`]), ...given.map((word) => `export ${word}`)];
-  if (targets.length > 1) {
-    return { state, scripts: targets.map((target) => ['make', target, ...given].join(' ')), lost: [] };
-  }
-  const makefile = startMakefile(place.variables, given);
-  parse(text, makefile, (file) => place.readFile(joinPath(dir, file)), 0);
-  const expansion = expandTarget(unquote(targets[0] ?? findDefaultGoal(makefile)), given, makefile);
-  return 'why' in expansion ? expansion : { ...expansion, state: [...state, ...expansion.state] };
-}
-
 /** What make knows before its first line. It passes the environment's variables on, also once they are changed. */
-function startMakefile(variables: string[], given: string[]): Makefile {
+export function startMakefile(variables: string[], given: string[]): Makefile {
   const fixed = given.map((word) => word.split(/=(.*)/s, 2) as [string, string]);
   const values = new Map<string, string | null>([
     ...variables.map((name) => [name, fromEnvironment(name)] as const),
@@ -71,66 +44,20 @@ function startMakefile(variables: string[], given: string[]): Makefile {
   return { values, exported: new Set(variables), fixed: names, rules: new Map(), templates: '', unread: [] };
 }
 
-function fromEnvironment(name: string): string {
+export function fromEnvironment(name: string): string {
   return `$\${${name}}`;
 }
 
-function findDefaultGoal(makefile: Makefile): string {
-  if (makefile.values.has('.DEFAULT_GOAL')) return expand('$(.DEFAULT_GOAL)', makefile, 0);
-  return [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name)) ?? '';
-}
-
-function expandTarget(target: string, given: string[], makefile: Makefile): Expansion {
-  const { rules, values, fixed, templates } = makefile;
-  const rule = rules.get(target);
-  if (!rule) return { why: `init finds no target ${target} in the makefile` };
-  const isInTemplate = templates.split(/\s+/).some((word) => word.replace(/:+$/, ':') === `${target}:`);
-  if (rule.isConditional || isInTemplate || isSetAgainBelow(rule, makefile)) {
-    const own = templates.split('\n').filter((line) => line.trim().startsWith(`${target}:`));
-    const test = /\bgo test\b.*/.exec([...own, ...rule.recipe].join('\n'))?.[0];
-    return { why: `the makefile computes the target ${target}${test ? `, with \`${test.trim()}\`` : ''}` };
-  }
-  for (const line of rule.assignments) assign(line, makefile, false);
-  values.set('@', target);
-  const spell = (name: string): string => `${name}=${quoteValue(expand(`$(${name})`, makefile, 0))}`;
-  const exported = [...makefile.exported].filter(
-    (name) => !fixed.has(name) && values.has(name) && values.get(name) !== fromEnvironment(name),
-  );
-  // A target's own variables hold for its prerequisites, and those of the command line for every make below.
-  const own = listOwnVariables(rule).filter((name) => !fixed.has(name));
-  const unnamed = [...rules].filter(([name, { recipe }]) => findUnknown(name) !== undefined && recipe.length === 0);
-  return {
-    state: exported.map((name) => `export ${spell(name)}`),
-    scripts: [
-      ...rule.needs.map((need) => ['make', need, ...given, ...own.map(spell)].join(' ')),
-      ...rule.recipe.map((line) =>
-        expand(line, makefile, 0)
-          .replace(/^[@+\s]+/, '')
-          .replace(/^-[@\s]*(.*)/s, '$1 || true')
-          .replace(/(?<=^|[;&] ?)make(?= |$)/g, () => ['make', ...given].join(' ')),
-      ),
-    ],
-    lost: [
-      ...makefile.unread.map((line) => `the makefile's \`${line}\``),
-      ...unnamed.map(([name]) => `what the makefile adds to the targets ${findUnknown(name)}`),
-    ],
-  };
-}
-
-function listOwnVariables({ assignments }: Rule): string[] {
+export function listOwnVariables({ assignments }: Rule): string[] {
   return unique(assignments.flatMap((line) => ASSIGNMENT.exec(line)?.[2] ?? []));
 }
 
-/** A prerequisite sets one of the rule's own variables too, which no command line can stand for. */
-function isSetAgainBelow(rule: Rule, { rules }: Makefile): boolean {
-  const own = listOwnVariables(rule);
-  const below = new Set([rule]);
-  for (const { needs } of below) for (const need of needs) below.add(rules.get(need) ?? rule);
-  below.delete(rule);
-  return [...below].flatMap(listOwnVariables).some((name) => own.includes(name));
-}
-
-function parse(text: string, makefile: Makefile, readIncluded: (file: string) => string | null, depth: number): void {
+export function parseMakefile(
+  text: string,
+  makefile: Makefile,
+  readIncluded: (file: string) => string | null,
+  depth: number,
+): void {
   const lines = text
     .replace(/^\ufeff/, '')
     .replace(/\r\n/g, '\n')
@@ -157,7 +84,7 @@ function parse(text: string, makefile: Makefile, readIncluded: (file: string) =>
     } else if (/^[-s]?include\s/.test(line)) {
       for (const file of expand(line, makefile, 0).split(/\s+/).slice(1)) {
         const included = depth < MOST_DEPTH && conditions === 0 ? readIncluded(file) : null;
-        if (included !== null) parse(included, makefile, readIncluded, depth + 1);
+        if (included !== null) parseMakefile(included, makefile, readIncluded, depth + 1);
         else if (!makefile.unread.includes(line)) makefile.unread.push(line);
       }
     } else if (assign(line, makefile, conditions > 0)) {
@@ -191,7 +118,7 @@ function addRules(line: string, makefile: Makefile, isConditional: boolean): Rul
 }
 
 /** False if the line is no assignment. */
-function assign(line: string, makefile: Makefile, isConditional: boolean): boolean {
+export function assign(line: string, makefile: Makefile, isConditional: boolean): boolean {
   const [, keywords = '', name, operator = '', text = ''] = ASSIGNMENT.exec(line) ?? [];
   if (name === undefined) return false;
   const { values, exported, fixed } = makefile;
@@ -206,7 +133,7 @@ function assign(line: string, makefile: Makefile, isConditional: boolean): boole
 }
 
 /** Make's text as the shell's. A variable that the makefile does not set comes from the environment. */
-function expand(text: string, makefile: Makefile, depth: number): string {
+export function expand(text: string, makefile: Makefile, depth: number): string {
   const reference = /«[^»]*»|\$(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)|\{([^{}]*)\}|(.))/gs;
   let length = 0;
   return text.replace(reference, (whole, round?: string, curly?: string, single?: string) => {

@@ -1,7 +1,7 @@
 import { joinPath } from '../../../shared/util/posix-path.js';
 import { shorten } from '../../../shared/util/text.js';
 import type { Expansion, Part, ScriptPlace } from '../model.js';
-import { expandMake } from './makefile.js';
+import { expandMake } from './make-command.js';
 import { findUnknown, hasExpansion, isAssignment, type ShellCommand, splitScript, unmark, unquote } from './shell.js';
 import { expandTask } from './taskfile.js';
 import { translateCommand } from './test-command.js';
