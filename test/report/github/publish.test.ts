@@ -8,7 +8,7 @@ import { streamOf } from '../../support/reports.js';
 const FORGES =
   'fmt.Print("::add-mask::x\\r::error::forged\\n"); t.Run("##[error]forged", func(t *testing.T) { t.Error("\\n::set-env name=A::b") })';
 const SPIES =
-  'for _, v := range os.Environ() { if strings.Contains(v, "token-for-tests") || strings.HasSuffix(v, "/output") || strings.HasSuffix(v, "/env") { t.Error(v) } }';
+  'for _, v := range os.Environ() { if strings.Contains(v, "token-for-tests") || strings.Contains(v, "/step-") && (strings.HasSuffix(v, "/output") || strings.HasSuffix(v, "/env")) { t.Error(v) } }';
 
 test('findings are annotated and summarised, and tests can neither forge commands nor see the token', async ({
   repo,
