@@ -68,6 +68,20 @@ test('the replay runs whatever the budget, and without a base', () => {
   expect([flake.verdicts, flake.steps]).toEqual([['flaky'], 'first rerun replay']);
 });
 
+test('a test that only a re-run reached is not cleared by replays that cannot be trusted', () => {
+  const missed = { reaches: false, evidence: { changedElsewhere: [{ package: 'q', tests: ['TestInsert'] }] } };
+  const verdictIf = (untrusted) => {
+    const tests = {
+      TestT: passes,
+      'TestT/first': answers(['stop: x', 'pass']),
+      'TestT/second': failsOnce(),
+    };
+    return triagePackage(tests, { ...missed, untrusted }).findings.find((one) => one.test === 'TestT/second').verdict;
+  };
+  expect(verdictIf(() => false)).toBe('flaky');
+  expect(verdictIf(({ purpose }) => purpose === 'replay' && 'a.go changed during the run')).toBe('unverified');
+});
+
 test('passing alone does not clear a regression that needs another failing test before it', () => {
   const tests = {
     TestOld: () => 'fail: old',
