@@ -29,6 +29,16 @@ test('a number alone is a changed failure only once more runs show that it holds
   expect(triagePackage({ TestA: slowToMove }).verdicts).toEqual(['inherited']);
 });
 
+test.each([
+  ['row is wrong', /differently: 2 messages here, 1 there/],
+  ['sum is wrong', /differently$/],
+])('a second message, "%s", is counted only if it repeats the first', (message, reason) => {
+  const TestA = ({ side }) => `fail: row is wrong${side === 'head' ? `\n    p_test.go:1: ${message}` : ''}`;
+  expect(triagePackage({ TestA }).findings).toMatchObject([
+    { verdict: 'changed-failure', reason: expect.stringMatching(reason) },
+  ]);
+});
+
 test('a date that holds still on both sides is a value', () => {
   const TestDue = ({ side }) => `fail: got ${side === 'head' ? '2026-03-01' : '2025-04-01'} 10:30:00 +0000 UTC`;
   expect(triagePackage({ TestDue }).verdicts).toEqual(['changed-failure']);

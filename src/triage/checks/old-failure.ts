@@ -1,5 +1,5 @@
 import type { Run, Side } from '../../shared/model/evidence.js';
-import { groupBy } from '../../shared/util/collections.js';
+import { groupBy, unique } from '../../shared/util/collections.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import {
   askFor,
@@ -139,6 +139,14 @@ export function sameWithOthersAtBase(test: TestEvidence, soFar: Ruling): Ruling 
   return judgeSameness(test, soFar, origin, [...alone, ...withOthers]);
 }
 
+/** Where the head only says the base's messages more often, the two excerpts look alike. */
+function countRepeats({ test, evidence }: TestEvidence, head: Run, base: Run): string {
+  const messagesIn = (run: Run): string[] => failureIn(run, test, evidence.roots).complaints.map((one) => one.message);
+  const [here, there] = [messagesIn(head), messagesIn(base)];
+  const onlyRepeats = here.length > there.length && unique([...here, ...there]).length === unique(there).length;
+  return onlyRepeats ? `: ${here.length} messages here, ${there.length} there` : '';
+}
+
 /** Holds if one of these failures at the base has each complaint of a run on the head. */
 function judgeSameness(test: TestEvidence, soFar: Ruling, head: Run, base: Attempt[]): Ruling {
   const { sameness, baseRun, onlyByPrints } = compareWithBase(test, head, base);
@@ -148,7 +156,7 @@ function judgeSameness(test: TestEvidence, soFar: Ruling, head: Run, base: Attem
       `fails ${atBase(test)} too, but prints too much for the two failures to be compared; make it log less`,
     );
   }
-  const reason = `fails ${atBase(test)} too, but differently`;
+  const reason = `fails ${atBase(test)} too, but differently${baseRun ? countRepeats(test, head, baseRun) : ''}`;
   const changed: Ruling = { verdict: 'changed-failure', reason, shownRun: head, baseRun };
   const printsOfPasses = onlyByPrints && askForPrints(test);
   if (printsOfPasses) return awaiting(printsOfPasses);
