@@ -29,8 +29,8 @@ export class NamedFiles {
     const tests = namers.filter(({ byTest }) => byTest);
     const code = namers.filter(({ byTest }) => !byTest && !file.endsWith('.go'));
     return [
-      ...affectedDirs(tests, false, 'its tests name it by its path', 'read'),
-      ...affectedDirs(code, true, 'names it by its path', 'read'),
+      ...affectedDirs(tests, false, 'its tests name a path that may lead to it', 'read'),
+      ...affectedDirs(code, true, 'names a path that may lead to it', 'read'),
       ...affectedDirs(this.findInCCode(file), true, 'its C code may include or link it', 'untracked'),
     ];
   }
