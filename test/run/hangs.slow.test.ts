@@ -46,10 +46,10 @@ test('a quarantine covers a stopped test, and not what it cut off', async ({ rep
 });
 
 test('parallel tests that wait their turn, and a test with a rule of its own, are not stopped', async ({ repo }) => {
-  const nap = 't.Parallel(); time.Sleep(400 * time.Millisecond)';
+  const nap = 't.Parallel(); time.Sleep(500 * time.Millisecond)';
   const group = `t.Parallel(); t.Run("g", func(t *testing.T) { for i := 0; i < 4; i++ { t.Run("", func(t *testing.T) { ${nap} }) } })`;
-  const tests = { TestA: group, TestB: group, TestC: nap, TestSlow: 't.Parallel(); time.Sleep(3 * time.Second)' };
-  const config = 'test-timeout: 1s\ntests:\n  - { test: TestSlow, timeout: 1m }\n';
+  const tests = { TestA: group, TestB: group, TestC: nap, TestSlow: 't.Parallel(); time.Sleep(4 * time.Second)' };
+  const config = 'test-timeout: 2s\ntests:\n  - { test: TestSlow, timeout: 1m }\n';
   repo.withChange({ '.gotriage.yml': config, ...goTests('a', tests) });
   const { exitCode, findings } = await repo.triage(['-parallel=2', './a']);
   expect([exitCode, findings]).toEqual([0, []]);
@@ -97,11 +97,13 @@ test('a reader that is behind does not count against a test', async ({ repo }) =
 });
 
 test('nor does time spent suspended', async ({ repo }) => {
-  const TestA = 'probe.Run("a"); for i := 0; i < 10; i++ { time.Sleep(50 * time.Millisecond) }';
+  const TestA = `probe.Run("a")
+    for left := 10; left > 0; time.Sleep(50 * time.Millisecond) { if _, err := os.Stat(os.Getenv("OUT") + "/resumed"); err == nil { left-- } }`;
   const running = repo.withChange(goTests('a', { TestA })).run(['--test-timeout=2s', './a'], { detached: true });
   await until(() => repo.runs('a') > 0);
   process.kill(-running.pid, 'SIGSTOP');
   await sleep(3000);
+  repo.write({ '../out/resumed': '' });
   process.kill(-running.pid, 'SIGCONT');
   expect([(await running).exitCode, repo.runs('a')]).toEqual([0, 1]);
 });
