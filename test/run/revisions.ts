@@ -13,7 +13,7 @@ export const tick = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)),
 /**
  * Gives `work` the two sides of a run that starts now. No Go runs: a side takes a function that plays one process in
  * the package's folder, and gives what each of `times` returned as `seen`. It may report files as `opened`. A package's
- * first pass began at `firstPassAt`.
+ * `firstPass` has the times at which that began and ended.
  */
 export async function withRevisions(repo, work, { setUp = null } = {}) {
   await new Lifetime().within(async (lifetime) => {
@@ -36,16 +36,16 @@ export async function withRevisions(repo, work, { setUp = null } = {}) {
       findReaching: async (files, dir) => files.find((file) => file.startsWith(`${dir}/`) || file.startsWith('lib/')),
     };
     const packages = {};
-    const packageIn = (dir, startedAt) => {
+    const packageIn = (dir, firstPass) => {
       const args = parseGoArguments([`./${dir}`]);
       return (packages[dir] ??= {
-        ...{ importPath: dir, dir: `${root}/${dir}`, job: { cwd: root, env: {}, args }, startedAt, endedAt: 0 },
+        ...{ importPath: dir, dir: `${root}/${dir}`, job: { cwd: root, env: {}, args }, ...firstPass },
         ...{ go: { modFile: `${root}/go.mod`, workFile: '' }, testFlags: { args, inherited: [], seed: null } },
       });
     };
     const runIn =
       (revision) =>
-      async (act, { times = 1, dir = 'a', opened = [], firstPassAt = 0 } = {}) => {
+      async (act, { times = 1, dir = 'a', opened = [], firstPass = { startedAt: 0, endedAt: 0 } } = {}) => {
         const play = async ({ location, reset }) => {
           const runs = [];
           while (runs.length < times && (runs.length === 0 || (await reset()))) {
@@ -55,7 +55,7 @@ export async function withRevisions(repo, work, { setUp = null } = {}) {
           return { runs, opened: opened.map((file) => path.resolve(location.dir, file)) };
         };
         for (;;) {
-          const { runs, ...outcome } = await revision.run(packageIn(dir, firstPassAt), play);
+          const { runs, ...outcome } = await revision.run(packageIn(dir, firstPass), play);
           if (runs?.length !== 0) return { ...outcome, seen: runs?.map(({ seen }) => seen) };
         }
       };

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { GitUnavailable, orUnavailable } from '../../git/command.js';
 import { isLargeCheckout } from '../../git/git-dir.js';
-import { isProse, isSource } from '../../go/file-kinds.js';
+import { isProse } from '../../go/file-kinds.js';
 import { targetOf, type TestedPackage } from '../../go/packages.js';
 import type { RunOutcome } from '../../shared/model/evidence.js';
 import { listFolder, pathInside, realPath } from '../../shared/system/files.js';
 import { lazy, memoised, remembered } from '../../shared/util/collections.js';
 import { dirOf, isWithin } from '../../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests, WorktreeContext } from '../revision.js';
+import { editsBeforeFirstPass } from './first-pass-edits.js';
 import { Leftovers, type Look } from './leftovers.js';
 import { findNamedByPackage, isAmong } from './named-files.js';
 import { watchIfLarge } from './write-watch.js';
@@ -22,12 +23,6 @@ interface Tree {
 
 type Edited = Required<Pick<RunOutcome, 'editedFile'>> & Pick<RunOutcome, 'untrusted'>;
 
-/**
- * A quick test's own write can be dated before its process began, since a file's time comes from a coarser clock than
- * Go's. Source that is edited this late is not in the binary, which takes longer to link.
- */
-const CLOCK_SLACK_MS = 20;
-
 /** The user's checkout as it was at the start. Once a file that a package may read has changed, that is a copy. */
 export class Checkout implements Revision {
   readonly locationOf: (tested: TestedPackage) => PackageLocation = memoised((tested: TestedPackage) => {
@@ -37,6 +32,8 @@ export class Checkout implements Revision {
   private readonly copy = lazy(async () => (await import('../worktree/commits.js')).copyOfHead(this.context));
   private readonly trees = new Map<string, Tree>();
   private readonly edited = new Map<TestedPackage, Edited>();
+  /** Each package's first after its first pass. What changes later, that pass has not seen. */
+  private readonly firstLooks = new Map<TestedPackage, Look>();
   private readonly named = new Map<TestedPackage, Set<string>>();
 
   constructor(private readonly context: WorktreeContext) {}
@@ -142,18 +139,15 @@ export class Checkout implements Revision {
     look: Look,
     opened: string[],
   ): Promise<Edited | undefined> {
+    for (const tested of packages) if (look.at > tested.endedAt) remembered(this.firstLooks, tested, () => look);
     for (const tested of look.files.length > 0 ? packages : []) {
       const findRead = (files: string[]): Promise<string | undefined> => this.findRead(files, tested, tree, opened);
       const editedFile = await findRead(look.files);
       if (editedFile === undefined) continue;
       if (tested !== packages[0]) return { editedFile };
-      // The first pass may have failed on what the user, or another package's test, had written before it began.
-      const early = look.edits.filter(
-        ({ file, isTracked, changedAt }) =>
-          (isTracked || isSource(file)) && changedAt < tested.startedAt - CLOCK_SLACK_MS,
-      );
-      const seen = await findRead(early.map(({ file }) => file));
-      const edited = { editedFile, ...(seen !== undefined && { untrusted: changedMeanwhile(seen) }) };
+      const firstLook = this.firstLooks.get(tested) ?? (await this.look(tree));
+      const seen = await findRead(editsBeforeFirstPass(firstLook, tested, tree.root));
+      const edited = { editedFile, ...(seen !== undefined && { untrusted: mayHaveFailedOn(seen) }) };
       if (tree.hasGit) this.edited.set(tested, edited);
       return edited;
     }
@@ -186,4 +180,8 @@ export class Checkout implements Revision {
 
 function changedMeanwhile(file: string): string {
   return `${file} changed during the run; if a test rewrote it, check the new content, and then run again`;
+}
+
+function mayHaveFailedOn(file: string): string {
+  return `${file} changed during the run, and only the first pass may have seen that; check its content, and run again`;
 }

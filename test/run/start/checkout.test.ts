@@ -78,26 +78,41 @@ test('a file that a test names from the root, or is seen to open, counts whereve
   });
 });
 
+/** The first pass's times, from that of the edit. A quick test's own write is dated up to a tick before it began. */
+const FIRST_PASS = { before: [100, 101], during: [10, 11], after: [-5, -4] };
+
 test.for([
-  ['a.go', 'package a // edited\n'],
-  ['a.go', null],
-  ['new.go', 'package a\n'],
-  ['testdata/x.golden', 'y'],
-])('%s set to %j casts doubt on the first pass only if that began later', async ([name, text], { repo }) => {
+  ['a.go', 'package a // edited\n', 'before during after'],
+  ['a.go', null, 'before during after'],
+  ['new.go', 'package a\n', 'before during after'],
+  ['testdata/x.golden', 'y', 'before after'],
+  ['testdata/got.go', 'package got\n', 'before after'],
+  ['out/generated.go', 'package out\n', 'before after'],
+  ['testdata/dump.txt', 'y', ''],
+])('%s set to %j may be what a first pass failed on, if that came: %s', async ([name, text, expected], { repo }) => {
   repo.withChange(TRACKED);
-  const outcomeIfBegun = async (laterMs) => {
-    let outcome;
+  const doubted = [];
+  for (const [when, [start, end]] of Object.entries(FIRST_PASS)) {
     await withRevisions(repo, async ({ head }) => {
       repo.write({ [`a/${name}`]: text });
       const { ctimeMs } = fs.statSync(`${repo.repo}/a/${text === null ? '' : name}`);
-      outcome = await head(() => {}, { firstPassAt: ctimeMs + laterMs });
+      const { editedFile, untrusted } = await head(() => {}, {
+        firstPass: { startedAt: ctimeMs + start, endedAt: ctimeMs + end },
+      });
+      expect(editedFile).toBe(`a/${name}`);
+      if (untrusted?.startsWith(`a/${name} changed during the run`)) doubted.push(when);
     });
     repo.git('stash', '-u');
-    return outcome;
-  };
-  // A quick test's own write is dated up to a tick before its process began.
-  expect(await outcomeIfBegun(10)).toEqual({ seen: [undefined], editedFile: `a/${name}` });
-  expect(await outcomeIfBegun(100)).toMatchObject({ untrusted: expect.stringContaining(`a/${name} changed during`) });
+  }
+  expect(doubted.join(' ')).toBe(expected);
+});
+
+test('source that is still unedited after the first pass may be edited later', async ({ repo }) => {
+  await withRevisions(repo.withChange(TRACKED), async ({ head }) => {
+    await head(() => {}, { firstPass: { startedAt: Date.now() - 2, endedAt: Date.now() - 1 } });
+    repo.write({ 'a/a.go': 'package a // edited\n' });
+    expect(await head(() => {})).toEqual({ seen: [undefined], editedFile: 'a/a.go' });
+  });
 });
 
 test('an ignored file that was rewritten, and too large to keep, is named', async ({ repo }) => {

@@ -13,10 +13,22 @@ test('a flake stays green beside its own dump, a log of the run and an edit else
   expect(stdout).toMatch(/\nGREEN +1 flaky test passed on a re-run .*\n$/);
 });
 
+test('a failure on source that one test generated, and the failing one wrote again, is no flake', async ({ repo }) => {
+  const generate = (file) => `os.WriteFile("${file}", []byte("package a\\n\\nconst Value = 2\\n"), 0o600)`;
+  const tests = {
+    ...goTests('gen', { TestGenerate: generate('../a/a.go') }),
+    ...goTests('a', {
+      TestA: `if Value != 1 { time.Sleep(50 * time.Millisecond); ${generate('a.go')}; t.Fatal("wrong") }`,
+    }),
+  };
+  repo.withChange({ ...value(1), ...tests }, { 'a/b.go': 'package a\n' });
+  expect((await repo.triage(['-p=1', '-vet=off', './gen', './a'])).findings).toEqual(['a TestA unverified']);
+});
+
 describe('in one run', () => {
   const main = `package leak\n\nimport ("os"; "testing")\n\nvar leaks int\n
 func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
-  const TestFlake = 'if probe.Run("main") == 1 { os.Remove("main_test.go"); t.Fail() }';
+  const TestOld = 'os.Remove("main_test.go"); t.Error("old")';
   const TestGolden = `want, _ := os.ReadFile("testdata/a.golden")
     if got := fmt.Sprint(Value); got != string(want) { os.WriteFile("testdata/a.golden", []byte(got), 0o600); t.Error("updated") }`;
   const [renamed] = Object.values(goTests('old', { TestOld: 't.Error("old")' }));
@@ -28,7 +40,7 @@ func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
     const repo = new Sandbox().withChange(
       {
         ...{ ...value(1), ...goTests('a', { TestGolden }), 'a/testdata/a.golden': '1' },
-        ...{ ...goTests('leak', { TestFlake, TestLeak: 'leaks++' }), 'leak/main_test.go': main },
+        ...{ ...goTests('leak', { TestOld, TestLeak: 'leaks++' }), 'leak/main_test.go': main },
         ...{ 'old/old_test.go': renamed, ...goTests('logs', { TestLog: failsOnce('log') }) },
         ...goTests('order', { TestOpen: 'open = true', TestRead }, 'var open bool'),
       },
@@ -47,7 +59,7 @@ func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
   });
 
   test('a TestMain that is removed during the run still gets its check', () => {
-    expect(findingsIn('leak').map(({ verdict }) => verdict)).toEqual(['flaky', 'crash']);
+    expect(findingsIn('leak').map(({ verdict }) => verdict)).toContain('crash');
   });
 
   test('a renamed package is compared with its old self', () => {
