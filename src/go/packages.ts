@@ -78,6 +78,14 @@ export function targetOf({ importPath, job, dir }: TestedPackage): string[] {
   return [importPath.startsWith('_/') && dir ? asPackageArgument(relativePath(job.cwd, dir)) : importPath];
 }
 
+/** The folders of all that its test binary is built from. Null if Go cannot load them all. */
+export async function listBuiltDirs(tested: TestedPackage, signal: AbortSignal): Promise<Set<string> | null> {
+  const { cwd, env, args } = tested.job;
+  const words = ['-deps', '-test', ...targetOf(tested)];
+  const listed = await goList<Listed>(['Dir'], words, args.flags, goContext(cwd, env, signal)).catch(onGoFailure(null));
+  return listed?.every(({ Dir }) => Dir) ? new Set(listed.map(({ Dir = '' }) => realPath(Dir))) : null;
+}
+
 interface Listed {
   ImportPath: string;
   Dir?: string;

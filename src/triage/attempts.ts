@@ -9,6 +9,7 @@ import {
   crashedFunctions,
   endedProcess,
   isOfOneTest,
+  isFirstRun,
   observe,
   ownFailures,
   ranNormally,
@@ -115,6 +116,10 @@ function readOnHead(run: Run, failed: FailedTest, { evidence }: PackageTriage): 
     return unknown('no re-run is known to have reached this spec under the same seed; run it again');
   }
   if (seen === 'unfinished' || !ranNormally(run)) return unknown('its re-run did not end normally; run it again');
+  if (run.editedInFirstPass && isFirstRun(failed.origin)) {
+    const cause = `${run.editedInFirstPass} changed during the run, so it may have failed on the new content`;
+    return unknown(`then passed, but ${cause}; run again, unless a test writes that file`);
+  }
   return run.untrusted ? unknown(`then passed, but ${run.untrusted}`) : { outcome: seen };
 }
 

@@ -39,7 +39,7 @@ export async function withRevisions(repo, work, { setUp = null } = {}) {
     const packageIn = (dir, firstPass) => {
       const args = parseGoArguments([`./${dir}`]);
       return (packages[dir] ??= {
-        ...{ importPath: dir, dir: `${root}/${dir}`, job: { cwd: root, env: {}, args }, ...firstPass },
+        ...{ importPath: `./${dir}`, dir: `${root}/${dir}`, job: { cwd: root, env: repo.env, args }, ...firstPass },
         ...{ go: { modFile: `${root}/go.mod`, workFile: '' }, testFlags: { args, inherited: [], seed: null } },
       });
     };

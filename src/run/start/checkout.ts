@@ -8,7 +8,7 @@ import { listFolder, pathInside, realPath } from '../../shared/system/files.js';
 import { lazy, memoised, remembered } from '../../shared/util/collections.js';
 import { dirOf, isWithin } from '../../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests, WorktreeContext } from '../revision.js';
-import { editsBeforeFirstPass } from './first-pass-edits.js';
+import { findEditedSource, listEditedData } from './first-pass-edits.js';
 import { Leftovers, type Look } from './leftovers.js';
 import { findNamedByPackage, isAmong } from './named-files.js';
 import { watchIfLarge } from './write-watch.js';
@@ -21,7 +21,7 @@ interface Tree {
   latest?: Look;
 }
 
-type Edited = Required<Pick<RunOutcome, 'editedFile'>> & Pick<RunOutcome, 'untrusted'>;
+type Edited = Required<Pick<RunOutcome, 'editedFile'>> & Pick<RunOutcome, 'editedInFirstPass'>;
 
 /** The user's checkout as it was at the start. Once a file that a package may read has changed, that is a copy. */
 export class Checkout implements Revision {
@@ -32,7 +32,7 @@ export class Checkout implements Revision {
   private readonly copy = lazy(async () => (await import('../worktree/commits.js')).copyOfHead(this.context));
   private readonly trees = new Map<string, Tree>();
   private readonly edited = new Map<TestedPackage, Edited>();
-  /** Each package's first after its first pass. What changes later, that pass has not seen. */
+  /** The first look after each package's first pass, which cannot have seen what changes later. */
   private readonly firstLooks = new Map<TestedPackage, Look>();
   private readonly named = new Map<TestedPackage, Set<string>>();
 
@@ -144,11 +144,13 @@ export class Checkout implements Revision {
       const findRead = (files: string[]): Promise<string | undefined> => this.findRead(files, tested, tree, opened);
       const editedFile = await findRead(look.files);
       if (editedFile === undefined) continue;
-      if (tested !== packages[0]) return { editedFile };
-      const firstLook = this.firstLooks.get(tested) ?? (await this.look(tree));
-      const seen = await findRead(editsBeforeFirstPass(firstLook, tested, tree.root));
-      const edited = { editedFile, ...(seen !== undefined && { untrusted: mayHaveFailedOn(seen) }) };
-      if (tree.hasGit) this.edited.set(tested, edited);
+      if (tested !== packages[0] || !tree.hasGit) return { editedFile };
+      const first = this.firstLooks.get(tested) ?? (await this.look(tree));
+      const editedInFirstPass =
+        (await findEditedSource(first, tested, tree.root, this.context)) ??
+        (await findRead(listEditedData(first, tested, tree.root)));
+      const edited = { editedFile, ...(editedInFirstPass !== undefined && { editedInFirstPass }) };
+      this.edited.set(tested, edited);
       return edited;
     }
     return undefined;
@@ -180,8 +182,4 @@ export class Checkout implements Revision {
 
 function changedMeanwhile(file: string): string {
   return `${file} changed during the run; if a test rewrote it, check the new content, and then run again`;
-}
-
-function mayHaveFailedOn(file: string): string {
-  return `${file} changed during the run, and only the first pass may have seen that; check its content, and run again`;
 }

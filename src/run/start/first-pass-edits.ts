@@ -1,31 +1,49 @@
 import path from 'node:path';
-import type { Edit } from '../../git/snapshot.js';
-import { inTestdata, isSource } from '../../go/file-kinds.js';
-import type { TestedPackage } from '../../go/packages.js';
-import { listFolder } from '../../shared/system/files.js';
-import { dirOf, joinPath } from '../../shared/util/posix-path.js';
+import { listFiles } from '../../git/changes.js';
+import { isSource } from '../../go/file-kinds.js';
+import { listBuiltDirs, type TestedPackage } from '../../go/packages.js';
+import { pathInside } from '../../shared/system/files.js';
+import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
+import type { WorktreeContext } from '../revision.js';
 import type { Look } from './leftovers.js';
+
+// The edits that a package's first pass may have failed on, by the first look after it. A file that was written twice
+// has only the time of the second write, so a late time does not show that the first pass had the old content.
 
 /** A quick test's own write can be dated before its process began: a file's time comes from a coarser clock. */
 const CLOCK_SLACK_MS = 20;
 
-/**
- * The edits that a package's first pass may have failed on, by the first look after it. A file saved twice has only
- * the time of the second save, so no time clears an edit, except that of data which the package's own tests wrote.
- */
-export function editsBeforeFirstPass(look: Look, { startedAt, endedAt }: TestedPackage, root: string): string[] {
-  const touched = new Set(look.files);
-  // What a generator's test leaves in a folder of its own is in no binary.
-  const isBesideOldSource = (file: string): boolean =>
-    listFolder(path.join(root, dirOf(file))).some(
-      (name) => isSource(name) && !touched.has(joinPath(dirOf(file), name)),
-    );
-  const isCompiled = ({ file, isTracked }: Edit): boolean =>
-    isSource(file) && !inTestdata(file) && (isTracked || isBesideOldSource(file));
-  // Under stress there is no first pass.
-  const mayHideEarlierEdit = (edit: Edit): boolean => endedAt > 0 && (edit.changedAt > endedAt || isCompiled(edit));
+/** Source in the test binary whose content is not that of the start, whatever its time. */
+export async function findEditedSource(
+  look: Look,
+  tested: TestedPackage,
+  root: string,
+  { change, lifetime }: Pick<WorktreeContext, 'change' | 'lifetime'>,
+): Promise<string | undefined> {
+  const touched = look.files.filter(isSource);
+  if (touched.length === 0) return undefined;
+  const [dirs, snapshot, listed] = await Promise.all([
+    listBuiltDirs(tested, lifetime.signal),
+    change.snapshot(),
+    change.repository.then(listFiles),
+  ]);
+  const edited = new Set(look.edits.map(({ file }) => file));
+  // A new file that git ignores is not among the edits.
+  const known = new Set([...listed.files, ...snapshot.files.keys()]);
+  const isBuilt = (file: string): boolean => {
+    const dir = path.join(root, dirOf(file));
+    return file.endsWith('_test.go') ? dir === tested.dir : (dirs?.has(dir) ?? true);
+  };
+  return touched.find((file) => (edited.has(file) || !known.has(file)) && isBuilt(file));
+}
+
+/** Files that tests read as they run. What changed during the package's own process, its tests most likely wrote. */
+export function listEditedData(look: Look, { dir, startedAt, endedAt }: TestedPackage, root: string): string[] {
+  const own = pathInside(root, dir ?? root) ?? '.';
+  // Elsewhere a later write is most often that of another package's test.
+  const isOwn = (file: string): boolean => dirOf(file) === own || isWithin(file, joinPath(own, 'testdata'));
   return look.edits
     .filter(({ file, isTracked }) => isTracked || isSource(file))
-    .filter((edit) => edit.changedAt < startedAt - CLOCK_SLACK_MS || mayHideEarlierEdit(edit))
+    .filter(({ file, changedAt }) => changedAt < startedAt - CLOCK_SLACK_MS || (changedAt > endedAt && isOwn(file)))
     .map(({ file }) => file);
 }

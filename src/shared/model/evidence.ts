@@ -96,6 +96,8 @@ export interface RunOutcome {
   untrusted?: string;
   /** A file that changed after the start, for which the step ran in a fresh copy of the head. */
   editedFile?: string;
+  /** Such a file, if the first pass may have had its new content. A pass here then clears no failure of that one. */
+  editedInFirstPass?: string;
 }
 
 export interface Run extends RunOutcome {

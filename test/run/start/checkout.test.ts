@@ -1,11 +1,12 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { openRepository } from '../../../src/git/repository.js';
 import { Snapshot } from '../../../src/git/snapshot.js';
 import { test } from '../../support/fixtures.js';
 import { goTests, range } from '../../support/go-source.mjs';
-import { Sandbox } from '../../support/sandbox.mjs';
+import { MODULE, Sandbox } from '../../support/sandbox.mjs';
 import { contentOf, edit, tick, withRevisions } from '../revisions.js';
 
 const TRACKED = {
@@ -85,24 +86,32 @@ test.for([
   ['a.go', 'package a // edited\n', 'before during after'],
   ['a.go', null, 'before during after'],
   ['new.go', 'package a\n', 'before during after'],
+  ['a.go', TRACKED['a/a.go'], ''],
+  ['../lib/untracked/lib.go', 'package untracked // edited\n', 'before during after'],
+  ['../lib/cache/lib.go', 'package cache // edited\n', 'before during after'],
+  ['../lib/cache/new.go', 'package cache\n', 'before during after'],
+  ['../lib/unused/lib.go', 'package unused // edited\n', 'before'],
   ['testdata/x.golden', 'y', 'before after'],
-  ['testdata/got.go', 'package got\n', 'before after'],
-  ['out/generated.go', 'package out\n', 'before after'],
+  ['golden/x.c', 'y', 'before'],
+  ['golden/got.c', 'y', 'before'],
   ['testdata/dump.txt', 'y', ''],
 ])('%s set to %j may be what a first pass failed on, if that came: %s', async ([name, text, expected], { repo }) => {
-  repo.withChange(TRACKED);
+  const file = path.posix.join('a', name);
+  const uses = { 'a/uses.go': `package a\n\nimport (_ "${MODULE}/lib/cache"; _ "${MODULE}/lib/untracked")\n` };
+  repo.withChange({ ...TRACKED, ...uses, 'a/golden/x.c': 'x', 'lib/unused/lib.go': 'package unused\n' });
   const doubted = [];
   for (const [when, [start, end]] of Object.entries(FIRST_PASS)) {
+    repo.write({ 'lib/cache/lib.go': 'package cache\n', 'lib/untracked/lib.go': 'package untracked\n' });
     await withRevisions(repo, async ({ head }) => {
-      repo.write({ [`a/${name}`]: text });
-      const { ctimeMs } = fs.statSync(`${repo.repo}/a/${text === null ? '' : name}`);
-      const { editedFile, untrusted } = await head(() => {}, {
+      repo.write({ [file]: text });
+      const { ctimeMs } = fs.statSync(`${repo.repo}/${text === null ? 'a' : file}`);
+      const { editedFile, editedInFirstPass } = await head(() => {}, {
         firstPass: { startedAt: ctimeMs + start, endedAt: ctimeMs + end },
       });
-      expect(editedFile).toBe(`a/${name}`);
-      if (untrusted?.startsWith(`a/${name} changed during the run`)) doubted.push(when);
+      expect(editedFile).toBe(file);
+      if (editedInFirstPass === file) doubted.push(when);
     });
-    repo.git('stash', '-u');
+    repo.git('stash', '--all');
   }
   expect(doubted.join(' ')).toBe(expected);
 });

@@ -25,6 +25,15 @@ test('a failure on source that one test generated, and the failing one wrote aga
   expect((await repo.triage(['-p=1', '-vet=off', './gen', './a'])).findings).toEqual(['a TestA unverified']);
 });
 
+test('an old failure stays green, with the check of its TestMain, beside source that a test generates', async ({
+  repo,
+}) => {
+  const tests = { TestGenerate: 'os.WriteFile("zz.go", []byte("package a"), 0o600)', TestOld: 't.Error("old")' };
+  const main = 'func TestMain(m *testing.M) { code := m.Run(); fmt.Println("done"); os.Exit(code) }';
+  repo.withChange({ ...value(1), ...goTests('a', tests, main) }, value(2));
+  expect(await repo.triage(['./a'])).toMatchObject({ exitCode: 0, findings: ['a TestOld inherited'] });
+});
+
 describe('in one run', () => {
   const main = `package leak\n\nimport ("os"; "testing")\n\nvar leaks int\n
 func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
@@ -59,7 +68,7 @@ func TestMain(m *testing.M) { code := m.Run(); os.Exit(code + leaks) }\n`;
   });
 
   test('a TestMain that is removed during the run still gets its check', () => {
-    expect(findingsIn('leak').map(({ verdict }) => verdict)).toContain('crash');
+    expect(findingsIn('leak').map(({ verdict }) => verdict)).toEqual(['inherited', 'crash']);
   });
 
   test('a renamed package is compared with its old self', () => {
