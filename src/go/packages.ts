@@ -7,6 +7,7 @@ import { asPackageArgument, below } from '../shared/util/posix-path.js';
 import { firstLine } from '../shared/util/text.js';
 import type { GoCommand, Job } from './arguments.js';
 import { allFlags, type TestFlags } from './command-line.js';
+import { isSource } from './file-kinds.js';
 import { valueOf } from './flags.js';
 import { goContext, type GoEnvironment, goList, onGoFailure, readGoEnvironment } from './toolchain.js';
 
@@ -78,12 +79,21 @@ export function targetOf({ importPath, job, dir }: TestedPackage): string[] {
   return [importPath.startsWith('_/') && dir ? asPackageArgument(relativePath(job.cwd, dir)) : importPath];
 }
 
-/** The folders of all that its test binary is built from. Null if Go cannot load them all. */
-export async function listBuiltDirs(tested: TestedPackage, signal: AbortSignal): Promise<Set<string> | null> {
+/** Says of an absolute path whether its test binary is built from it. If Go cannot load it all, any source counts. */
+export async function readBuildInputs(tested: TestedPackage, signal: AbortSignal): Promise<(file: string) => boolean> {
   const { cwd, env, args } = tested.job;
   const words = ['-deps', '-test', ...targetOf(tested)];
-  const listed = await goList<Listed>(['Dir'], words, args.flags, goContext(cwd, env, signal)).catch(onGoFailure(null));
-  return listed?.every(({ Dir }) => Dir) ? new Set(listed.map(({ Dir = '' }) => realPath(Dir))) : null;
+  const listing = goList<Listed>(['Dir', 'EmbedFiles'], words, args.flags, goContext(cwd, env, signal));
+  const listed = await listing.catch(onGoFailure<Listed[]>([]));
+  const loaded = listed.flatMap(({ Dir, EmbedFiles = [] }) => (Dir ? { dir: realPath(Dir), EmbedFiles } : []));
+  const isWhole = listed.length > 0 && loaded.length === listed.length;
+  const dirs = new Set(loaded.map(({ dir }) => dir));
+  const embedded = new Set(loaded.flatMap(({ dir, EmbedFiles }) => EmbedFiles.map((file) => path.join(dir, file))));
+  return (file) => {
+    if (embedded.has(file)) return true;
+    const dir = path.dirname(file);
+    return file.endsWith('_test.go') ? dir === tested.dir : isSource(file) && (!isWhole || dirs.has(dir));
+  };
 }
 
 interface Listed {
@@ -91,6 +101,7 @@ interface Listed {
   Dir?: string;
   TestGoFiles?: string[];
   XTestGoFiles?: string[];
+  EmbedFiles?: string[];
   Error?: { Err: string };
 }
 

@@ -8,7 +8,7 @@ import { listFolder, pathInside, realPath } from '../../shared/system/files.js';
 import { lazy, memoised, remembered } from '../../shared/util/collections.js';
 import { dirOf, isWithin } from '../../shared/util/posix-path.js';
 import type { Batch, PackageLocation, Revision, RunTests, WorktreeContext } from '../revision.js';
-import { findEditedSource, listEditedData } from './first-pass-edits.js';
+import { findEditedBuildInput, listEditedData } from './first-pass-edits.js';
 import { Leftovers, type Look } from './leftovers.js';
 import { findNamedByPackage, isAmong } from './named-files.js';
 import { watchIfLarge } from './write-watch.js';
@@ -147,7 +147,7 @@ export class Checkout implements Revision {
       if (tested !== packages[0] || !tree.hasGit) return { editedFile };
       const first = this.firstLooks.get(tested) ?? (await this.look(tree));
       const editedInFirstPass =
-        (await findEditedSource(first, tested, tree.root, this.context)) ??
+        (await findEditedBuildInput(first, tested, tree.root, this.context)) ??
         (await findRead(listEditedData(first, tested, tree.root)));
       const edited = { editedFile, ...(editedInFirstPass !== undefined && { editedInFirstPass }) };
       this.edited.set(tested, edited);

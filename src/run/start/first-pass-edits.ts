@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { listFiles } from '../../git/changes.js';
 import { isSource } from '../../go/file-kinds.js';
-import { listBuiltDirs, type TestedPackage } from '../../go/packages.js';
+import { readBuildInputs, type TestedPackage } from '../../go/packages.js';
 import { pathInside } from '../../shared/system/files.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import type { WorktreeContext } from '../revision.js';
@@ -13,28 +13,22 @@ import type { Look } from './leftovers.js';
 /** A quick test's own write can be dated before its process began: a file's time comes from a coarser clock. */
 const CLOCK_SLACK_MS = 20;
 
-/** Source in the test binary whose content is not that of the start, whatever its time. */
-export async function findEditedSource(
+/** Source or an embedded file in the test binary whose content is not that of the start, whatever its time. */
+export async function findEditedBuildInput(
   look: Look,
   tested: TestedPackage,
   root: string,
   { change, lifetime }: Pick<WorktreeContext, 'change' | 'lifetime'>,
 ): Promise<string | undefined> {
-  const touched = look.files.filter(isSource);
+  if (look.files.length === 0) return undefined;
+  const isBuildInput = await readBuildInputs(tested, lifetime.signal);
+  const touched = look.files.filter((file) => isBuildInput(path.join(root, file)));
   if (touched.length === 0) return undefined;
-  const [dirs, snapshot, listed] = await Promise.all([
-    listBuiltDirs(tested, lifetime.signal),
-    change.snapshot(),
-    change.repository.then(listFiles),
-  ]);
+  const [snapshot, listed] = await Promise.all([change.snapshot(), change.repository.then(listFiles)]);
   const edited = new Set(look.edits.map(({ file }) => file));
   // A new file that git ignores is not among the edits.
   const known = new Set([...listed.files, ...snapshot.files.keys()]);
-  const isBuilt = (file: string): boolean => {
-    const dir = path.join(root, dirOf(file));
-    return file.endsWith('_test.go') ? dir === tested.dir : (dirs?.has(dir) ?? true);
-  };
-  return touched.find((file) => (edited.has(file) || !known.has(file)) && isBuilt(file));
+  return touched.find((file) => edited.has(file) || !known.has(file));
 }
 
 /** Files that tests read as they run. What changed during the package's own process, its tests most likely wrote. */

@@ -25,6 +25,21 @@ test('a failure on source that one test generated, and the failing one wrote aga
   expect((await repo.triage(['-p=1', '-vet=off', './gen', './a'])).findings).toEqual(['a TestA unverified']);
 });
 
+test.for(['text.go', 'text_test.go'])('nor is one on a file that %s embeds', async (name, { repo }) => {
+  const generate = (file) => `os.WriteFile("${file}", []byte("2"), 0o600)`;
+  const TestA = `if text != "1" { time.Sleep(50 * time.Millisecond); ${generate('assets/text')}; t.Fatal("wrong") }`;
+  repo.withChange(
+    {
+      [`a/${name}`]: 'package a\n\nimport _ "embed"\n\n//go:embed assets/text\nvar text string\n',
+      'a/assets/text': '1',
+      ...goTests('gen', { TestGenerate: generate('../a/assets/text') }),
+      ...goTests('a', { TestA }),
+    },
+    value(1),
+  );
+  expect((await repo.triage(['-p=1', '-vet=off', './gen', './a'])).findings).toEqual(['a TestA unverified']);
+});
+
 test('an old failure stays green, with the check of its TestMain, beside source that a test generates', async ({
   repo,
 }) => {
