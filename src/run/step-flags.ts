@@ -5,11 +5,10 @@ import { testSourcesHold } from '../go/test-functions.js';
 import type { Seed } from '../shared/model/evidence.js';
 import type { PackageLocation } from './revision.js';
 import { causeOf, listFolder, realPath, tryStat } from '../shared/system/files.js';
+import { CLOCK_SLACK_MS } from '../shared/system/walk.js';
 import { UserError } from '../shared/util/errors.js';
 
 const OUTPUT_FOLDER = /out(?:put)?|report|cover|result|artifact|profile|log/i;
-/** A file's time comes from a coarser clock than Go's. */
-const CLOCK_SLACK_MS = 20;
 
 /** The flag that repeats a seed, unless the binary that runs in `dir` would refuse it. */
 export function seedFlags(seed: Seed | undefined, dir: string, headDir: string | null): string[] {

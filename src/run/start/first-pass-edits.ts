@@ -3,15 +3,13 @@ import { listFiles } from '../../git/changes.js';
 import { isSource } from '../../go/file-kinds.js';
 import { readBuildInputs, type TestedPackage } from '../../go/packages.js';
 import { pathInside } from '../../shared/system/files.js';
+import { CLOCK_SLACK_MS } from '../../shared/system/walk.js';
 import { dirOf, isWithin, joinPath } from '../../shared/util/posix-path.js';
 import type { WorktreeContext } from '../revision.js';
 import type { Look } from './leftovers.js';
 
 // The edits that a package's first pass may have failed on, by the first look after it. A file that was written twice
 // has only the time of the second write, so a late time does not show that the first pass had the old content.
-
-/** A quick test's own write can be dated before its process began: a file's time comes from a coarser clock. */
-const CLOCK_SLACK_MS = 20;
 
 /** Source or an embedded file in the test binary whose content is not that of the start, whatever its time. */
 export async function findEditedBuildInput(

@@ -24,6 +24,9 @@ export function listTree(root: string, start: string, most: number): Map<string,
   return addTree(start) ? found : null;
 }
 
+/** A file's time comes from a coarser clock than Go's, so a quick test's write can be dated before its process began. */
+export const CLOCK_SLACK_MS = 20;
+
 /** Whether a time that a file system gave lies between a moment and now. */
 export function isSince(time: number, moment: number): boolean {
   // Some file systems keep whole seconds. A time in the future comes from another machine's clock.

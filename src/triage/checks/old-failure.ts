@@ -1,5 +1,5 @@
 import type { Run, Side } from '../../shared/model/evidence.js';
-import { groupBy, unique } from '../../shared/util/collections.js';
+import { groupBy } from '../../shared/util/collections.js';
 import { topLevelOf } from '../../shared/util/test-name.js';
 import {
   askFor,
@@ -17,7 +17,15 @@ import { observe, runsOf, testIn } from '../observe.js';
 import { compareWithBase } from '../same-failure.js';
 import { askForPrints } from './after-tests.js';
 import { compareRates, unlessSettled } from './compare-rates.js';
-import { askOnce, askSamples, findOtherTests, firstPassIn, mayReach, samplesOf, usualSetting } from './samples.js';
+import {
+  askOnce,
+  askSamples,
+  findOtherTests,
+  startedBeforeAnyPassed,
+  mayReach,
+  samplesOf,
+  usualSetting,
+} from './samples.js';
 
 const SIDES: readonly Side[] = ['head', 'base'];
 /** Runs of each side after which a number that has not moved is a value. */
@@ -115,7 +123,8 @@ export function sameWithOthersAtBase(test: TestEvidence, soFar: Ruling): Ruling 
   const isSameAlone = compareWithBase(test, origin, alone).sameness === 'same';
   const first = subject.runs[0] ?? origin;
   const started = testIn(first, topLevelOf(test.test))?.startedBefore ?? Infinity;
-  const mayNeedOthers = subject.change?.changesTestFiles || first.result.failuresOnly || firstPassIn(first) < started;
+  const mayNeedOthers =
+    subject.change?.changesTestFiles || first.result.failuresOnly || startedBeforeAnyPassed(first) < started;
   if (!mayNeedOthers || (isSameAlone && !mayReach(test))) return judgeSameness(test, soFar, origin, alone);
   const [replay] = attemptsOf(test, { side: 'base', purpose: 'replay' });
   if (!replay) return awaiting(askOnce(test, 'base', usualSetting(test, true)));
@@ -143,7 +152,8 @@ export function sameWithOthersAtBase(test: TestEvidence, soFar: Ruling): Ruling 
 function countRepeats({ test, evidence }: TestEvidence, head: Run, base: Run): string {
   const messagesIn = (run: Run): string[] => failureIn(run, test, evidence.roots).complaints.map((one) => one.message);
   const [here, there] = [messagesIn(head), messagesIn(base)];
-  const onlyRepeats = here.length > there.length && unique([...here, ...there]).length === unique(there).length;
+  const atTheBase = new Set(there);
+  const onlyRepeats = here.length > there.length && here.every((message) => atTheBase.has(message));
   return onlyRepeats ? `: ${here.length} messages here, ${there.length} there` : '';
 }
 

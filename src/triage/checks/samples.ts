@@ -57,7 +57,7 @@ const functionsIn = memoised(({ result }: Run) =>
 );
 
 /** How many tests a run started before its first top-level test that passed. Infinity if none did. */
-export const firstPassIn: (run: Run) => number = memoised(
+export const startedBeforeAnyPassed: (run: Run) => number = memoised(
   (run: Run) => functionsIn(run).find(({ name }) => testIn(run, name)?.outcome === 'pass')?.at ?? Infinity,
 );
 
